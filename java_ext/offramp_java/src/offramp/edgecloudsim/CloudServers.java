@@ -1,0 +1,52 @@
+package offramp.edgecloudsim;
+
+import edu.boun.edgecloudsim.cloud_server.CloudServerManager;
+import edu.boun.edgecloudsim.cloud_server.CloudVM;
+import edu.boun.edgecloudsim.cloud_server.CloudVmAllocationPolicy_Custom;
+import edu.boun.edgecloudsim.core.SimSettings;
+import java.util.List;
+import offramp.model.Tier;
+import offramp.model.World;
+import org.cloudbus.cloudsim.Host;
+import org.cloudbus.cloudsim.VmAllocationPolicy;
+
+/** The cloud's datacenter, with one host, where the scenario has a cloud. */
+final class CloudServers extends CloudServerManager {
+  private final World world;
+  private final Datacenters datacenters;
+
+  CloudServers(World world, Datacenters datacenters) {
+    this.world = world;
+    this.datacenters = datacenters;
+  }
+
+  @Override
+  public void initialize() {}
+
+  @Override
+  public VmAllocationPolicy getVmAllocationPolicy(List<? extends Host> hosts, int index) {
+    return new CloudVmAllocationPolicy_Custom(hosts, index);
+  }
+
+  @Override
+  public void startDatacenters() throws Exception {
+    if (world.scenario.cloud != null) {
+      List<Host> hosts = List.of(datacenters.<Host>host(world.cloud(), Host::new));
+      localDatacenter = datacenters.datacenter(
+          "Cloud", hosts, getVmAllocationPolicy(hosts, SimSettings.CLOUD_DATACENTER_ID));
+    }
+  }
+
+  @Override
+  public void createVmList(int brokerId) {
+    vmList.add(datacenters.vms(world.cloud(), brokerId, CloudVM::new));
+  }
+
+  @Override
+  public double getAvgUtilization() {
+    return Datacenters.meanLoadPct(world, Tier.CLOUD);
+  }
+
+  @Override
+  public void terminateDatacenters() {}
+}

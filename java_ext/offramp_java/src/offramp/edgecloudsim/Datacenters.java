@@ -1,0 +1,140 @@
+package offramp.edgecloudsim;
+
+import java.util.ArrayList;
+import java.util.List;
+import offramp.model.Part;
+import offramp.model.Processor;
+import offramp.model.Scenario;
+import offramp.model.Server;
+import offramp.model.World;
+import org.cloudbus.cloudsim.CloudletScheduler;
+import org.cloudbus.cloudsim.CloudletSchedulerSpaceShared;
+import org.cloudbus.cloudsim.CloudletSchedulerTimeShared;
+import org.cloudbus.cloudsim.Datacenter;
+import org.cloudbus.cloudsim.DatacenterCharacteristics;
+import org.cloudbus.cloudsim.Host;
+import org.cloudbus.cloudsim.Pe;
+import org.cloudbus.cloudsim.ResCloudlet;
+import org.cloudbus.cloudsim.Vm;
+import org.cloudbus.cloudsim.VmAllocationPolicy;
+import org.cloudbus.cloudsim.VmScheduler;
+import org.cloudbus.cloudsim.VmSchedulerSpaceShared;
+import org.cloudbus.cloudsim.core.CloudSimTags;
+import org.cloudbus.cloudsim.core.SimEntity;
+import org.cloudbus.cloudsim.provisioners.BwProvisioner;
+import org.cloudbus.cloudsim.provisioners.BwProvisionerSimple;
+import org.cloudbus.cloudsim.provisioners.PeProvisionerSimple;
+import org.cloudbus.cloudsim.provisioners.RamProvisioner;
+import org.cloudbus.cloudsim.provisioners.RamProvisionerSimple;
+
+/**
+ * Builds CloudSim's hardware for the model's servers, with exact or stock timing. Only processors
+ * are modelled, so each VM takes one unit of memory, bandwidth and storage.
+ */
+final class Datacenters {
+  interface HostMaker<H extends Host> {
+    H make(int id, RamProvisioner ram, BwProvisioner bw, long storage, List<Pe> cores,
+        VmScheduler scheduler);
+  }
+
+  interface VmMaker<V extends Vm> {
+    V make(int id, int userId, double mips, int cores, int ram, long bw, long storage, String vmm,
+        CloudletScheduler scheduler);
+  }
+
+  private final Scenario scenario;
+  private final Vm[] vmsByModelId;
+  private final double[] lastSubmitS;
+  private final List<Datacenter> stockDatacenters = new ArrayList<>();
+  private int hosts;
+  private int vms;
+
+  Datacenters(World world) {
+    scenario = world.scenario;
+    vmsByModelId = new Vm[world.vms.size()];
+    lastSubmitS = new double[world.vms.size()];
+  }
+
+  <H extends Host> H host(Server server, HostMaker<H> maker) {
+    int room = server.vms.length;
+    List<Pe> cores = new ArrayList<>();
+    for (int core = 0; core < room; core++) {
+      cores.add(new Pe(core, new PeProvisionerSimple(server.gips * 1000)));
+    }
+    return maker.make(hosts++, new RamProvisionerSimple(room), new BwProvisionerSimple(room), room,
+        cores, new VmSchedulerSpaceShared(cores));
+  }
+
+  Datacenter datacenter(String name, List<? extends Host> machines, VmAllocationPolicy policy)
+      throws Exception {
+    DatacenterCharacteristics free =
+        new DatacenterCharacteristics("x86", "Linux", "Xen", machines, 0, 0, 0, 0, 0);
+    if (!scenario.stockTiming) {
+      return new ExactDatacenter(name, free, policy);
+    }
+    Datacenter stock = new Datacenter(name, free, policy, List.of(), 0);
+    stockDatacenters.add(stock);
+    return stock;
+  }
+
+  /** EdgeCloudSim's allocation policies expect ids in the order edge, cloud, vehicles. */
+  <V extends Vm> List<V> vms(Server server, int brokerId, VmMaker<V> maker) {
+    List<V> made = new ArrayList<>();
+    for (offramp.model.Vm modelled : server.vms) {
+      V vm = maker.make(vms++, brokerId, server.gips * 1000, 1, 1, 1, 1, "Xen", scheduler(server));
+      vmsByModelId[modelled.id] = vm;
+      made.add(vm);
+    }
+    return made;
+  }
+
+  private CloudletScheduler scheduler(Server server) {
+    if (!scenario.stockTiming) {
+      return new ExactScheduler(Processor.of(scenario.reserved, server.gips));
+    }
+    return scenario.reserved ? new CloudletSchedulerSpaceShared()
+                             : new CloudletSchedulerTimeShared();
+  }
+
+  Vm vmOf(Part part) {
+    return vmsByModelId[part.vm.id];
+  }
+
+  /** Stock schedulers know no earliest start, so a booking is held back until its turn and input. */
+  double submitDelayS(Part part) {
+    if (!scenario.stockTiming) {
+      return 0;
+    }
+    lastSubmitS[part.vm.id] = Math.max(lastSubmitS[part.vm.id], part.arrivalS);
+    return Timeline.delayUntil(lastSubmitS[part.vm.id]);
+  }
+
+  double remainingGi(PartCloudlet cloudlet) {
+    CloudletScheduler scheduler = vmOf(cloudlet.part).getCloudletScheduler();
+    if (scheduler instanceof ExactScheduler exact) {
+      return exact.remainingGi(cloudlet);
+    }
+    for (ResCloudlet running : scheduler.<ResCloudlet>getCloudletExecList()) {
+      if (running.getCloudlet() == cloudlet) {
+        return running.getRemainingCloudletLength() / 1000.0;
+      }
+    }
+    return cloudlet.part.lengthGi;
+  }
+
+  /** A stock datacenter can skip the update that would end its last cloudlet, and never retry. */
+  void wakeStockDatacenters(SimEntity sender) {
+    for (Datacenter datacenter : stockDatacenters) {
+      sender.schedule(datacenter.getId(), 0, CloudSimTags.VM_DATACENTER_EVENT);
+    }
+  }
+
+  static double meanLoadPct(World world, offramp.model.Tier tier) {
+    return 100
+        * world.servers.stream()
+              .filter(server -> server.tier == tier)
+              .mapToDouble(Server::load)
+              .average()
+              .orElse(0);
+  }
+}

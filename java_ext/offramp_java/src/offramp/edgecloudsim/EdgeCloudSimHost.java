@@ -1,0 +1,105 @@
+package offramp.edgecloudsim;
+
+import edu.boun.edgecloudsim.core.SimManager;
+import java.util.Calendar;
+import java.util.Map;
+import offramp.model.Host;
+import offramp.model.Part;
+import offramp.model.Scenario;
+import offramp.model.Simulation;
+import offramp.model.Task;
+import org.cloudbus.cloudsim.Log;
+import org.cloudbus.cloudsim.core.CloudSim;
+
+/** Runs an episode under {@code SimManager}. There can be one per class loader. */
+public final class EdgeCloudSimHost implements Host {
+  private static final double STOCK_GAP_S = 0.01;
+  private static final double EXACT_GAP_S = 1e-6;
+
+  private Scenario configured;
+  private Simulation simulation;
+  private Datacenters datacenters;
+  private DeviceManager devices;
+  private Map<String, Double> loggedTotals = Map.of();
+
+  public EdgeCloudSimHost() {
+    Log.disable();
+  }
+
+  @Override
+  public void start(Simulation simulation) {
+    this.simulation = simulation;
+    Scenario scenario = simulation.scenario;
+    try {
+      if (scenario != configured) {
+        ConfigFiles.load(scenario);
+        configured = scenario;
+      }
+      CloudSim.init(
+          2, Calendar.getInstance(), false, scenario.stockTiming ? STOCK_GAP_S : EXACT_GAP_S);
+      TaskLog.start();
+      datacenters = new Datacenters(simulation.world);
+      SimManager manager = new SimManager(new OffloadingFactory(simulation, datacenters),
+          scenario.vehicles, ConfigFiles.SCENARIO, ConfigFiles.POLICY);
+      devices = (DeviceManager) manager.getMobileDeviceManager();
+      startWithoutBlocking(manager);
+    } catch (Exception error) {
+      throw new IllegalStateException("EdgeCloudSim could not start the episode", error);
+    }
+  }
+
+  /** {@code SimManager.startSimulation} would not return before the episode's end. */
+  private void startWithoutBlocking(SimManager manager) throws Exception {
+    manager.getEdgeServerManager().startDatacenters();
+    manager.getEdgeServerManager().createVmList(devices.getId());
+    manager.getCloudServerManager().startDatacenters();
+    manager.getCloudServerManager().createVmList(devices.getId());
+    manager.getMobileServerManager().startDatacenters();
+    manager.getMobileServerManager().createVmList(devices.getId());
+    CloudSim.runStart();
+  }
+
+  @Override
+  public void runUntil(double timeS) {
+    devices.pauseAt(timeS);
+    while (!devices.paused()) {
+      if (CloudSim.runClockTick()) {
+        throw new IllegalStateException("CloudSim ran out of events");
+      }
+    }
+  }
+
+  @Override
+  public void runToEnd() {
+    for (double spanS = simulation.scenario.slotS; simulation.offloading.inFlight() > 0; spanS *= 2) {
+      datacenters.wakeStockDatacenters(devices);
+      runUntil(Timeline.nowS() + spanS);
+    }
+    loggedTotals = TaskLog.stop();
+  }
+
+  @Override
+  public void transfer(Part part, double endS) {
+    devices.transfer(part, endS);
+  }
+
+  @Override
+  public void execute(Part part) {
+    devices.execute(part);
+  }
+
+  @Override
+  public double remainingGi(Part part) {
+    return datacenters.remainingGi(devices.cloudletOf(part));
+  }
+
+  @Override
+  public void ended(Task task) {
+    devices.ended(task);
+  }
+
+  @Override
+  public Map<String, Double> loggedTotals() {
+    return loggedTotals;
+  }
+}

@@ -1,0 +1,56 @@
+package offramp.edgecloudsim;
+
+import edu.boun.edgecloudsim.edge_server.EdgeHost;
+import edu.boun.edgecloudsim.edge_server.EdgeServerManager;
+import edu.boun.edgecloudsim.edge_server.EdgeVM;
+import edu.boun.edgecloudsim.edge_server.EdgeVmAllocationPolicy_Custom;
+import java.util.List;
+import offramp.model.Tier;
+import offramp.model.World;
+import org.cloudbus.cloudsim.Host;
+import org.cloudbus.cloudsim.VmAllocationPolicy;
+
+/** A datacenter with one host at each RSU. */
+final class EdgeServers extends EdgeServerManager {
+  private final World world;
+  private final Datacenters datacenters;
+
+  EdgeServers(World world, Datacenters datacenters) {
+    this.world = world;
+    this.datacenters = datacenters;
+  }
+
+  @Override
+  public void initialize() {}
+
+  @Override
+  public VmAllocationPolicy getVmAllocationPolicy(List<? extends Host> hosts, int index) {
+    return new EdgeVmAllocationPolicy_Custom(hosts, index);
+  }
+
+  @Override
+  public void startDatacenters() throws Exception {
+    for (int rsu = 0; rsu < world.coverage.rsus(); rsu++) {
+      EdgeHost host = datacenters.host(world.edge(rsu), EdgeHost::new);
+      host.setPlace(RoadMobility.placeOf(world.coverage, rsu));
+      List<EdgeHost> hosts = List.of(host);
+      localDatacenters.add(
+          datacenters.datacenter("Edge_" + rsu, hosts, getVmAllocationPolicy(hosts, rsu)));
+    }
+  }
+
+  @Override
+  public void createVmList(int brokerId) {
+    for (int rsu = 0; rsu < world.coverage.rsus(); rsu++) {
+      vmList.add(datacenters.vms(world.edge(rsu), brokerId, EdgeVM::new));
+    }
+  }
+
+  @Override
+  public double getAvgUtilization() {
+    return Datacenters.meanLoadPct(world, Tier.EDGE);
+  }
+
+  @Override
+  public void terminateDatacenters() {}
+}

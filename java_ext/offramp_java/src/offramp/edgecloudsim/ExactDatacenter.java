@@ -1,0 +1,61 @@
+package offramp.edgecloudsim;
+
+import java.util.List;
+import org.cloudbus.cloudsim.Cloudlet;
+import org.cloudbus.cloudsim.Datacenter;
+import org.cloudbus.cloudsim.DatacenterCharacteristics;
+import org.cloudbus.cloudsim.Vm;
+import org.cloudbus.cloudsim.VmAllocationPolicy;
+import org.cloudbus.cloudsim.core.CloudSimTags;
+import org.cloudbus.cloudsim.core.SimEvent;
+
+/**
+ * Wakes each VM at the very time of its next finish. The stock datacenter skips updates that come
+ * close together, and delays every wake-up.
+ */
+final class ExactDatacenter extends Datacenter {
+  private static final int WAKE = 7100;
+
+  private record Wake(Vm vm, double finishS) {}
+
+  ExactDatacenter(String name, DatacenterCharacteristics characteristics, VmAllocationPolicy policy)
+      throws Exception {
+    super(name, characteristics, policy, List.of(), 0);
+  }
+
+  private static ExactScheduler schedulerOf(Vm vm) {
+    return (ExactScheduler) vm.getCloudletScheduler();
+  }
+
+  @Override
+  protected void processCloudletSubmit(SimEvent event, boolean ack) {
+    PartCloudlet cloudlet = (PartCloudlet) event.getData();
+    cloudlet.setResourceParameter(getId(), 0, 0);
+    Vm vm = getVmList().get(cloudlet.getVmId() - getVmList().get(0).getId());
+    double plannedS = schedulerOf(vm).nextFinishS();
+    schedulerOf(vm).cloudletSubmit(cloudlet, 0);
+    if (schedulerOf(vm).nextFinishS() != plannedS) {
+      planWake(vm);
+    }
+  }
+
+  @Override
+  protected void processOtherEvent(SimEvent event) {
+    Wake wake = (Wake) event.getData();
+    ExactScheduler scheduler = schedulerOf(wake.vm);
+    if (scheduler.nextFinishS() == wake.finishS) {
+      wake.vm.updateVmProcessing(
+          Timeline.onCloudSimClock(wake.finishS), scheduler.getCurrentMipsShare());
+      Cloudlet finished = scheduler.getNextFinishedCloudlet();
+      sendNow(finished.getUserId(), CloudSimTags.CLOUDLET_RETURN, finished);
+      planWake(wake.vm);
+    }
+  }
+
+  private void planWake(Vm vm) {
+    double finishS = schedulerOf(vm).nextFinishS();
+    if (finishS < Double.POSITIVE_INFINITY) {
+      schedule(getId(), Timeline.delayUntil(finishS), WAKE, new Wake(vm, finishS));
+    }
+  }
+}

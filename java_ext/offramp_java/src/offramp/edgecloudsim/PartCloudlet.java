@@ -1,0 +1,33 @@
+package offramp.edgecloudsim;
+
+import edu.boun.edgecloudsim.edge_client.Task;
+import offramp.model.Part;
+import offramp.model.Scenario;
+import org.cloudbus.cloudsim.ResCloudlet;
+import org.cloudbus.cloudsim.UtilizationModel;
+import org.cloudbus.cloudsim.UtilizationModelFull;
+
+/** The EdgeCloudSim task that stands for one part. */
+final class PartCloudlet extends Task {
+  private static final UtilizationModel FULL = new UtilizationModelFull();
+
+  final Part part;
+  /** Its record in an exact scheduler, once it has reached one. */
+  ResCloudlet running;
+
+  PartCloudlet(Part part, UtilizationModel cpu) {
+    super(part.task.vehicle, part.id, millions(part.lengthGi), 1,
+        kilobytes(part.share * part.task.inputBits), kilobytes(part.share * part.task.outputBits),
+        cpu, FULL, FULL);
+    this.part = part;
+    setTaskType(part.task.application);
+  }
+
+  static long millions(double billions) {
+    return Math.max(1, Math.round(billions * 1000));
+  }
+
+  static long kilobytes(double bits) {
+    return Math.round(bits / Scenario.BITS_PER_KB);
+  }
+}

@@ -1,0 +1,106 @@
+package offramp.edgecloudsim;
+
+import edu.boun.edgecloudsim.core.SimManager;
+import edu.boun.edgecloudsim.core.SimSettings;
+import edu.boun.edgecloudsim.core.SimSettings.NETWORK_DELAY_TYPES;
+import edu.boun.edgecloudsim.core.SimSettings.VM_TYPES;
+import edu.boun.edgecloudsim.network.NetworkModel;
+import edu.boun.edgecloudsim.utils.SimLogger;
+import java.io.IOException;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import offramp.model.Part;
+import offramp.model.Task;
+import offramp.model.Tier;
+import org.cloudbus.cloudsim.core.CloudSim;
+
+/** Tells {@code SimLogger} about every task. A split task counts once, under its largest part. */
+final class TaskLog {
+  /** The logger's own field names, spelling included. It has no getters for them. */
+  private static final List<String> TOTALS = List.of("completedTask", "failedTask",
+      "uncompletedTask", "serviceTime", "QoE", "completedTaskOnCloud", "completedTaskOnEdge",
+      "completedTaskOnMobile", "failedTaskDueToVmCapacity", "failedTaskDuetoMobility",
+      "refectedTaskDuetoWlanRange");
+  private static final SimLogger LOGGER = SimLogger.getInstance();
+
+  private TaskLog() {}
+
+  /** File logs are off, so the folder is never used. */
+  static void start() {
+    LOGGER.simStarted("", ConfigFiles.SCENARIO);
+  }
+
+  static void created(SlotLoadGenerator.Request request) {
+    LOGGER.addLog(request.getMobileDeviceId(), request.task.id, request.getTaskType(),
+        (int) request.getLength(), (int) request.getInputFileSize(),
+        (int) request.getOutputFileSize());
+    LOGGER.taskStarted(request.task.id, CloudSim.clock());
+  }
+
+  static void transferring(PartCloudlet cloudlet) {
+    NetworkModel network = SimManager.getInstance().getNetworkModel();
+    Part part = cloudlet.part;
+    int vehicle = cloudlet.getMobileDeviceId();
+    int target = cloudlet.getAssociatedDatacenterId();
+    NETWORK_DELAY_TYPES link = part.stage == Part.Stage.RADIO ? NETWORK_DELAY_TYPES.WLAN_DELAY
+        : part.tier == Tier.CLOUD                             ? NETWORK_DELAY_TYPES.WAN_DELAY
+                                                              : NETWORK_DELAY_TYPES.MAN_DELAY;
+    if (part.stage == Part.Stage.RETURN) {
+      LOGGER.setDownloadDelay(part.task.id, network.getDownloadDelay(target, vehicle, cloudlet), link);
+    } else {
+      LOGGER.setUploadDelay(part.task.id, network.getUploadDelay(vehicle, target, cloudlet), link);
+    }
+  }
+
+  static void assigned(PartCloudlet cloudlet) {
+    Task task = cloudlet.part.task;
+    if (cloudlet.part == task.largestPart()) {
+      LOGGER.taskAssigned(task.id, cloudlet.getAssociatedDatacenterId(),
+          cloudlet.getAssociatedHostId(), cloudlet.getAssociatedVmId(), vmType(task));
+    }
+  }
+
+  static void executed(Part part) {
+    LOGGER.taskExecuted(part.task.id);
+  }
+
+  static void ended(Task task) {
+    double time = CloudSim.clock();
+    LOGGER.setQoE(task.id, 100 * task.qoe());
+    switch (task.status) {
+      case COMPLETED -> LOGGER.taskEnded(task.id, time);
+      case NO_LINK -> LOGGER.rejectedDueToWlanCoverage(task.id, time, vmType(task));
+      case HANDOVER, V2V_LOST -> LOGGER.failedDueToMobility(task.id, time);
+      default -> LOGGER.rejectedDueToVMCapacity(task.id, time, vmType(task));
+    }
+  }
+
+  private static int vmType(Task task) {
+    VM_TYPES type = switch (task.largestPart().tier) {
+      case CLOUD -> VM_TYPES.CLOUD_VM;
+      case EDGE -> VM_TYPES.EDGE_VM;
+      case VEHICLE, LOCAL -> VM_TYPES.MOBILE_VM;
+    };
+    return type.ordinal();
+  }
+
+  /** Closes the episode and returns the logger's sums over all applications. */
+  static Map<String, Double> stop() {
+    int all = SimSettings.getInstance().getTaskLookUpTable().length;
+    Map<String, Double> totals = new HashMap<>();
+    try {
+      LOGGER.simStopped();
+      for (String name : TOTALS) {
+        Field field = SimLogger.class.getDeclaredField(name);
+        field.setAccessible(true);
+        totals.put(name, Array.getDouble(field.get(LOGGER), all));
+      }
+    } catch (IOException | ReflectiveOperationException error) {
+      throw new IllegalStateException("SimLogger's totals cannot be read", error);
+    }
+    return totals;
+  }
+}

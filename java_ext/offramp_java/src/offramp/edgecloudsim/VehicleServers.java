@@ -1,0 +1,65 @@
+package offramp.edgecloudsim;
+
+import edu.boun.edgecloudsim.core.SimSettings;
+import edu.boun.edgecloudsim.edge_client.mobile_processing_unit.MobileHost;
+import edu.boun.edgecloudsim.edge_client.mobile_processing_unit.MobileServerManager;
+import edu.boun.edgecloudsim.edge_client.mobile_processing_unit.MobileVM;
+import edu.boun.edgecloudsim.edge_client.mobile_processing_unit.MobileVmAllocationPolicy_Custom;
+import java.util.ArrayList;
+import java.util.List;
+import offramp.model.Tier;
+import offramp.model.Vehicle;
+import offramp.model.World;
+import org.cloudbus.cloudsim.Host;
+import org.cloudbus.cloudsim.VmAllocationPolicy;
+
+/** One datacenter, with a host in each vehicle that has a processor. */
+final class VehicleServers extends MobileServerManager {
+  private final World world;
+  private final Datacenters datacenters;
+
+  VehicleServers(World world, Datacenters datacenters) {
+    this.world = world;
+    this.datacenters = datacenters;
+  }
+
+  @Override
+  public void initialize() {}
+
+  @Override
+  public VmAllocationPolicy getVmAllocationPolicy(List<? extends Host> hosts, int index) {
+    return new MobileVmAllocationPolicy_Custom(hosts, index);
+  }
+
+  @Override
+  public void startDatacenters() throws Exception {
+    List<MobileHost> hosts = new ArrayList<>();
+    for (Vehicle vehicle : world.vehicles) {
+      if (vehicle.server != null) {
+        MobileHost host = datacenters.host(vehicle.server, MobileHost::new);
+        host.setMobileDeviceId(vehicle.id);
+        hosts.add(host);
+      }
+    }
+    if (!hosts.isEmpty()) {
+      localDatacenter = datacenters.datacenter(
+          "Vehicles", hosts, getVmAllocationPolicy(hosts, SimSettings.MOBILE_DATACENTER_ID));
+    }
+  }
+
+  @Override
+  public void createVmList(int brokerId) {
+    for (Vehicle vehicle : world.vehicles) {
+      vmList.add(
+          vehicle.server == null ? null : datacenters.vms(vehicle.server, brokerId, MobileVM::new));
+    }
+  }
+
+  @Override
+  public double getAvgUtilization() {
+    return Datacenters.meanLoadPct(world, Tier.VEHICLE);
+  }
+
+  @Override
+  public void terminateDatacenters() {}
+}

@@ -1,0 +1,106 @@
+package offramp.gateway;
+
+import java.io.IOException;
+import java.util.Map;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import offramp.engine.Engine;
+import offramp.model.Host;
+import offramp.model.Scenario;
+import offramp.model.Settings;
+import offramp.model.Simulation;
+import offramp.model.Task;
+
+/** Independent simulations of one scenario, stepped together. */
+public final class Batch {
+  private final Scenario scenario;
+  private final Simulation.Pace pace;
+  private final String classPath;
+  private final int threads;
+  private final Host[] hosts;
+  private final Simulation[] simulations;
+  private final OrderReader orders;
+  private final StateWriter state;
+  private final OutcomeWriter outcomes;
+
+  /** An empty {@code classPath} selects the built-in host. */
+  public Batch(String settings, String file, String classPath)
+      throws IOException, ReflectiveOperationException {
+    Settings from = Settings.parse(settings);
+    SharedArrays arrays = new SharedArrays(file, from.section("layout"));
+    this.classPath = classPath;
+    scenario = new Scenario(from.section("scenario"));
+    pace = new Simulation.Pace(from.flag("per_task"), from.flag("deadline_first"));
+    threads = from.count("threads");
+    orders = new OrderReader(arrays);
+    state = new StateWriter(arrays);
+    outcomes = new OutcomeWriter(arrays);
+    simulations = new Simulation[arrays.size("envs")];
+    hosts = new Host[simulations.length];
+    for (int env = 0; env < hosts.length; env++) {
+      hosts[env] = classPath.isEmpty() ? new Engine() : IsolatedHosts.borrow(classPath);
+    }
+  }
+
+  /** There is a row for each task vehicle, or one row when tasks are decided one at a time. */
+  static int rowOf(Task task, int rows) {
+    return rows == 1 ? 0 : task.vehicle;
+  }
+
+  /** Starts the episodes that the orders mark. */
+  public synchronized void reset() {
+    forEach(env -> {
+      if (orders.restarts(env)) {
+        simulations[env] =
+            new Simulation(scenario, pace, hosts[env], orders.seed(env), orders.episode(env));
+        state.write(env, simulations[env]);
+      }
+    });
+  }
+
+  /** Steps every unfinished simulation, and returns the number of tasks that ended. */
+  public synchronized int step(boolean ranked) {
+    forEach(env -> step(env, simulations[env], ranked));
+    return drain();
+  }
+
+  private void step(int env, Simulation simulation, boolean ranked) {
+    if (simulation.over()) {
+      return;
+    }
+    orders.place(env, simulation, ranked);
+    simulation.advance();
+    state.write(env, simulation);
+    if (simulation.over()) {
+      simulation.host.runToEnd();
+    }
+  }
+
+  /** Writes outcomes that did not fit, and returns how many were left before it did. */
+  public synchronized int drain() {
+    return outcomes.drain(simulations);
+  }
+
+  public Map<String, Double> loggedTotals(int env) {
+    return hosts[env].loggedTotals();
+  }
+
+  public synchronized void close() {
+    for (int env = 0; env < hosts.length; env++) {
+      if (hosts[env] != null && !classPath.isEmpty()) {
+        IsolatedHosts.giveBack(classPath, hosts[env]);
+      }
+      hosts[env] = null;
+    }
+  }
+
+  private void forEach(IntConsumer work) {
+    IntStream chunks = IntStream.range(0, threads);
+    (threads > 1 ? chunks.parallel() : chunks).forEach(chunk -> {
+      int end = (chunk + 1) * hosts.length / threads;
+      for (int env = chunk * hosts.length / threads; env < end; env++) {
+        work.accept(env);
+      }
+    });
+  }
+}

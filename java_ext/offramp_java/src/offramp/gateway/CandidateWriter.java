@@ -1,0 +1,85 @@
+package offramp.gateway;
+
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import offramp.model.Links;
+import offramp.model.Simulation;
+import offramp.model.Task;
+import offramp.model.Vehicle;
+import offramp.model.World;
+
+/** Writes each row's candidate servers: the nearest that fit, in the order of their ids. */
+final class CandidateWriter {
+  private final int edges;
+  private final int helpers;
+  private final IntBuffer edgeServer;
+  private final FloatBuffer edgeDistanceM;
+  private final IntBuffer helperCount;
+  private final IntBuffer helperServer;
+  private final FloatBuffer helperDistanceM;
+  private final DoubleBuffer helperRateBps;
+  private final DoubleBuffer helperContactS;
+
+  CandidateWriter(SharedArrays arrays) {
+    edges = arrays.size("edges");
+    helpers = arrays.size("helpers");
+    edgeServer = arrays.ints("state.edge_server");
+    edgeDistanceM = arrays.floats("state.edge_distance_m");
+    helperCount = arrays.ints("state.helper_count");
+    helperServer = arrays.ints("state.helper_server");
+    helperDistanceM = arrays.floats("state.helper_distance_m");
+    helperRateBps = arrays.doubles("state.helper_rate_bps");
+    helperContactS = arrays.doubles("state.helper_contact_s");
+    for (int at = 0; at < helperServer.limit(); at++) {
+      helperServer.put(at, -1);
+    }
+  }
+
+  Nearest newEdgeList() {
+    return new Nearest(edges);
+  }
+
+  Nearest newHelperList() {
+    return new Nearest(helpers);
+  }
+
+  void writeEdges(int row, Vehicle owner, Simulation simulation, Nearest found) {
+    found.clear();
+    int rsus = simulation.world.coverage.rsus();
+    for (int rsu = 0; rsu < rsus; rsu++) {
+      found.offer(rsu, simulation.links.distanceM(owner, rsu));
+    }
+    for (int index = 0; index < edges; index++) {
+      edgeServer.put(row * edges + index, World.edgeId(found.id(index)));
+      edgeDistanceM.put(row * edges + index, (float) found.distanceM(index));
+    }
+  }
+
+  void writeHelpers(int row, Vehicle owner, Task task, Simulation simulation, Nearest found) {
+    Links links = simulation.links;
+    Vehicle[] vehicles = simulation.world.vehicles;
+    found.clear();
+    for (int id = links.firstHelper(); task != null && id < vehicles.length; id++) {
+      if (links.canHelp(owner, vehicles[id], task.deadlineS)) {
+        found.offer(id, links.distanceM(owner, vehicles[id]));
+      }
+    }
+    for (int index = 0; index < found.size(); index++) {
+      Vehicle helper = vehicles[found.id(index)];
+      putHelper(row * helpers + index, helper.server.id, found.distanceM(index),
+          links.v2vRateBps(owner, helper, task.deadlineS), links.contactS(owner, helper));
+    }
+    for (int stale = found.size(); stale < helperCount.get(row); stale++) {
+      putHelper(row * helpers + stale, -1, 0, 0, 0);
+    }
+    helperCount.put(row, found.size());
+  }
+
+  private void putHelper(int at, int server, double distanceM, double rateBps, double contactS) {
+    helperServer.put(at, server);
+    helperDistanceM.put(at, (float) distanceM);
+    helperRateBps.put(at, rateBps);
+    helperContactS.put(at, contactS);
+  }
+}

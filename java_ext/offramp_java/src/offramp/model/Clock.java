@@ -1,0 +1,24 @@
+package offramp.model;
+
+/**
+ * Event times lie on a binary grid of about 15 picoseconds. Sums and differences of such times are
+ * exact, so a host that schedules by delay orders events as one that schedules by time.
+ */
+public final class Clock {
+  private static final double TICK_S = 0x1p-36;
+  private static final double SPAN_S = 0x1p16;
+
+  /** A task this close to a time limit has met it, whichever way the grid rounded. */
+  static final double SLACK_S = 1e-9;
+
+  private Clock() {}
+
+  static double snap(double timeS) {
+    return (timeS + SPAN_S) - SPAN_S;
+  }
+
+  /** Always later than now, so that no event causes another in the same instant. */
+  static double after(double nowS, double delayS) {
+    return Math.max(snap(nowS + delayS), nowS + TICK_S);
+  }
+}

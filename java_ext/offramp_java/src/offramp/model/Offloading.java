@@ -1,0 +1,186 @@
+package offramp.model;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** A task's life from its placement to its outcome. Subclasses say how processors take it in. */
+public abstract class Offloading {
+  private static final int TIERS = Tier.values().length;
+
+  /** Tasks that have ended. Whoever reads them empties the list. */
+  public final List<Task> outcomes = new ArrayList<>();
+  /** Parts by tier, over the episode so far. */
+  public final int[] completed = new int[TIERS];
+  public final int[] failed = new int[TIERS];
+  public final int[] uploading = new int[TIERS];
+
+  final World world;
+  final Scenario scenario;
+  final Links links;
+  final Host host;
+  private int inFlight;
+
+  Offloading(World world, Links links, Host host) {
+    this.world = world;
+    this.links = links;
+    this.host = host;
+    scenario = world.scenario;
+  }
+
+  /** Takes a task whose servers can all be reached. */
+  abstract void accept(Task task);
+
+  /** Called after the last decision of an instant. */
+  abstract void launch(double nowS);
+
+  /** The part has reached the end of its radio or backhaul stage. */
+  abstract void moved(Part part, double nowS);
+
+  /** The part leaves its VM; returns whether its result can still be delivered. */
+  abstract Status release(Part part, double nowS);
+
+  public int inFlight() {
+    return inFlight;
+  }
+
+  /** Splits a task. Entries with no share are unused; server -1 is a vehicle that is not there. */
+  void place(Task task, int[] servers, double[] shares) {
+    Vehicle owner = world.vehicles[task.vehicle];
+    int used = 0;
+    for (double share : shares) {
+      used += share > 0 ? 1 : 0;
+    }
+    task.parts = new Part[used];
+    boolean reachable = true;
+    for (int index = 0; index < shares.length; index++) {
+      if (shares[index] > 0) {
+        Server server = servers[index] < 0 ? null : world.servers.get(servers[index]);
+        Tier tier = server == null ? Tier.VEHICLE : server == owner.server ? Tier.LOCAL : server.tier;
+        Part part = new Part(task, index, shares[index], tier, server, scenario);
+        task.parts[task.openParts++] = part;
+        reachable &= route(part, owner);
+      }
+    }
+    inFlight++;
+    if (reachable) {
+      accept(task);
+    } else {
+      refuse(task, Status.NO_LINK);
+    }
+  }
+
+  private boolean route(Part part, Vehicle owner) {
+    double deadlineS = part.task.deadlineS;
+    if (part.tier == Tier.LOCAL) {
+      return true;
+    }
+    if (part.tier != Tier.VEHICLE) {
+      part.radio = owner.rsu;
+      part.soloRateBps = links.v2iRateBps(owner, deadlineS);
+    } else if (part.server != null && links.canHelp(owner, part.server.vehicle, deadlineS)) {
+      part.radio = part.server;
+      part.soloRateBps = links.v2vRateBps(owner, part.server.vehicle, deadlineS);
+    }
+    return part.soloRateBps > 0;
+  }
+
+  /** Fails a task at its decision. It uses nothing. */
+  final void refuse(Task task, Status cause) {
+    for (Part part : task.parts) {
+      end(part, cause, task.createdS);
+    }
+  }
+
+  final void book(Part part) {
+    part.server.picks++;
+    part.server.parts.add(part);
+    if (part.tier == Tier.VEHICLE && scenario.collaboration != null
+        && scenario.collaboration.exclusive()) {
+      part.server.vehicle.engaged = true;
+    }
+  }
+
+  private Scenario.Fibre fibre(Part part) {
+    return part.tier == Tier.CLOUD ? scenario.wan : scenario.man;
+  }
+
+  /** Three-tier Eq. 3, 5 and 8: fixes the times of a part's transfers, and so its arrival. */
+  final void plan(Part part, double nowS) {
+    if (part.radio == null) {
+      return;
+    }
+    double bits = part.share * part.task.inputBits;
+    Channel channel = part.tier == Tier.VEHICLE ? scenario.v2v : scenario.v2i;
+    part.uploadS = bits / channel.rateBps(part.soloRateBps, part.radio.uploads);
+    part.arrivalS = Clock.after(nowS, part.uploadS);
+    if (part.usesBackhaul()) {
+      part.backhaulS = fibre(part).delayS(bits);
+      part.arrivalS = Clock.after(part.arrivalS, part.backhaulS);
+    }
+    if (part.tier == Tier.CLOUD) {
+      part.returnS = scenario.wan.delayS(part.share * part.task.outputBits);
+    }
+  }
+
+  /** The first term of three-tier Eq. 4, 7 and 9. */
+  final void chargeUpload(Part part) {
+    Vehicle owner = world.vehicles[part.task.vehicle];
+    double energyJ = owner.powerW * part.uploadS;
+    part.task.energyJ += energyJ;
+    owner.spend(energyJ);
+  }
+
+  /** The fibre terms of three-tier Eq. 7 and 9. */
+  final void chargeFibre(Part part, double timeS) {
+    part.task.energyJ += fibre(part).powerW() * timeS;
+  }
+
+  static boolean hasEmptyBattery(Server server) {
+    return server.vehicle != null && server.vehicle.battery == 0;
+  }
+
+  final void execute(Part part) {
+    double energyJ = part.server.computeJ(part.lengthGi);
+    part.task.energyJ += energyJ;
+    if (part.server.vehicle != null) {
+      part.server.vehicle.spend(energyJ);
+    }
+    part.stage = Part.Stage.COMPUTE;
+    host.execute(part);
+  }
+
+  public final void transferred(Part part, double nowS) {
+    if (part.stage == Part.Stage.RETURN) {
+      end(part, Status.COMPLETED, nowS);
+    } else {
+      moved(part, nowS);
+    }
+  }
+
+  public final void executed(Part part, double nowS) {
+    part.server.parts.remove(part);
+    Status status = release(part, nowS);
+    if (part.tier == Tier.CLOUD) {
+      part.stage = Part.Stage.RETURN;
+      chargeFibre(part, part.returnS);
+      host.transfer(part, Clock.after(nowS, part.returnS));
+    } else {
+      end(part, status, nowS);
+    }
+  }
+
+  /** Partial Eq. 13: a task ends with its last part. The first part to fail gives the cause. */
+  final void end(Part part, Status status, double nowS) {
+    Task task = part.task;
+    (status == Status.COMPLETED ? completed : failed)[part.tier.ordinal()]++;
+    if (task.status == Status.COMPLETED) {
+      task.status = status;
+    }
+    if (--task.openParts == 0) {
+      task.finishedS = nowS;
+      inFlight--;
+      outcomes.add(task);
+      host.ended(task);
+    }
+  }
+}

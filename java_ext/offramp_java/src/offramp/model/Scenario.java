@@ -1,0 +1,107 @@
+package offramp.model;
+
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** One scenario's settings. Python's {@code Scenario} documents them; null means switched off. */
+public final class Scenario {
+  public static final double BITS_PER_KB = 8000;
+
+  /** A kind of task. {@code vmSharePct} is indexed by tier. */
+  public record Application(Range inputKb, Range outputKb, Range lengthGi, Range deadlineS,
+      double sensitivity, double[] vmSharePct) {
+    static Application of(Settings from) {
+      Settings share = from.section("vm_share_pct");
+      double onVehicle = share.number("vehicle");
+      return new Application(from.range("input_kb"), from.range("output_kb"),
+          from.range("length_gi"), from.range("deadline_s"), from.number("sensitivity"),
+          new double[] {share.number("cloud"), share.number("edge"), onVehicle, onVehicle});
+    }
+  }
+
+  /** The hardware of one kind of server. */
+  public record Hardware(Range gips, int vms, double powerW) {
+    static Hardware of(Settings scenario, String key) {
+      Settings from = scenario.section(key);
+      return scenario.has(key)
+          ? new Hardware(from.range("gips"), from.count("vms"), from.number("power_w"))
+          : null;
+    }
+  }
+
+  /** A fibre link that gives every flow its full rate. */
+  public record Fibre(double rateBps, double latencyS, double powerW) {
+    static Fibre of(Settings from) {
+      return new Fibre(from.number("rate_bps"), from.number("latency_s"), from.number("power_w"));
+    }
+
+    /** Three-tier Eq. 6, and each direction of Eq. 8. */
+    public double delayS(double bits) {
+      return bits / rateBps + latencyS;
+    }
+  }
+
+  public final int taskVehicles;
+  public final int vehicles;
+  public final double taskProbability;
+  public final int slots;
+  public final double slotS;
+  public final boolean reserved;
+  public final boolean stockTiming;
+  /** Whether QoE and energy are modelled. */
+  public final boolean scored;
+  public final RingRoad road;
+  public final Range powerW;
+  public final Channel v2i;
+  public final Channel v2v;
+  public final double v2vRangeM;
+  public final Fibre man;
+  public final Fibre wan;
+  public final Hardware cloud;
+  public final Hardware edge;
+  public final Hardware service;
+  public final Hardware local;
+  public final List<Application> applications;
+  final Collaboration collaboration;
+  final Range batteryStart;
+  final double batteryJ;
+
+  public Scenario(Settings from) {
+    taskVehicles = from.count("vehicles");
+    vehicles = taskVehicles + from.count("service_vehicles");
+    taskProbability = from.number("task_probability");
+    slots = from.count("slots");
+    slotS = from.number("slot_s");
+    reserved = from.text("discipline").equals("reserved");
+    stockTiming = from.text("timing").equals("stock");
+    scored = from.has("utility");
+    road = new RingRoad(from.section("road"));
+    Settings radio = from.section("radio");
+    powerW = radio.range("power_w");
+    v2i = Channel.of(radio, "v2i");
+    v2v = Channel.of(radio, "v2v");
+    v2vRangeM = radio.number("v2v_range_m");
+    man = Fibre.of(from.section("man"));
+    wan = Fibre.of(from.section("wan"));
+    cloud = Hardware.of(from, "cloud");
+    edge = Hardware.of(from, "edge");
+    service = Hardware.of(from, "service");
+    local = Hardware.of(from, "local");
+    applications = IntStream.range(0, from.count("applications"))
+                       .mapToObj(index -> Application.of(from.section("applications." + index)))
+                       .toList();
+    collaboration = from.has("collaboration") ? Collaboration.of(from.section("collaboration"))
+                                              : null;
+    batteryStart = from.range("battery.start");
+    batteryJ = from.has("battery.capacity_j") ? from.number("battery.capacity_j")
+                                              : Double.POSITIVE_INFINITY;
+  }
+
+  public double slotStartS(int slot) {
+    return Clock.snap(slot * slotS);
+  }
+
+  public int applicationOf(int vehicle) {
+    return vehicle % applications.size();
+  }
+}

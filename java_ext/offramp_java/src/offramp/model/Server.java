@@ -1,0 +1,66 @@
+package offramp.model;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** The cloud, an RSU's edge server or a vehicle's processor, with the radio in front of it. */
+public final class Server {
+  public final int id;
+  /** CLOUD, EDGE or VEHICLE. */
+  public final Tier tier;
+  /** The vehicle that carries it, or null. */
+  public final Vehicle vehicle;
+  /** The speed of each of its VMs. */
+  public final double gips;
+  public final Vm[] vms;
+  /** The parts that run here or are on their way. */
+  public final List<Part> parts = new ArrayList<>();
+  /** Parts sent here in this slot and in the one before: the short-term load. */
+  public int picks;
+  public int lastSlotPicks;
+  /** Unfinished uploads on its radio, with those decided in this instant. */
+  public int uploads;
+  /** Task vehicles in its RSU's coverage. */
+  public int covered;
+
+  private final double powerW;
+  private int turn;
+
+  Server(int id, Tier tier, Vehicle vehicle, Vm[] vms, double powerW) {
+    this.id = id;
+    this.tier = tier;
+    this.vehicle = vehicle;
+    this.vms = vms;
+    this.powerW = powerW;
+    gips = vms.length == 0 ? 0 : vms[0].gips;
+  }
+
+  /** The VM whose turn it is. */
+  Vm nextVm() {
+    return vms[turn];
+  }
+
+  Vm takeTurn() {
+    Vm vm = vms[turn];
+    turn = turn + 1 == vms.length ? 0 : turn + 1;
+    return vm;
+  }
+
+  public double load() {
+    double sum = 0;
+    for (Vm vm : vms) {
+      sum += vm.load();
+    }
+    return sum / Math.max(1, vms.length);
+  }
+
+  /** How long the next reservation would wait. */
+  public double backlogS(double nowS) {
+    return vms.length == 0 ? 0 : Math.max(0, nextVm().freeS - nowS);
+  }
+
+  /** Three-tier Eq. 4 and 7: power times the time at nominal speed. */
+  double computeJ(double lengthGi) {
+    return powerW * lengthGi / gips;
+  }
+}

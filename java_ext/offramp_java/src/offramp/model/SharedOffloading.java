@@ -1,0 +1,91 @@
+package offramp.model;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** The three-tier paper's rules: parts travel first, and a VM admits or rejects them on arrival. */
+final class SharedOffloading extends Offloading {
+  private final List<Part> decided = new ArrayList<>();
+
+  SharedOffloading(World world, Links links, Host host) {
+    super(world, links, host);
+  }
+
+  @Override
+  void accept(Task task) {
+    for (Part part : task.parts) {
+      book(part);
+      countUpload(part, 1);
+      decided.add(part);
+    }
+  }
+
+  private void countUpload(Part part, int change) {
+    if (part.radio != null) {
+      part.radio.uploads += change;
+      uploading[part.tier.ordinal()] += change;
+    }
+  }
+
+  @Override
+  void launch(double nowS) {
+    for (Part part : decided) {
+      if (part.radio == null) {
+        admit(part, nowS);
+      } else {
+        plan(part, nowS);
+        chargeUpload(part);
+        host.transfer(part, Clock.after(nowS, part.uploadS));
+      }
+    }
+    decided.clear();
+  }
+
+  @Override
+  void moved(Part part, double nowS) {
+    if (part.stage == Part.Stage.BACKHAUL) {
+      admit(part, nowS);
+      return;
+    }
+    countUpload(part, -1);
+    Vehicle owner = world.vehicles[part.task.vehicle];
+    if (v2vLost(part, nowS)) {
+      drop(part, Status.V2V_LOST, nowS);
+    } else if (part.tier != Tier.VEHICLE && world.coveringAt(owner, nowS) != part.radio) {
+      drop(part, Status.HANDOVER, nowS);
+    } else if (part.usesBackhaul()) {
+      part.stage = Part.Stage.BACKHAUL;
+      chargeFibre(part, part.backhaulS);
+      host.transfer(part, part.arrivalS);
+    } else {
+      admit(part, nowS);
+    }
+  }
+
+  private boolean v2vLost(Part part, double nowS) {
+    return part.tier == Tier.VEHICLE
+        && !world.linkedAt(world.vehicles[part.task.vehicle], part.server.vehicle, nowS);
+  }
+
+  private void admit(Part part, double nowS) {
+    part.vm = part.server.takeTurn();
+    if (hasEmptyBattery(part.server)) {
+      drop(part, Status.BATTERY_EMPTY, nowS);
+    } else if (part.vm.admit(part)) {
+      execute(part);
+    } else {
+      drop(part, Status.VM_FULL, nowS);
+    }
+  }
+
+  private void drop(Part part, Status cause, double nowS) {
+    part.server.parts.remove(part);
+    end(part, cause, nowS);
+  }
+
+  @Override
+  Status release(Part part, double nowS) {
+    part.vm.release(part);
+    return v2vLost(part, nowS) ? Status.V2V_LOST : Status.COMPLETED;
+  }
+}

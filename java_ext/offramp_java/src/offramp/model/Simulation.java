@@ -1,0 +1,94 @@
+package offramp.model;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.SplittableRandom;
+
+/** One episode, stopped wherever tasks wait for a decision. */
+public final class Simulation {
+  /** Who decides in one step, and in which order tasks are served. */
+  public record Pace(boolean perTask, boolean deadlineFirst) {}
+
+  public final Scenario scenario;
+  public final World world;
+  public final Links links;
+  public final Workload workload;
+  public final Offloading offloading;
+  public final Host host;
+
+  private final Pace pace;
+  private List<Task> tasks;
+  private int turn;
+  private int slot = -1;
+  private int step;
+  private double nowS;
+
+  public Simulation(Scenario scenario, Pace pace, Host host, long seed, long episode) {
+    this.scenario = scenario;
+    this.pace = pace;
+    this.host = host;
+    SplittableRandom streams = new SplittableRandom(new SplittableRandom(seed).nextLong() + episode);
+    world = new World(scenario, streams.split(), streams.split());
+    workload = new Workload(scenario, streams.split(), streams.split());
+    links = new Links(world);
+    offloading = scenario.reserved ? new ReservedOffloading(world, links, host)
+                                   : new SharedOffloading(world, links, host);
+    host.start(this);
+    openSlot(scenario.slots - 1);
+  }
+
+  public int slot() {
+    return slot;
+  }
+
+  public int step() {
+    return step;
+  }
+
+  public double nowS() {
+    return nowS;
+  }
+
+  /**
+   * Whether the last slot has passed. {@link #waiting} then shows the tasks that one more slot
+   * would have brought, so that a learner can bootstrap; they are never placed or counted.
+   */
+  public boolean over() {
+    return slot == scenario.slots;
+  }
+
+  /** The tasks to decide in this step, in service order. */
+  public List<Task> waiting() {
+    return pace.perTask ? tasks.subList(turn, Math.min(turn + 1, tasks.size())) : tasks;
+  }
+
+  public void place(Task task, int[] servers, double[] shares) {
+    task.step = step;
+    turn++;
+    offloading.place(task, servers, shares);
+  }
+
+  /** Moves on to the next decision, once the waiting tasks are placed. */
+  public void advance() {
+    step++;
+    if (turn == tasks.size()) {
+      offloading.launch(nowS);
+      openSlot(scenario.slots);
+    }
+  }
+
+  /** At the pace of one task a step, slots with no task are passed over, up to {@code last}. */
+  private void openSlot(int last) {
+    do {
+      slot++;
+      nowS = scenario.slotStartS(slot);
+      host.runUntil(nowS);
+      tasks = workload.nextSlot();
+      world.startSlot(nowS, tasks);
+    } while (pace.perTask && tasks.isEmpty() && slot < last);
+    turn = 0;
+    if (pace.deadlineFirst) {
+      tasks.sort(Comparator.comparingDouble(task -> task.deadlineS));
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package offramp.model;
+
+/** A request from a vehicle and, once it has ended, its outcome. */
+public final class Task {
+  public static final int MAX_PARTS = 3;
+  private static final Part[] UNPLACED = {};
+
+  /** Counts up through an episode, whatever the agent does. */
+  public final int id;
+  public final int vehicle;
+  public final int application;
+  public final double createdS;
+  public final double inputBits;
+  public final double outputBits;
+  public final double lengthGi;
+  public final double deadlineS;
+  public final double sensitivity;
+  /** Uniform numbers from the agent's stream: one for its action, one for its selector. */
+  public final double agentLuck;
+  public final double selectorLuck;
+
+  /** The step of the episode at which it was placed. */
+  public int step;
+  public Part[] parts = UNPLACED;
+  public Status status = Status.COMPLETED;
+  public double finishedS;
+  public double energyJ;
+  int openParts;
+
+  Task(int id, int vehicle, double createdS, Workload from) {
+    this.id = id;
+    this.vehicle = vehicle;
+    this.createdS = createdS;
+    application = from.scenario.applicationOf(vehicle);
+    Scenario.Application kind = from.scenario.applications.get(application);
+    inputBits = kind.inputKb().draw(from.random) * Scenario.BITS_PER_KB;
+    outputBits = kind.outputKb().draw(from.random) * Scenario.BITS_PER_KB;
+    lengthGi = kind.lengthGi().draw(from.random);
+    deadlineS = kind.deadlineS().draw(from.random);
+    sensitivity = kind.sensitivity();
+    agentLuck = from.luck.nextDouble();
+    selectorLuck = from.luck.nextDouble();
+  }
+
+  /** The part that stands for the task where only one can be named. */
+  public Part largestPart() {
+    Part largest = parts[0];
+    for (Part part : parts) {
+      largest = part.share > largest.share ? part : largest;
+    }
+    return largest;
+  }
+
+  /** Three-tier Eq. 12. */
+  public static double qoe(double serviceS, double deadlineS, double sensitivity) {
+    if (serviceS <= deadlineS + Clock.SLACK_S) {
+      return 1;
+    }
+    return Math.max(0, 2 - serviceS / deadlineS) * (1 - sensitivity);
+  }
+
+  public double qoe() {
+    return status == Status.COMPLETED ? qoe(finishedS - createdS, deadlineS, sensitivity) : 0;
+  }
+}

@@ -1,0 +1,36 @@
+package offramp.model;
+
+/** A vehicle's equipment, and its place at the start of the current slot. */
+public final class Vehicle {
+  public final int id;
+  public final double powerW;
+  /** Its own processor, or null. */
+  public Server server;
+  /** The charge left, from 0 to 1. */
+  public double battery;
+  public double xM;
+  public double yM;
+  public double speedMps;
+  /** The edge server of the RSU that covers it. */
+  public Server rsu;
+
+  /** Whether a task of its own, or a requester that has it alone, occupies it in this slot. */
+  boolean engaged;
+  /** Its rates on channels where distance does not matter. */
+  final double flatV2iBps;
+  final double flatV2vBps;
+  private final double batteryJ;
+
+  Vehicle(int id, double powerW, double battery, Scenario scenario) {
+    this.id = id;
+    this.powerW = powerW;
+    this.battery = battery;
+    batteryJ = scenario.batteryJ;
+    flatV2iBps = scenario.v2i.soloRateBps(powerW, 0);
+    flatV2vBps = scenario.v2v.soloRateBps(powerW, 0);
+  }
+
+  void spend(double energyJ) {
+    battery = Math.max(0, battery - energyJ / batteryJ);
+  }
+}

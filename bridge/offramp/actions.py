@@ -1,0 +1,161 @@
+"""Action schemes: what an agent's output means, and how it becomes a placement."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from offramp.errors import ActionError, SettingError
+from offramp.layout import CLOUD, NOBODY, Array, State, Tier
+from offramp.scenario import Scenario
+from offramp.selectors import Selector
+from offramp.splitting import GRID, split_servers
+
+
+@dataclass(frozen=True)
+class Placement:
+    """The server and the share of each part: [envs, rows, parts]. As an action, it is used as is."""
+
+    server: Array
+    share: Array
+
+    @classmethod
+    def whole(cls, server: Array) -> "Placement":
+        return cls(server[..., None], np.ones((*server.shape, 1)))
+
+
+def _refuse(wrong: Array, actions: Array, rule: str) -> None:
+    if wrong.any():
+        env, row = np.argwhere(wrong)[0][:2]
+        raise ActionError(f"Action {actions[env, row]} at [{env}, {row}]: {rule}.")
+
+
+def numbers(actions: Any, shape: tuple[int, ...], state: State, what: str = "Actions") -> Array:
+    """The finite numbers of that shape, with 0 in the rows that have no task."""
+    try:
+        array = np.asarray(actions)
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise ActionError(f"{what} must be an array of shape {shape}: {error}") from None
+    if array.shape != shape or array.dtype.kind not in "iuf":
+        raise ActionError(
+            f"{what} must be numbers of shape {shape}, not {array.dtype} of shape {array.shape}."
+        )
+    array = np.where(state.active if array.ndim == 2 else state.active[..., None], array, 0)
+    if array.dtype.kind == "f":
+        _refuse(~np.isfinite(array), array, "not a finite number")
+    return array
+
+
+def _whole_numbers(array: Array, low: int, high: int) -> Array:
+    wrong = (array < low) | (array > high)
+    if array.dtype.kind == "f":
+        wrong |= array != np.round(array)
+    _refuse(wrong, array, f"must be a whole number from {low} to {high}")
+    return array.astype(np.intp, copy=False)
+
+
+def _checked_shares(share: Array, state: State) -> Array:
+    share = share.astype(np.float64)
+    total = share.sum(axis=2, keepdims=True)
+    wrong = (share < 0) | (np.abs(total - 1) > 1e-5) & state.active[..., None]
+    _refuse(wrong, share, "shares must be at least 0 and add up to 1")
+    return share / np.where(total > 0, total, 1)
+
+
+def checked(placement: Placement, state: State) -> Placement:
+    """A placement from outside, once it is known to name real servers and whole tasks."""
+    scenario = state.scenario
+    parts = np.shape(placement.share)[-1] if np.ndim(placement.share) == 3 else 1
+    if parts > scenario.parts:
+        raise ActionError(f"A task of this scenario has at most {scenario.parts} part(s).")
+    shape = (*state.active.shape, parts)
+    share = _checked_shares(numbers(placement.share, shape, state, "Shares"), state)
+    server = _whole_numbers(numbers(placement.server, shape, state), NOBODY, scenario.servers - 1)
+    if scenario.cloud is None:
+        _refuse((server == CLOUD) & (share > 0), server, "this scenario has no cloud")
+    for later in range(1, parts):
+        twice = (server[..., :later] == server[..., later, None]) & (share[..., :later] > 0)
+        _refuse(twice & (share[..., later, None] > 0), server, "two parts name one server")
+    return Placement(server, share)
+
+
+class ActionScheme(ABC):
+    choices: int | None = None
+    """How many actions there are to pick from, where they are a fixed list."""
+    shape: tuple[int, ...] = ()
+    """The shape of one action."""
+
+    def __init__(self, scenario: Scenario, selector: Selector) -> None:
+        self.selector = selector
+
+    def mask(self, state: State) -> Array | None:
+        """Which of the `choices` can succeed: bool [envs, rows, choices]."""
+        return None
+
+    @abstractmethod
+    def place(self, state: State, actions: Any) -> Placement: ...
+
+
+class TierScheme(ActionScheme):
+    """Three-tier Eq. 17: cloud, edge or vehicle, and the own processor where there is one."""
+
+    def __init__(self, scenario: Scenario, selector: Selector) -> None:
+        super().__init__(scenario, selector)
+        self.choices: int = 4 if scenario.local else 3
+
+    def mask(self, state: State) -> Array:
+        mask = np.ones((*state.active.shape, self.choices), bool)
+        mask[..., Tier.CLOUD] = state.scenario.cloud is not None
+        mask[..., Tier.VEHICLE] = state.helper_count > 0
+        return mask
+
+    def place(self, state: State, actions: Any) -> Placement:
+        tier = _whole_numbers(numbers(actions, state.active.shape, state), 0, self.choices - 1)
+        if state.scenario.cloud is None:
+            _refuse((tier == Tier.CLOUD) & state.active, tier, "this scenario has no cloud")
+        return Placement.whole(self.selector(state, tier))
+
+
+class ServerScheme(ActionScheme):
+    """A server id for the whole task."""
+
+    def place(self, state: State, actions: Any) -> Placement:
+        return checked(Placement.whole(numbers(actions, state.active.shape, state)), state)
+
+
+class SplitScheme(ActionScheme):
+    """Partial Eq. 15 and 16: the shares that run locally, at the edge and on a helper."""
+
+    shape = (3,)
+
+    def __init__(self, scenario: Scenario, selector: Selector) -> None:
+        super().__init__(scenario, selector)
+        if not scenario.divisible or not scenario.local:
+            raise SettingError("Splitting needs a scenario with `divisible: true` and `local`.")
+
+    def place(self, state: State, actions: Any) -> Placement:
+        share = _checked_shares(numbers(actions, (*state.active.shape, 3), state), state)
+        return Placement(split_servers(state, self.selector), share)
+
+
+class GridScheme(SplitScheme):
+    """An index into the 66 splits of `splitting.GRID`."""
+
+    shape: tuple[int, ...] = ()  # type: ignore[assignment]
+    choices = len(GRID)
+
+    def mask(self, state: State) -> Array:
+        return (state.helper_count > 0)[..., None] | (GRID[:, 2] == 0)
+
+    def place(self, state: State, actions: Any) -> Placement:
+        index = _whole_numbers(numbers(actions, state.active.shape, state), 0, len(GRID) - 1)
+        return Placement(split_servers(state, self.selector), GRID[index])
+
+
+SCHEMES: dict[str, type[ActionScheme]] = {
+    "tier": TierScheme,
+    "server": ServerScheme,
+    "grid": GridScheme,
+    "split": SplitScheme,
+}

@@ -1,0 +1,68 @@
+"""How an agent meets a scenario: when it decides, what it sees and does, and what it earns."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from offramp.actions import SCHEMES, ActionScheme
+from offramp.errors import look_up
+from offramp.observations import OBSERVATIONS, Observation
+from offramp.rewards import REWARDS, Reward
+from offramp.scenario import Scenario
+from offramp.selectors import SELECTORS, Selector
+
+
+@dataclass(frozen=True)
+class Interface:
+    """Whatever is left as None follows from the scenario."""
+
+    pace: Literal["slot", "task"] | None = None
+    """All vehicles decide on one snapshot, or one task at a time, seeing the earlier choices."""
+    order: Literal["turns", "deadline"] = "turns"
+    """The order in which a slot's tasks are served."""
+    observation: str | Observation | None = None
+    actions: str | type[ActionScheme] | None = None
+    selector: str | Selector | None = None
+    reward: str | Reward | None = None
+    jobs: bool = False
+    """Whether the state lists the work at each server, which costs time."""
+
+    def completed(self, scenario: Scenario) -> "Interface":
+        reserved = scenario.discipline == "reserved"
+        actions = self.actions or ("grid" if scenario.divisible and scenario.local else "tier")
+        return replace(
+            self,
+            pace=self.pace or ("task" if reserved else "slot"),
+            actions=actions,
+            observation=self.observation or ("splits" if actions in ("grid", "split") else "tiers"),
+            selector=self.selector or ("fastest" if reserved else "ss"),
+            reward=self.reward
+            or ("utility" if scenario.utility else "delay" if reserved else "completion"),
+        )
+
+
+class Wiring:
+    """An interface with its names looked up."""
+
+    def __init__(self, interface: Interface, scenario: Scenario) -> None:
+        given = interface.completed(scenario)
+        assert given.selector is not None
+        assert given.observation is not None
+        assert given.actions is not None
+        assert given.reward is not None
+        self.per_task = look_up("pace", str(given.pace), {"slot": False, "task": True})
+        self.deadline_first = look_up("order", given.order, {"turns": False, "deadline": True})
+        selector = given.selector
+        if isinstance(selector, str):
+            selector = look_up("selector", selector, SELECTORS)
+        observe = given.observation
+        if isinstance(observe, str):
+            observe = look_up("observation", observe, OBSERVATIONS)(selector)
+        scheme = given.actions
+        if isinstance(scheme, str):
+            scheme = look_up("action scheme", scheme, SCHEMES)
+        reward = given.reward
+        if isinstance(reward, str):
+            reward = look_up("reward", reward, REWARDS)(scenario)
+        self.observe: Observation = observe
+        self.scheme = scheme(scenario, selector)
+        self.reward: Reward = reward

@@ -1,0 +1,217 @@
+"""The one definition of the arrays that Python and Java share.
+
+Axes: `envs` simulations; `rows` deciding vehicles (all task vehicles, or one at the pace of a task
+a step); `edges` and `helpers` a row's candidate servers; `servers` every server; `jobs` the work at
+a server; `parts` the parts of a task; `tiers` the four of `Tier`; `outcomes` tasks that ended.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from offramp.scenario import Scenario
+
+Array = NDArray[Any]
+CLOUD = 0
+"""The cloud's server id."""
+NOBODY = -1
+"""In place of a server id: no vehicle is in range."""
+
+
+class Tier(IntEnum):
+    CLOUD = 0
+    EDGE = 1
+    VEHICLE = 2
+    LOCAL = 3
+
+
+class Status(IntEnum):
+    COMPLETED = 0
+    NO_LINK = 1
+    VM_FULL = 2
+    HANDOVER = 3
+    V2V_LOST = 4
+    DEADLINE = 5
+    BATTERY_EMPTY = 6
+
+
+@dataclass
+class Column:
+    """Declares an array of a block, and reads it from an instance."""
+
+    type: str
+    axes: str
+
+    def __set_name__(self, owner: object, name: str) -> None:
+        self.name = name
+
+    def __get__(self, block: "Block", owner: object = None) -> Array:
+        array = block.__dict__[self.name] = block.arrays[self.name]
+        return array
+
+
+class Block:
+    """Arrays by name, from a NumPy record or a dict."""
+
+    def __init__(self, arrays: Any) -> None:
+        self.arrays = arrays
+
+    @classmethod
+    def columns(cls) -> Iterator[Column]:
+        return (value for value in vars(cls).values() if isinstance(value, Column))
+
+    @classmethod
+    def dtype(cls, sizes: Mapping[str, int]) -> np.dtype[np.void]:
+        fields = [
+            (column.name, column.type, tuple(sizes[axis] for axis in column.axes.split()))
+            for column in cls.columns()
+        ]
+        return np.dtype(fields, align=True)
+
+
+class State(Block):
+    """The facts at a decision. Each step makes a new, read-only one."""
+
+    time_s = Column("float64", "envs")
+    slot = Column("int32", "envs")
+    step = Column("int32", "envs")
+    """Steps taken in this episode."""
+    over = Column("bool", "envs")
+    tier_completed = Column("int32", "envs tiers")
+    """Parts so far in this episode, like `tier_failed`."""
+    tier_failed = Column("int32", "envs tiers")
+    tier_uploading = Column("int32", "envs tiers")
+
+    active = Column("bool", "envs rows")
+    """Whether the row has a task. Other rows' actions are ignored."""
+    task = Column("int32", "envs rows")
+    """Ids rise in the order of turns, which starts at vehicle (slot mod vehicles)."""
+    vehicle = Column("int32", "envs rows")
+    application = Column("int32", "envs rows")
+    input_bits = Column("float64", "envs rows")
+    output_bits = Column("float64", "envs rows")
+    length_gi = Column("float64", "envs rows")
+    deadline_s = Column("float64", "envs rows")
+    luck = Column("float64", "envs rows")
+    """Uniform in [0, 1), from the episode's seed. An agent that draws with it is repeatable."""
+    selector_luck = Column("float64", "envs rows")
+    x_m = Column("float32", "envs rows")
+    y_m = Column("float32", "envs rows")
+    speed_mps = Column("float32", "envs rows")
+    power_w = Column("float64", "envs rows")
+    own_server = Column("int32", "envs rows")
+    """-1 where task vehicles have no processor."""
+    rsu = Column("int32", "envs rows")
+    """The covering RSU's server."""
+    v2i_rate_bps = Column("float64", "envs rows")
+    """When alone on the radio, like `helper_rate_bps`."""
+    dwell_s = Column("float64", "envs rows")
+    """Time left in that RSU's coverage at the present speed."""
+
+    edge_server = Column("int32", "envs rows edges")
+    edge_distance_m = Column("float32", "envs rows edges")
+    helper_count = Column("int32", "envs rows")
+    helper_server = Column("int32", "envs rows helpers")
+    """Vehicles that are in range and would serve, then -1."""
+    helper_distance_m = Column("float32", "envs rows helpers")
+    helper_rate_bps = Column("float64", "envs rows helpers")
+    helper_contact_s = Column("float64", "envs rows helpers")
+
+    gips = Column("float64", "envs servers")
+    """The speed of each of the server's VMs."""
+    load = Column("float64", "envs servers")
+    """The shares of running tasks, from 0 to 1, averaged over the server's VMs."""
+    backlog_s = Column("float64", "envs servers")
+    """The wait for a reserved processor."""
+    last_slot_picks = Column("int32", "envs servers")
+    picks = Column("int32", "envs servers")
+    """Parts sent to the server by earlier steps of this slot."""
+    uploads = Column("int32", "envs servers")
+    """Unfinished uploads on the server's radio."""
+    covered = Column("int32", "envs servers")
+    """Task vehicles in an edge server's coverage."""
+    battery = Column("float32", "envs servers")
+
+    job_count = Column("int32", "envs servers")
+    """Parts that run at the server or are on their way. The interface's `jobs` lists them."""
+    job_work_gi = Column("float64", "envs servers jobs")
+    job_arrival_s = Column("float64", "envs servers jobs")
+    """From now; 0 if it is running, or was placed in this instant."""
+    job_share = Column("float64", "envs servers jobs")
+
+    def __init__(self, arrays: Any, scenario: Scenario) -> None:
+        super().__init__(arrays)
+        self.scenario = scenario
+
+    def at(self, per_server: Array, server: Array) -> Array:
+        """Looks up [envs, servers] values for server ids [envs, ...]. Id -1 gets any value."""
+        envs, servers = per_server.shape
+        first = np.arange(0, envs * servers, servers).reshape(envs, *[1] * (server.ndim - 1))
+        return per_server.ravel()[server + first]
+
+    def per_application(self, key: str) -> Array:
+        """A setting of each row's application: [envs, rows, ...]."""
+        kinds = self.scenario.applications.values()
+        return np.array([getattr(kind, key) for kind in kinds])[self.application]
+
+
+class Outcomes(Block):
+    """The tasks that ended in a step, over the whole batch."""
+
+    env = Column("int32", "outcomes")
+    step = Column("int32", "outcomes")
+    """The step of its episode at which the task was decided."""
+    task = Column("int32", "outcomes")
+    vehicle = Column("int32", "outcomes")
+    application = Column("int32", "outcomes")
+    status = Column("int32", "outcomes")
+    server = Column("int32", "outcomes")
+    """Where its largest part was sent."""
+    tier_share = Column("float32", "outcomes tiers")
+    created_s = Column("float64", "outcomes")
+    finished_s = Column("float64", "outcomes")
+    deadline_s = Column("float64", "outcomes")
+    qoe = Column("float64", "outcomes")
+    """NaN where the scenario has no utility, like `energy_j`."""
+    energy_j = Column("float64", "outcomes")
+
+    def first(self, count: int) -> Self:
+        return type(self)({name: self.arrays[name][:count].copy() for name in _OUTCOME_NAMES})
+
+    @classmethod
+    def joined(cls, several: list[Self]) -> Self:
+        if len(several) == 1:
+            return several[0]
+        return cls(
+            {name: np.concatenate([one.arrays[name] for one in several]) for name in _OUTCOME_NAMES}
+        )
+
+
+_OUTCOME_NAMES = [column.name for column in Outcomes.columns()]
+
+
+class Orders(Block):
+    """What Python writes and Java reads."""
+
+    restart = Column("bool", "envs")
+    seed = Column("int64", "envs")
+    episode = Column("int64", "envs")
+    server = Column("int32", "envs rows parts")
+    share = Column("float64", "envs rows parts")
+    priority = Column("float64", "envs rows")
+
+
+def file_dtype(sizes: Mapping[str, int]) -> np.dtype[np.void]:
+    blocks = [(block.__name__.lower(), block.dtype(sizes)) for block in (State, Outcomes, Orders)]
+    return np.dtype(blocks, align=True)
+
+
+def describe(dtype: Any, start: int = 0) -> dict[str, Any]:
+    """Where each array lies, for Java to look up by name."""
+    if dtype.fields is None:
+        return {"type": dtype.base.name, "offset": start, "bytes": dtype.itemsize}
+    return {name: describe(inner, start + at) for name, (inner, at) in dtype.fields.items()}

@@ -1,0 +1,112 @@
+"""What a placement would cost, from the facts at its decision."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from offramp.layout import CLOUD, NOBODY, Array, State
+
+LEAST_AVAILABLE = 0.05
+"""A full server is predicted to keep this share of its speed."""
+
+
+@dataclass(frozen=True)
+class Route:
+    """The way to servers [envs, rows, k] for a whole task. A share scales all but `latency_s`."""
+
+    reachable: Array
+    radio: Array
+    """The server whose radio receives the upload; -1 where the task stays on its vehicle."""
+    shared: Array
+    """Whether uploads divide that radio."""
+    solo_upload_s: Array
+    backhaul_s: Array
+    latency_s: Array
+    """The propagation delay one way; a cloud task pays it twice."""
+    result_s: Array
+    limit_s: Array
+    """How long the link to the server lasts."""
+    cloud: Array
+
+    def upload_s(self, uploads: Array) -> Array:
+        """Three-tier Eq. 2, with `uploads` on the radio, this one included."""
+        return self.solo_upload_s * np.where(self.shared, uploads, 1)
+
+    @property
+    def fibre_s(self) -> Array:
+        return self.backhaul_s + self.result_s + self.latency_s * (1 + self.cloud)
+
+
+def route(state: State, server: Array) -> Route:
+    scenario = state.scenario
+    cloud = server == CLOUD
+    roadside = (server >= CLOUD) & (server <= scenario.road.rsus)
+    migrates = roadside & ~cloud & (server != state.rsu[..., None])
+    local = (server == state.own_server[..., None]) & (server != NOBODY)
+    rate_bps = np.where(roadside, state.v2i_rate_bps[..., None], 0.0)
+    limit_s = np.where(roadside, state.dwell_s[..., None], np.where(local, np.inf, 0.0))
+    for index in range(state.helper_count.max()):
+        helps = server == state.helper_server[..., index, None]
+        np.copyto(rate_bps, state.helper_rate_bps[..., index, None], where=helps)
+        np.copyto(limit_s, state.helper_contact_s[..., index, None], where=helps)
+    bits = state.input_bits[..., None]
+    return Route(
+        reachable=local | (rate_bps > 0) & ~(cloud & (scenario.cloud is None)),
+        radio=np.where(roadside, state.rsu[..., None], np.where(local, NOBODY, server)),
+        shared=np.where(roadside, scenario.radio.v2i.shared, scenario.radio.v2v.shared),
+        solo_upload_s=np.divide(bits, rate_bps, out=np.zeros(server.shape), where=rate_bps > 0),
+        backhaul_s=bits * (cloud / scenario.wan.rate_bps + migrates / scenario.man.rate_bps),
+        latency_s=cloud * scenario.wan.latency_s + migrates * scenario.man.latency_s,
+        result_s=cloud * (state.output_bits[..., None] / scenario.wan.rate_bps),
+        limit_s=limit_s,
+        cloud=cloud,
+    )
+
+
+def nominal_compute_s(state: State, server: Array) -> Array:
+    """For a whole task on an idle VM; 0 on a cloud that is not there."""
+    gips = state.at(state.gips, server)
+    return np.divide(state.length_gi[..., None], gips, out=np.zeros(server.shape), where=gips > 0)
+
+
+def loaded_compute_s(state: State, server: Array) -> Array:
+    """The c/F of three-tier Eq. 3 and 5, where F is the capacity that the load leaves."""
+    available = np.maximum(1 - state.at(state.load, server), LEAST_AVAILABLE)
+    return nominal_compute_s(state, server) / available
+
+
+def count_per_server(state: State, server: Array, counted: Array) -> Array:
+    """How many of the entries [envs, ...] that are `counted` name each server: [envs, servers]."""
+    envs, servers = state.load.shape
+    cells = server.reshape(envs, -1) + np.arange(envs)[:, None] * servers
+    counts = np.bincount(cells[counted.reshape(envs, -1)], minlength=envs * servers)
+    return counts.reshape(envs, servers)
+
+
+def qoe(service_s: Array, deadline_s: Array, sensitivity: Array) -> Array:
+    """Three-tier Eq. 12, for predicted times."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        late = np.maximum(0, 2 - service_s / deadline_s) * (1 - sensitivity)
+    return np.where(service_s <= deadline_s, 1.0, late)
+
+
+def energy_j(state: State, server: Array, way: Route, upload_s: Array) -> Array:
+    """Three-tier Eq. 4, 7 and 9, for a whole task that is admitted."""
+    scenario = state.scenario
+    power_w = np.concatenate(
+        [
+            np.full(count, hardware.power_w if hardware else 0)
+            for hardware, count in (
+                (scenario.cloud, 1),
+                (scenario.edge, scenario.road.rsus),
+                (scenario.local, scenario.vehicles if scenario.local else 0),
+                (scenario.service, scenario.service_vehicles),
+            )
+        ]
+    )
+    fibre_w = np.where(way.cloud, scenario.wan.power_w, scenario.man.power_w)
+    return (
+        state.power_w[..., None] * upload_s
+        + fibre_w * way.fibre_s
+        + power_w[server] * nominal_compute_s(state, server)
+    )

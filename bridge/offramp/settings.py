@@ -1,0 +1,133 @@
+"""Reads settings from YAML and KEY=VALUE text, and reports mistakes in the user's terms."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML, YAMLError
+
+from offramp.errors import SettingError, suggest
+
+MAX_FILE_BYTES = 200_000
+MAX_VALUES = 100_000
+
+
+class Settings(BaseModel):
+    """Immutable, and with no unknown keys."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _true_is_no_number(cls, value: Any, info: ValidationInfo) -> Any:
+        takes_flag = cls.model_fields[str(info.field_name)].annotation is bool
+        items = value if isinstance(value, list) else [value]
+        if not takes_flag and any(isinstance(item, bool) for item in items):
+            raise ValueError("true and false are not values for this key")
+        return value
+
+    @classmethod
+    def parse(cls, values: Any, source: str) -> Self:
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            problems = dict.fromkeys(_describe(cls, problem) for problem in error.errors())
+            raise SettingError(f"{source}: " + "\n".join(list(problems)[:5])) from None
+
+
+def _sections(annotation: Any) -> list[type[Settings]]:
+    if isinstance(annotation, type) and issubclass(annotation, Settings):
+        return [annotation]
+    return [section for inner in get_args(annotation) for section in _sections(inner)]
+
+
+def _describe(model: type[Settings], problem: ErrorDetails) -> str:
+    key = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "extra_forbidden":
+        for step in problem["loc"][:-1]:
+            if step in model.model_fields:
+                model = _sections(model.model_fields[str(step)].annotation)[0]
+        return f"unknown key {key!r}; {suggest(str(problem['loc'][-1]), model.model_fields)}"
+    if problem["type"] == "missing":
+        return f"{key} is missing"
+    message = problem["msg"].removeprefix("Value error, ")
+    if not isinstance(problem["input"], dict):
+        message += f" (got {problem['input']!r:.60})"
+    return f"{key}: {message}" if key else message
+
+
+def _load(text: str | bytes, source: str) -> Any:
+    try:
+        values = YAML(typ="safe", pure=True).load(text)
+    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{source}, line {mark.line + 1}" if mark else source
+        raise SettingError(f"{where}: {getattr(error, 'problem', None) or error}") from None
+    pending = [values]
+    for _ in range(MAX_VALUES):  # Aliases can make a short text stand for endless values.
+        if not pending:
+            return values
+        if isinstance(value := pending.pop(), dict | list):
+            pending += list(value.values() if isinstance(value, dict) else value)[:MAX_VALUES]
+        if len(pending) > MAX_VALUES:
+            break
+    raise SettingError(f"{source} holds more than the limit of {MAX_VALUES:,} values.")
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise SettingError(f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
+    values = _load(path.read_bytes(), str(path))
+    if not isinstance(values, dict):
+        raise SettingError(f"{path} must hold `key: value` lines.")
+    return values
+
+
+def find_yaml(kind: str, name: str | Path, bundled: Path, beside: Path = Path()) -> Path:
+    """The bundled file of that name, or else the user's, relative to the folder `beside`."""
+    known = {file.stem: file for file in sorted(bundled.glob("*.yaml"))}
+    path = known.get(str(name), beside / Path(name).expanduser())
+    if not path.is_file():
+        raise SettingError(f"No {kind} or file named {str(name)!r}; {suggest(str(name), known)}")
+    return path
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """Turns `KEY=VALUE` texts into values, each read as YAML."""
+    values = {}
+    for assignment in assignments:
+        key, _, text = (part.strip() for part in assignment.partition("="))
+        if not key or not text:
+            raise SettingError(f"{assignment!r} is not of the form KEY=VALUE.")
+        if key in values:
+            raise SettingError(f"{key} is set twice.")
+        values[key] = _load(text, key)
+    return values
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`base` with `changes` laid over it, section by section. Keys may be dotted."""
+    result = dict(base)
+    for dotted, value in changes.items():
+        key, dot, rest = str(dotted).partition(".")
+        change = {rest: value} if dot else value
+        if isinstance(change, Mapping):
+            below = result.get(key)
+            change = merged(below if isinstance(below, Mapping) else {}, change)
+        result[key] = change
+    return result
+
+
+def flattened(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """The same values under dotted keys."""
+    flat = {}
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            flat |= flattened(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat

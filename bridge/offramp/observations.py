@@ -36,7 +36,9 @@ def _helper_means(state: State, free: Array) -> Array:
     fastest = max((own.gips[1] for own in (scenario.service, scenario.local) if own), default=1)
     count = state.helper_count.ravel()
     values = (free.ravel()[server] / fastest, state.load.ravel()[server], rate)
-    means = np.stack([np.bincount(row, value, count.size) for value in values]) / np.maximum(count, 1)
+    means = np.stack([np.bincount(row, value, count.size) for value in values]) / np.maximum(
+        count, 1
+    )
     means[1] += count == 0
     return means
 

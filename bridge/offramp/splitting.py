@@ -10,7 +10,9 @@ from offramp.selectors import Selector
 
 BRANCHES = (Tier.LOCAL, Tier.EDGE, Tier.VEHICLE)
 GRID = (
-    np.array([(10 - edge - other, edge, other) for other in range(11) for edge in range(11 - other)])
+    np.array(
+        [(10 - edge - other, edge, other) for other in range(11) for edge in range(11 - other)]
+    )
     / 10
 )
 """Every split in tenths: [66, 3]. The first 11 use no helper."""

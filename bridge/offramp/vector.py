@@ -166,7 +166,11 @@ def vector_env(
     **settings: Any,
 ) -> VectorEnv:
     """Opens `num_envs` simulations. `settings` are fields of `Interface` or keys of the scenario."""
-    own = {field.name: settings.pop(field.name) for field in fields(Interface) if field.name in settings}
+    own = {
+        field.name: settings.pop(field.name)
+        for field in fields(Interface)
+        if field.name in settings
+    }
     return VectorEnv(
         load_scenario(scenario, settings),
         replace(interface or Interface(), **own),

@@ -100,7 +100,9 @@ final class Datacenters {
     return vmsByModelId[part.vm.id];
   }
 
-  /** Stock schedulers know no earliest start, so a booking is held back until its turn and input. */
+  /**
+   * Stock schedulers know no earliest start, so a booking is held back until its turn and input.
+   */
   double submitDelayS(Part part) {
     if (!scenario.stockTiming) {
       return 0;

@@ -71,7 +71,8 @@ public final class EdgeCloudSimHost implements Host {
 
   @Override
   public void runToEnd() {
-    for (double spanS = simulation.scenario.slotS; simulation.offloading.inFlight() > 0; spanS *= 2) {
+    for (double spanS = simulation.scenario.slotS; simulation.offloading.inFlight() > 0;
+        spanS *= 2) {
       datacenters.wakeStockDatacenters(devices);
       runUntil(Timeline.nowS() + spanS);
     }

@@ -6,7 +6,9 @@ import org.cloudbus.cloudsim.Cloudlet;
 import org.cloudbus.cloudsim.CloudletSchedulerTimeShared;
 import org.cloudbus.cloudsim.ResCloudlet;
 
-/** A cloudlet scheduler that keeps remaining work as doubles, where the stock ones round it down. */
+/**
+ * A cloudlet scheduler that keeps remaining work as doubles, where the stock ones round it down.
+ */
 final class ExactScheduler extends CloudletSchedulerTimeShared {
   private final Processor<PartCloudlet> processor;
 

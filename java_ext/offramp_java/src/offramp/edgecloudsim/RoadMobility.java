@@ -26,6 +26,7 @@ final class RoadMobility extends MobilityModel {
   public Location getLocation(int deviceId, double time) {
     double timeS = Math.max(0, time - Timeline.onCloudSimClock(0));
     return placeOf(world.coverage,
-        world.coverage.rsuAt(world.mobility.xM(deviceId, timeS), world.mobility.yM(deviceId, timeS)));
+        world.coverage.rsuAt(
+            world.mobility.xM(deviceId, timeS), world.mobility.yM(deviceId, timeS)));
   }
 }

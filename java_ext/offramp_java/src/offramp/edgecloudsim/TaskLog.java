@@ -20,10 +20,10 @@ import org.cloudbus.cloudsim.core.CloudSim;
 /** Tells {@code SimLogger} about every task. A split task counts once, under its largest part. */
 final class TaskLog {
   /** The logger's own field names, spelling included. It has no getters for them. */
-  private static final List<String> TOTALS = List.of("completedTask", "failedTask",
-      "uncompletedTask", "serviceTime", "QoE", "completedTaskOnCloud", "completedTaskOnEdge",
-      "completedTaskOnMobile", "failedTaskDueToVmCapacity", "failedTaskDuetoMobility",
-      "refectedTaskDuetoWlanRange");
+  private static final List<String> TOTALS =
+      List.of("completedTask", "failedTask", "uncompletedTask", "serviceTime", "QoE",
+          "completedTaskOnCloud", "completedTaskOnEdge", "completedTaskOnMobile",
+          "failedTaskDueToVmCapacity", "failedTaskDuetoMobility", "refectedTaskDuetoWlanRange");
   private static final SimLogger LOGGER = SimLogger.getInstance();
 
   private TaskLog() {}
@@ -49,7 +49,8 @@ final class TaskLog {
         : part.tier == Tier.CLOUD                             ? NETWORK_DELAY_TYPES.WAN_DELAY
                                                               : NETWORK_DELAY_TYPES.MAN_DELAY;
     if (part.stage == Part.Stage.RETURN) {
-      LOGGER.setDownloadDelay(part.task.id, network.getDownloadDelay(target, vehicle, cloudlet), link);
+      LOGGER.setDownloadDelay(
+          part.task.id, network.getDownloadDelay(target, vehicle, cloudlet), link);
     } else {
       LOGGER.setUploadDelay(part.task.id, network.getUploadDelay(vehicle, target, cloudlet), link);
     }

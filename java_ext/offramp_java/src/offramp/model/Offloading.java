@@ -55,7 +55,9 @@ public abstract class Offloading {
     for (int index = 0; index < shares.length; index++) {
       if (shares[index] > 0) {
         Server server = servers[index] < 0 ? null : world.servers.get(servers[index]);
-        Tier tier = server == null ? Tier.VEHICLE : server == owner.server ? Tier.LOCAL : server.tier;
+        Tier tier = server == null   ? Tier.VEHICLE
+            : server == owner.server ? Tier.LOCAL
+                                     : server.tier;
         Part part = new Part(task, index, shares[index], tier, server, scenario);
         task.parts[task.openParts++] = part;
         reachable &= route(part, owner);

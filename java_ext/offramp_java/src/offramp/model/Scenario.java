@@ -90,8 +90,8 @@ public final class Scenario {
     applications = IntStream.range(0, from.count("applications"))
                        .mapToObj(index -> Application.of(from.section("applications." + index)))
                        .toList();
-    collaboration = from.has("collaboration") ? Collaboration.of(from.section("collaboration"))
-                                              : null;
+    collaboration =
+        from.has("collaboration") ? Collaboration.of(from.section("collaboration")) : null;
     batteryStart = from.range("battery.start");
     batteryJ = from.has("battery.capacity_j") ? from.number("battery.capacity_j")
                                               : Double.POSITIVE_INFINITY;

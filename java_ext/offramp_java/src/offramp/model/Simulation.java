@@ -27,7 +27,8 @@ public final class Simulation {
     this.scenario = scenario;
     this.pace = pace;
     this.host = host;
-    SplittableRandom streams = new SplittableRandom(new SplittableRandom(seed).nextLong() + episode);
+    SplittableRandom streams =
+        new SplittableRandom(new SplittableRandom(seed).nextLong() + episode);
     world = new World(scenario, streams.split(), streams.split());
     workload = new Workload(scenario, streams.split(), streams.split());
     links = new Links(world);

@@ -1,0 +1,45 @@
+"""A checkpoint is a folder with the weights as safetensors and their description as JSON."""
+
+import json
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from offramp import Scenario, SettingError
+from offramp.settings import Settings
+
+FORMAT = 1
+DESCRIPTION = "agent.json"
+WEIGHTS = "weights.safetensors"
+
+
+class Description(Settings):
+    format: int = FORMAT
+    offramp: str = version("offramp")
+    algorithm: str
+    config: dict[str, Any]
+    copies: int = Field(ge=1, le=20_000)
+    widths: list[Annotated[int, Field(ge=1, le=4096)]] = Field(min_length=2, max_length=10)
+    seed: int
+    scenario: Scenario
+
+    def write(self, folder: Path) -> None:
+        (folder / DESCRIPTION).write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+
+def read_checkpoint(folder: Path) -> tuple[Description, dict[str, Any]]:
+    from safetensors import SafetensorError
+    from safetensors.torch import load_file
+
+    try:
+        values = json.loads((folder / DESCRIPTION).read_bytes())
+        weights = load_file(folder / WEIGHTS)
+    except (OSError, ValueError, SafetensorError) as error:
+        raise SettingError(f"{folder} is not a readable checkpoint: {error}") from None
+    if isinstance(values, dict) and values.get("format") != FORMAT:
+        raise SettingError(
+            f"{folder} has checkpoint format {values.get('format')}, and this offramp reads {FORMAT}."
+        )
+    return Description.parse(values, str(folder / DESCRIPTION)), weights

@@ -1,0 +1,132 @@
+"""Double DQN, with or without a dueling head, for each vehicle or shared by all."""
+
+from copy import deepcopy
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor
+
+from offramp.layout import Array
+from offramp.vector import Info
+from offramp_agents.network_agent import MASKED, NetworkAgent, NetworkConfig, linear_decay
+from offramp_agents.networks import Stack
+from offramp_agents.returns import RewardScaler, with_team
+from offramp_agents.training import Training
+
+
+class DqnConfig(NetworkConfig):
+    episodes: int = Field(2400, ge=1, le=10**8)
+    envs: int = Field(64, ge=1, le=4096)
+    learning_rate: float = Field(2e-3, gt=0)
+    discount: float = Field(0.9, ge=0, lt=1)
+    team: float = Field(0, ge=0, le=1)
+    dueling: bool = False
+    greedy_share: float = Field(0.9, ge=0, le=1)
+    """Of actions in training, once it has risen from 0."""
+    explore_for: float = Field(0.3, gt=0, le=1)
+    """The share of the training over which it rises."""
+    memory: int = Field(100_000, ge=1, le=10**7)
+    """Steps of one simulation that are kept."""
+    batch: int = Field(256, ge=1, le=65_536)
+    update_every: int = Field(1, ge=1)
+    """Steps of all simulations from one update to the next."""
+    target_every: int = Field(100, ge=1)
+    """Updates from one copy into the target network to the next, counted across episodes."""
+
+
+class Replay:
+    """The latest transitions, as arrays [room, rows, ...]."""
+
+    def __init__(self, room: int) -> None:
+        self._room = room
+        self._added = 0
+        self._columns: list[Array] = []
+
+    def add(self, *columns: Array) -> None:
+        if not self._columns:
+            self._columns = [np.empty((self._room, *one.shape[1:]), one.dtype) for one in columns]
+        places = (self._added + np.arange(len(columns[0]))) % self._room
+        for stored, new in zip(self._columns, columns, strict=True):
+            stored[places] = new
+        self._added += len(places)
+
+    def sample(self, count: int, random: np.random.Generator) -> list[Array]:
+        places = random.integers(min(self._added, self._room), size=count)
+        return [stored.take(places, axis=0) for stored in self._columns]
+
+
+class Dqn(NetworkAgent):
+    algorithm = "dqn"
+    Config = DqnConfig
+    config: DqnConfig
+
+    def _values(self, network: Stack, obs: Tensor) -> Tensor:
+        """[copies, choices, batch]"""
+        outputs: Tensor = network(obs)
+        if not self.config.dueling:
+            return outputs
+        state, advantage = outputs[:, :1], outputs[:, 1:]
+        return advantage + (state - advantage.mean(dim=1, keepdim=True))
+
+    def _best(self, obs: Tensor, mask: Tensor) -> Tensor:
+        return torch.where(mask, self._values(self.network, obs), MASKED).max(dim=1)[1]
+
+    def _choose(self, obs: Array, info: Info) -> Tensor:
+        return self._best(self.network.split(obs), self.network.split(info["action_mask"]))
+
+    def _explore(self, obs: Array, info: Info, done: float, random: np.random.Generator) -> Array:
+        greedy_share = self.config.greedy_share * min(1, done / self.config.explore_for)
+        action = self.act(obs, info).copy()
+        exploring = random.random(action.shape) >= greedy_share
+        allowed = info["action_mask"][exploring]
+        action[exploring] = (random.random(allowed.shape, np.float32) + allowed).argmax(axis=1)
+        return action
+
+    def _train(self, training: Training, generator: torch.Generator) -> None:
+        config = self.config
+        random = np.random.default_rng(training.seed)
+        replay, scale = Replay(config.memory), RewardScaler(config.discount)
+        with training.open(self.interface, min(config.envs, config.episodes)) as env:
+            obs, info = env.reset(seed=training.env_seed)
+            self._build(obs, info["action_mask"].shape[2] + config.dueling, 0.1, generator)
+            target = deepcopy(self.network).requires_grad_(False)
+            optimiser = torch.optim.Adam(self.network.parameters(), fused=True)
+            steps = episodes = points = 0
+            done = 0.0
+            while done < 1:
+                action, acted = self._explore(obs, info, done, random), info["active"]
+                after, reward, _, truncated, info = env.step(action)
+                reward = with_team(reward, reward, config.team)
+                if config.scale_rewards:
+                    reward = scale(reward, truncated[:, 0])
+                numbers = np.stack([reward, acted], axis=2, dtype=np.float32)
+                final = (
+                    info.get("final_obs", after),
+                    info.get("final_action_mask", info["action_mask"]),
+                )
+                replay.add(obs, action[..., None], numbers, *final)
+                obs, steps, episodes = after, steps + 1, episodes + int(truncated[:, 0].sum())
+
+                if steps % config.update_every == 0:
+                    linear_decay(optimiser, config.learning_rate, done)
+                    self._update(replay.sample(config.batch, random), target, optimiser)
+                if steps % (config.update_every * config.target_every) == 0:
+                    target.load_state_dict(self.network.state_dict())
+                begun = float(info["state"].slot.sum()) / env.scenario.slots
+                done = min(1.0, (episodes + begun) / config.episodes)
+                if done * 100 >= points + 1:
+                    points += 1
+                    training.progress(done)
+
+    def _update(self, sample: list[Array], target: Stack, optimiser: torch.optim.Optimizer) -> None:
+        """The double-DQN loss, which partial Eq. 26 to 28 stand for. Time limits do not end returns."""
+        obs, action, numbers, after, mask = map(self.network.split, sample)
+        reward, acted = numbers.unbind(dim=1)
+        with torch.no_grad():
+            onward = self._values(target, after).gather(1, self._best(after, mask)[:, None])[:, 0]
+        error = self._values(self.network, obs).gather(1, action)[:, 0]
+        error = error - (reward + self.config.discount * onward)
+        optimiser.zero_grad()
+        (error.square() * acted).mean(dim=1).sum().backward()
+        optimiser.step()

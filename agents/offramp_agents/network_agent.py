@@ -1,0 +1,113 @@
+"""What the learners share: a policy network for each vehicle or for all, and its checkpoint."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal
+
+import torch
+from pydantic import Field
+from safetensors.torch import save_file
+from torch import Tensor
+
+from offramp import Interface, Scenario, SettingError
+from offramp.layout import Array
+from offramp.settings import Settings
+from offramp.vector import Info
+from offramp_agents.checkpoint import WEIGHTS, Description
+from offramp_agents.networks import Stack, one_thread
+from offramp_agents.training import Training
+
+Widths = tuple[Annotated[int, Field(ge=1, le=4096)], ...]
+MASKED = -1e9
+
+
+class NetworkConfig(Settings):
+    selector: str | None = None
+    reward: str | None = None
+    actions: Literal["tier", "grid"] | None = None
+    order: Literal["turns", "deadline"] = "turns"
+    shared: bool = False
+    """One network for all vehicles, which then serves any fleet size, or one for each."""
+    hidden: Widths = Field((64, 64), max_length=8)
+    episodes: int = Field(ge=1, le=10**8)
+    """The training budget."""
+    envs: int = Field(ge=1, le=4096)
+    """Simulations that train side by side."""
+    learning_rate: float = Field(gt=0)
+    """At the start; it falls linearly to 0."""
+    discount: float = Field(ge=0, lt=1)
+    team: float = Field(ge=0, le=1)
+    """A vehicle's weight on the others' rewards, against 1 on its own."""
+    scale_rewards: bool = False
+
+
+class NetworkAgent(ABC):
+    algorithm: ClassVar[str]
+    network: Stack
+
+    def __init__(self, scenario: Scenario, config: NetworkConfig) -> None:
+        self.scenario = scenario
+        self.config = config
+        self.interface = Interface(
+            selector=config.selector,
+            reward=config.reward,
+            actions=config.actions,
+            order=config.order,
+        ).completed(scenario)
+        self.seed = 0
+
+    @abstractmethod
+    def _train(self, training: Training, generator: torch.Generator) -> None: ...
+
+    @abstractmethod
+    def _choose(self, obs: Array, info: Info) -> Tensor:
+        """[copies, batch]"""
+
+    def _build(self, obs: Array, outputs: int, gain: float, generator: torch.Generator) -> None:
+        _, rows, features = obs.shape
+        widths = (features, *self.config.hidden, outputs)
+        self.network = Stack(1 if self.config.shared else rows, widths, gain, generator)
+
+    def train(self, training: Training) -> None:
+        self.seed = training.seed
+        with one_thread():
+            self._train(training, torch.Generator().manual_seed(training.seed))
+
+    def act(self, obs: Array, info: Info) -> Array:
+        with torch.inference_mode(), one_thread():
+            return Stack.join(self._choose(obs, info), obs.shape[:2]).numpy()
+
+    def save(self, folder: Path) -> None:
+        save_file(self.network.state_dict(), folder / WEIGHTS)
+        config = self.config.model_dump(mode="json") | {
+            key: getattr(self.interface, key) for key in ("selector", "reward", "actions")
+        }
+        Description(
+            algorithm=self.algorithm,
+            config=config,
+            copies=self.network.copies,
+            widths=self.network.widths,
+            seed=self.seed,
+            scenario=self.scenario,
+        ).write(folder)
+
+    def restore(self, description: Description, weights: dict[str, Any]) -> None:
+        trained, now = description.scenario, self.scenario
+        if description.copies not in (1, now.vehicles):
+            raise SettingError(
+                f"it has a network for each of {description.copies} vehicles, and the scenario has "
+                f"{now.vehicles}; train with shared=true to change the fleet size"
+            )
+        if (trained.discipline, bool(trained.local)) != (now.discipline, bool(now.local)):
+            raise SettingError("it was trained on a scenario with other actions")
+        self.seed = description.seed
+        self.network = Stack(description.copies, description.widths, 1, torch.Generator())
+        try:
+            self.network.load_state_dict(weights)
+        except RuntimeError:
+            raise SettingError(f"{WEIGHTS} does not hold the network that is described") from None
+
+
+def linear_decay(optimiser: torch.optim.Optimizer, start: float, done: float) -> None:
+    for group in optimiser.param_groups:
+        group["lr"] = start * (1 - done)

@@ -1,0 +1,62 @@
+"""Several small networks of one shape, evaluated and trained as one batched product."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from offramp.layout import Array
+
+
+class Stack(nn.Module):
+    """ReLU perceptrons: [copies, inputs, batch] to [copies, outputs, batch].
+
+    The batch comes last, so that sums over a few outputs run along contiguous memory.
+    """
+
+    def __init__(
+        self, copies: int, widths: Sequence[int], output_gain: float, generator: torch.Generator
+    ) -> None:
+        super().__init__()
+        self.copies = copies
+        self.widths = list(widths)
+        self._layers = []
+        for index, (inputs, outputs) in enumerate(pairwise(widths)):
+            weight = torch.empty(copies, outputs, inputs)
+            gain = output_gain if index == len(widths) - 2 else 2**0.5
+            for one in weight:
+                nn.init.orthogonal_(one, gain, generator)
+            layer = nn.Parameter(weight), nn.Parameter(torch.zeros(copies, outputs, 1))
+            self.register_parameter(f"weight{index}", layer[0])
+            self.register_parameter(f"bias{index}", layer[1])
+            self._layers.append(layer)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        values = inputs * 2 - 1
+        for weight, bias in self._layers[:-1]:
+            values = torch.baddbmm(bias, weight, values).relu_()
+        weight, bias = self._layers[-1]
+        return torch.baddbmm(bias, weight, values)
+
+    def split(self, values: Array | Tensor) -> Tensor:
+        """[batch, rows, n] to [copies, n, batch], where one copy takes all rows as its batch."""
+        tensor = torch.as_tensor(values)
+        return tensor.reshape(-1, self.copies, tensor.shape[-1]).permute(1, 2, 0)
+
+    @staticmethod
+    def join(values: Tensor, shape: Sequence[int]) -> Tensor:
+        """[copies, batch] back to `shape`, which is [batch, rows]."""
+        return values.T.reshape(*shape)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Makes results independent of the core count. Networks this small gain nothing from more."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

@@ -1,0 +1,56 @@
+"""The bundled agents: each is an algorithm with settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+_LEARNERS = ("mappo", "dqn")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    algorithm: str
+    summary: str
+    config: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def learns(self) -> bool:
+        return self.algorithm in _LEARNERS
+
+
+_PAPER_REWARD = {"reward": "shaped", "team": 1, "scale_rewards": True}
+_MADRL = _PAPER_REWARD | {"discount": 0.5}
+AGENTS = {
+    "mappo": Recipe("mappo", "MAPPO with ss-live, on realised utility", {"selector": "ss-live"}),
+    "madrlss": Recipe(
+        "mappo",
+        "the three-tier paper's MAPPO with ss, on its shaped reward",
+        _MADRL | {"selector": "ss"},
+    ),
+    "madrl-default": Recipe("mappo", "madrlss without SS", _MADRL | {"selector": "default"}),
+    "mad3qnss": Recipe(
+        "dqn",
+        "a dueling double DQN for each vehicle with ss, on the shaped reward",
+        _PAPER_REWARD
+        | {"selector": "ss", "dueling": True, "envs": 32, "batch": 128, "discount": 0.5},
+    ),
+    "ddqn": Recipe(
+        "dqn",
+        "the partial paper's double DQN over the 66 splits",
+        {"shared": True, "hidden": [128, 128]},
+    ),
+    "randomss": Recipe("tier", "a random tier, with ss", {"tier": "random"}),
+    "edge": Recipe("tier", "always the edge, with ss", {"tier": "edge"}),
+    "cloud": Recipe("tier", "always the cloud", {"tier": "cloud"}),
+    "local": Recipe("tier", "always the own processor", {"tier": "local"}),
+    "greedy": Recipe("greedy", "the earliest predicted finish over all servers"),
+    "local-mec": Recipe("split", "the fastest split with no helper", {"splits": "local-mec"}),
+    "full": Recipe("split", "the fastest of local, edge and helper, unsplit", {"splits": "full"}),
+    "grid": Recipe("split", "the fastest of the 66 splits", {"splits": "grid"}),
+    "equal-finish": Recipe("split", "the split whose parts finish together", {"splits": "any"}),
+    "deadline-first": Recipe(
+        "split",
+        "grid, serving the earliest deadline first",
+        {"splits": "grid", "order": "deadline"},
+    ),
+}

@@ -1,0 +1,80 @@
+"""What a learner is given to train with, and the learning curve that it leaves."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from offramp import Interface, Scenario, VectorEnv
+from offramp.hosts import Host
+from offramp.layout import Array
+from offramp.vector import Info
+
+EPISODES_PER_SEED = 2**20
+MAX_SEED = 2**32 - 1
+_FIRST_TRAINING_SEED = 2**60
+
+
+def evaluation_seed(seed: int, episode: int) -> int:
+    """Always below every seed that training uses."""
+    return seed * EPISODES_PER_SEED + episode
+
+
+@dataclass
+class Training:
+    scenario: Scenario
+    seed: int = 0
+    host: str | Host = "builtin"
+    threads: int | None = None
+    on_progress: Callable[[float], None] = lambda share: None
+    curve: list[dict[str, float]] = field(default_factory=list)
+    """A point for each call of `progress`, with means over the tasks since the one before."""
+
+    def __post_init__(self) -> None:
+        self._episodes = 0
+        self._sums = np.zeros(5)
+
+    @property
+    def env_seed(self) -> int:
+        """For the first `reset`. Its episodes are never used for evaluation."""
+        return _FIRST_TRAINING_SEED + evaluation_seed(self.seed, 0)
+
+    def open(self, interface: Interface, num_envs: int, autoreset: bool = True) -> VectorEnv:
+        env = _WatchedEnv(
+            self.scenario, interface, num_envs, self.host, autoreset=autoreset, threads=self.threads
+        )
+        env.training = self
+        return env
+
+    def progress(self, share: float) -> None:
+        """Says how much of the training is done, from 0 to 1."""
+        tasks, failed, qoe, rewards, reward = self._sums
+        if tasks and rewards:
+            self.curve.append(
+                {
+                    "episodes": self._episodes,
+                    "reward": reward / rewards,
+                    "qoe": qoe / tasks,
+                    "failure_rate": failed / tasks,
+                }
+            )
+            self._sums[:] = 0
+        self.on_progress(share)
+
+    def _count(self, info: Info, episodes: int) -> None:
+        ended, rewards = info["outcomes"], info["credit"].value
+        self._episodes += episodes
+        failed = np.count_nonzero(ended.status)
+        self._sums += (len(ended.status), failed, ended.qoe.sum(), len(rewards), rewards.sum())
+
+
+class _WatchedEnv(VectorEnv):
+    training: Training
+
+    def step(self, actions: Any, priority: Any = None) -> tuple[Array, Array, Array, Array, Info]:
+        before = self._state
+        result = super().step(actions, priority)
+        assert before is not None
+        self.training._count(result[4], int(np.count_nonzero(result[3][:, 0] & ~before.over)))
+        return result

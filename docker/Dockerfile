@@ -1,0 +1,30 @@
+# offramp with a JDK that loads any EdgeCloudSim build. EdgeCloudSim itself is not in the image.
+ARG BASE_IMAGE=debian:trixie-slim
+FROM ${BASE_IMAGE}
+
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends ca-certificates openjdk-25-jdk-headless python3-venv \
+    && rm -rf /var/lib/apt/lists/*
+
+# An index with CPU builds of torch. Empty means pip's usual index, whose build is much larger.
+ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+ENV PATH=/opt/offramp/bin:$PATH PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
+COPY constraints.txt /src/
+RUN python3 -m venv /opt/offramp \
+    && pip install -c /src/constraints.txt ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch
+
+COPY pyproject.toml README.md LICENSE /src/
+COPY java_ext /src/java_ext
+COPY bridge /src/bridge
+COPY agents /src/agents
+COPY experiments /src/experiments
+RUN pip install -c /src/constraints.txt /src \
+    && useradd --uid 1000 --no-create-home offramp \
+    && install -d -o offramp -g offramp /work /work/results
+COPY docker/entrypoint /usr/local/bin/entrypoint
+
+ENV HOME=/tmp/home PYTHONUNBUFFERED=1
+USER offramp
+WORKDIR /work
+ENTRYPOINT ["entrypoint"]
+CMD ["run"]

@@ -40,6 +40,6 @@ def read_checkpoint(folder: Path) -> tuple[Description, dict[str, Any]]:
         raise SettingError(f"{folder} is not a readable checkpoint: {error}") from None
     if isinstance(values, dict) and values.get("format") != FORMAT:
         raise SettingError(
-            f"{folder} has checkpoint format {values.get('format')}, and this offramp reads {FORMAT}."
+            f"{folder} has checkpoint format {values.get('format')}; this offramp reads {FORMAT}."
         )
     return Description.parse(values, str(folder / DESCRIPTION)), weights

@@ -1,6 +1,7 @@
 """Double DQN, with or without a dueling head, for each vehicle or shared by all."""
 
 from copy import deepcopy
+from typing import Any
 
 import numpy as np
 import torch
@@ -101,7 +102,7 @@ class Dqn(NetworkAgent):
                 if config.scale_rewards:
                     reward = scale(reward, truncated[:, 0])
                 numbers = np.stack([reward, acted], axis=2, dtype=np.float32)
-                final = (
+                final: tuple[Any, Any] = (
                     info.get("final_obs", after),
                     info.get("final_action_mask", info["action_mask"]),
                 )
@@ -120,7 +121,7 @@ class Dqn(NetworkAgent):
                     training.progress(done)
 
     def _update(self, sample: list[Array], target: Stack, optimiser: torch.optim.Optimizer) -> None:
-        """The double-DQN loss, which partial Eq. 26 to 28 stand for. Time limits do not end returns."""
+        """The double-DQN loss, for partial Eq. 26 to 28. A time limit does not end a return."""
         obs, action, numbers, after, mask = map(self.network.split, sample)
         reward, acted = numbers.unbind(dim=1)
         with torch.no_grad():

@@ -33,7 +33,7 @@ def _construct(algorithm: str, scenario: Scenario, config: Mapping[str, Any]) ->
 
 @dataclass(frozen=True)
 class AgentSpec:
-    """`NAME`, or `NAME,KEY=VALUE,...`, where the name is a bundled agent's or a checkpoint folder."""
+    """`NAME`, or `NAME,KEY=VALUE,...`, with a bundled name or a checkpoint folder."""
 
     text: str
     beside: Path = Path()

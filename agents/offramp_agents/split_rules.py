@@ -23,7 +23,7 @@ def fastest_split(way: Branches, menu: Array) -> Array:
 
 
 def equal_finish(way: Branches) -> Array:
-    """The split with the earliest common finish, by bisection; all local if none keeps its limits."""
+    """The split with the earliest common finish, by bisection; local if none is feasible."""
     early_s = np.zeros((*way.wait_s.shape[:-1], 1))
     late_s = way.delay_s(np.ones(3)).max(axis=-1, keepdims=True)
     for _ in range(44):

@@ -66,7 +66,9 @@ class Training:
         ended, rewards = info["outcomes"], info["credit"].value
         self._episodes += episodes
         failed = np.count_nonzero(ended.status)
-        self._sums += (len(ended.status), failed, ended.qoe.sum(), len(rewards), rewards.sum())
+        self._sums += np.array(
+            [len(ended.status), failed, ended.qoe.sum(), len(rewards), rewards.sum()]
+        )
 
 
 class _WatchedEnv(VectorEnv):

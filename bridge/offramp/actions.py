@@ -15,7 +15,7 @@ from offramp.splitting import GRID, split_servers
 
 @dataclass(frozen=True)
 class Placement:
-    """The server and the share of each part: [envs, rows, parts]. As an action, it is used as is."""
+    """The server and the share of each part: [envs, rows, parts]. It is also an action."""
 
     server: Array
     share: Array

@@ -44,7 +44,7 @@ def _helper_means(state: State, free: Array) -> Array:
 
 
 def tiers(state: State) -> Array:
-    """Three-tier Eq. 15: the task, then free capacity, load and rate at cloud, edge and vehicles."""
+    """Three-tier Eq. 15: the task, then each tier's free capacity, load and rate."""
     scenario = state.scenario
     free = state.gips * (1 - state.load)
     v2i_rate = state.v2i_rate_bps / _rate_scale(scenario.radio.v2i)

@@ -56,7 +56,7 @@ class Branches:
     def outcome(self, share: Array) -> tuple[Array, Array]:
         """Partial Eq. 13 and 17 to 19: the task's delay, and whether every limit holds."""
         delay_s = self.delay_s(share)
-        return delay_s.max(axis=-1), (delay_s <= self.limit_s + 1e-9).all(axis=-1)
+        return delay_s.max(axis=-1), (delay_s - self.limit_s).max(axis=-1) <= 1e-9
 
 
 def branches(state: State, server: Array) -> Branches:

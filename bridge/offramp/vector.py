@@ -64,8 +64,8 @@ class VectorEnv:
         self._seeded = False
         self._state: State | None = None
 
-    def reset(self, *, seed: int | Sequence[int] | None = None) -> tuple[Array, Info]:
-        """Simulation i gets `seed + i`, or `seed[i]`. With no seed, each starts its next episode."""
+    def reset(self, *, seed: int | Sequence[int] | Array | None = None) -> tuple[Array, Info]:
+        """Simulation i gets `seed + i`, or `seed[i]`. With none, each starts its next episode."""
         orders = self.batch.orders
         if seed is None and self._seeded:
             orders.episode[:] += 1
@@ -78,7 +78,7 @@ class VectorEnv:
         self.batch.reset()
         return self._observe(self.batch.state())
 
-    def _seeds(self, seed: int | Sequence[int]) -> Array:
+    def _seeds(self, seed: int | Sequence[int] | Array) -> Array:
         seeds = np.asarray(seed)
         if (
             seeds.dtype.kind not in "iu"
@@ -165,7 +165,7 @@ def vector_env(
     timeout_s: float = TIMEOUT_S,
     **settings: Any,
 ) -> VectorEnv:
-    """Opens `num_envs` simulations. `settings` are fields of `Interface` or keys of the scenario."""
+    """Opens `num_envs` simulations. `settings` are `Interface` fields or scenario keys."""
     own = {
         field.name: settings.pop(field.name)
         for field in fields(Interface)

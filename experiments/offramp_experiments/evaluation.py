@@ -1,15 +1,17 @@
 """Runs an agent on numbered episodes and counts what became of every task."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import ceil
 
 import numpy as np
 import pandas as pd
 
-from offramp import Outcomes, Scenario, Status, Tier, VectorEnv
+from offramp import Outcomes, Scenario, State, Status, Tier, VectorEnv
 from offramp.hosts import Host
 from offramp.layout import Array
+from offramp.rewards import utility
 from offramp_agents.protocol import Agent
+from offramp_experiments.road import RoadWatcher
 
 CAUSES = [status.name.lower() for status in Status if status != Status.COMPLETED]
 TIERS = [tier.name.lower() for tier in Tier]
@@ -19,9 +21,17 @@ _ENVS = {"builtin": 128, "edgecloudsim": 4}
 
 
 def play(
-    agent: Agent, scenario: Scenario, host: Host, seeds: Sequence[int], threads: int | None = None
+    agent: Agent,
+    scenario: Scenario,
+    host: Host,
+    seeds: Sequence[int],
+    threads: int | None = None,
+    watch: Callable[[State], None] = lambda state: None,
 ) -> Iterator[Outcomes]:
-    """Every task of the episodes with these seeds, in batches. `env` is the index in `seeds`."""
+    """Every task of the episodes with these seeds, in batches. `env` is the index in `seeds`.
+
+    `watch` sees each decision's state in the first batch.
+    """
     per_task = agent.interface.completed(scenario).pace == "task"
     most = _ENVS[host.name] * (8 if per_task and host.build else 1)
     most = max(1, min(most, _TASKS_PER_BATCH // (scenario.vehicles * scenario.slots)))
@@ -32,6 +42,8 @@ def play(
             obs, info = env.reset(seed=np.resize(wanted, envs))
             steps = []
             while not info["state"].over.all():
+                if first == 0:
+                    watch(info["state"])
                 obs, _, _, _, info = env.step(agent.act(obs, info))
                 steps.append(info["outcomes"])
             ended = Outcomes.joined(steps)
@@ -42,30 +54,38 @@ def play(
 
 
 def episode_table(ended: Outcomes, scenario: Scenario, episodes: int) -> pd.DataFrame:
-    """Sums for each episode, from which `measures` makes means."""
+    """Counts and means for episodes 0 to `episodes`. A mean over no tasks is NaN."""
     completed = ended.status == Status.COMPLETED
+    every = slice(None)
 
-    def total(values: Array, among: Array | slice = slice(None)) -> Array:
-        return np.bincount(ended.env[among], values[among], episodes)
-
-    def count(among: Array) -> Array:
+    def count(among: Array | slice) -> Array:
         return np.bincount(ended.env[among], minlength=episodes)
 
-    sums = {
-        "tasks": np.bincount(ended.env, minlength=episodes),
+    def mean(values: Array, among: Array | slice = every) -> Array:
+        with np.errstate(invalid="ignore"):
+            return np.bincount(ended.env[among], values[among], episodes) / count(among)
+
+    table = {
+        "tasks": count(every),
         "completed": count(completed),
-        "service_time_s": total(ended.finished_s - ended.created_s, completed),
-        "qoe": total(ended.qoe),
-        "energy_j": total(ended.energy_j),
+        "failed": count(~completed),
+        "failure_rate": mean(~completed),
+        "qoe": mean(ended.qoe),
+        "service_time_s": mean(ended.finished_s - ended.created_s, completed),
+        "energy_j": mean(ended.energy_j),
     }
+    weights = scenario.utility
+    table["utility"] = (
+        utility(table["qoe"], table["energy_j"], weights) if weights else table["qoe"]
+    )
     for cause in CAUSES:
-        sums[f"failed_{cause}"] = count(ended.status == Status[cause.upper()])
+        table[f"failed_{cause}"] = count(ended.status == Status[cause.upper()])
     for index, tier in enumerate(TIERS):
-        sums[f"share_{tier}"] = total(ended.tier_share[:, index], completed)
-    for index, application in enumerate(scenario.applications):
-        sums[f"tasks_{application}"] = count(ended.application == index)
-        sums[f"qoe_{application}"] = total(ended.qoe, ended.application == index)
-    return pd.DataFrame(sums)
+        table[f"share_{tier}"] = mean(ended.tier_share[:, index], completed)
+    for index, application in enumerate(scenario.applications if weights else ()):
+        table[f"app_tasks_{application}"] = count(ended.application == index)
+        table[f"app_qoe_{application}"] = mean(ended.qoe, ended.application == index)
+    return pd.DataFrame(table)
 
 
 def task_table(ended: Outcomes, scenario: Scenario) -> pd.DataFrame:
@@ -87,3 +107,27 @@ def task_table(ended: Outcomes, scenario: Scenario) -> pd.DataFrame:
             **{f"share_{tier}": ended.tier_share[:, index] for index, tier in enumerate(TIERS)},
         }
     )
+
+
+def evaluate(
+    agent: Agent,
+    scenario: Scenario,
+    host: Host,
+    seeds: Sequence[int],
+    threads: int | None = None,
+    keep_tasks: bool = False,
+) -> dict[str, pd.DataFrame]:
+    """The tables `episodes`, `road` and, if asked for, `tasks`."""
+    road = RoadWatcher()
+    episodes, tasks = [], []
+    for ended in play(agent, scenario, host, seeds, threads, road.watch):
+        table = episode_table(ended, scenario, len(seeds))
+        episodes.append(table[table["tasks"] > 0])
+        if keep_tasks:
+            tasks.append(task_table(ended, scenario))
+    table = pd.concat(episodes).reindex(range(len(seeds)))
+    counts = [name for name in table.columns if episodes[0][name].dtype.kind == "i"]
+    table[counts] = table[counts].fillna(0).astype(int)
+    table.insert(0, "episode_seed", list(seeds))
+    tables = {"episodes": table.reset_index(names="episode"), "road": road.table()}
+    return tables | ({"tasks": pd.concat(tasks)} if keep_tasks else {})

@@ -1,0 +1,3 @@
+from offramp_experiments.cli import main
+
+main()

@@ -1,0 +1,51 @@
+"""Times the user's stock sample_app5, with no Python in its loop."""
+
+import re
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from offramp.builds import PACKAGE, linked_builds
+from offramp.errors import SimulatorError
+from offramp.hosts import host_on
+from offramp_experiments.benchmarks import Timing
+from offramp_java.compiler import join_paths
+
+NAME = "stock sample_app5"
+_MAIN = "applications.sample_app5.VehicularMainApp"
+# With no warm-up, every task that it handles is counted. Nothing is logged to files.
+_CHANGES = """
+min_number_of_mobile_devices=1800
+max_number_of_mobile_devices=1800
+orchestrator_policies=RANDOM
+warm_up_period=0
+file_log_enabled=false
+"""
+
+
+def stock_rate() -> Timing:
+    """RANDOM at 1,800 vehicles, by the application's own `main` and config files."""
+    builds = [build for build in linked_builds() if not build.missing([_MAIN])]
+    if not builds:
+        return Timing(NAME, note=f"no linked build has {PACKAGE}.{_MAIN}")
+    build, config = builds[0], builds[0].home / "scripts" / "sample_app5" / "config"
+    with tempfile.TemporaryDirectory() as scratch:
+        properties = Path(scratch, "default_config.properties")
+        properties.write_bytes((config / properties.name).read_bytes() + _CHANGES.encode())
+        Path(scratch, "weka").symlink_to(config / "weka")
+        command = [host_on(build).jdk.tool("java"), "-cp", join_paths(build.class_path)]
+        command += [f"{PACKAGE}.{_MAIN}", str(properties), str(config / "edge_devices.xml")]
+        command += [str(config / "applications.xml"), scratch, "1"]
+        lines, started, ended = [], 0.0, 0.0
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=scratch
+        ) as java:
+            for line in java.stdout or ():
+                lines.append(line)
+                started = time.perf_counter() if line.startswith("Scenario started") else started
+                ended = time.perf_counter() if line.startswith("# of tasks") else ended
+    tasks = re.search(r"^# of tasks \(Edge/Cloud/Mobile\): (\d+)", "".join(lines), re.MULTILINE)
+    if not tasks:
+        raise SimulatorError("sample_app5 did not finish:\n" + "".join(lines[-15:]))
+    return Timing(NAME, int(tasks[1]) / (ended - started), note="RANDOM, 1,800 vehicles")

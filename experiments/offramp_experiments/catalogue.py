@@ -1,0 +1,31 @@
+"""Lists what is bundled."""
+
+from pathlib import Path
+
+from rich.console import Console
+
+from offramp import scenario
+from offramp.selectors import SELECTORS
+from offramp_agents.recipes import AGENTS
+from offramp_experiments import study
+
+
+def _first_comments(folder: Path) -> dict[str, str]:
+    return {
+        file.stem: file.read_text(encoding="utf-8").splitlines()[0].removeprefix("# ")
+        for file in sorted(folder.glob("*.yaml"))
+    }
+
+
+def print_catalogue(console: Console) -> None:
+    sections = {
+        "Scenarios": _first_comments(scenario.BUNDLED),
+        "Studies": _first_comments(study.BUNDLED),
+        "Learners": {name: one.summary for name, one in AGENTS.items() if one.learns},
+        "Baselines": {name: one.summary for name, one in AGENTS.items() if not one.learns},
+        "Selectors": {name: str(one.__doc__) for name, one in SELECTORS.items()},
+    }
+    for title, entries in sections.items():
+        console.print(title)
+        for name, summary in entries.items():
+            console.print(f"  {name:16}{summary}")

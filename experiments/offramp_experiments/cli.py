@@ -1,0 +1,171 @@
+"""The command line. Each command imports what it needs, so that `--help` is quick."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from offramp.errors import OfframpError, SettingError
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+app = typer.Typer(
+    help="Train and compare agents for vehicular task offloading.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+_AGENT_HELP = "A bundled name or a checkpoint folder, with any settings: edge,selector=default"
+Scenario = Annotated[str, Argument(help="A bundled name or a YAML file.")]
+Changes = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Changes the scenario.")
+]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="Fixes training and episodes.")]
+Out = Annotated[Path | None, Option(help="A new folder. Default: one under results/.")]
+Host = Annotated[
+    str | None, Option(help="Evaluates on builtin or edgecloudsim. Default: the latter if linked.")
+]
+TrainHost = Annotated[str, Option(help="Trains on builtin or edgecloudsim.")]
+Jobs = Annotated[int, Option(min=1, max=1024, help="Processes. They do not change the results.")]
+Tasks = Annotated[bool, Option("--tasks", help="Also writes every task to tasks.parquet.")]
+_JOBS = min(os.cpu_count() or 1, 8)
+
+
+def _console() -> "Console":
+    from rich.console import Console
+
+    return Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+@app.command()
+def run(
+    study: Annotated[str, Argument(help="A bundled name or a YAML file.")] = "demo",
+    out: Out = None,
+    host: Host = None,
+    train_host: TrainHost = "builtin",
+    jobs: Jobs = _JOBS,
+    tasks: Tasks = False,
+) -> None:
+    """Run a study: train, evaluate on unseen episodes, and write a report."""
+    from offramp_experiments.runner import run_study
+    from offramp_experiments.study import load_study
+
+    loaded, beside = load_study(study)
+    run_study(
+        loaded,
+        beside,
+        _console(),
+        out=out,
+        host=host,
+        train_host=train_host,
+        jobs=jobs,
+        keep_tasks=tasks,
+    )
+
+
+@app.command()
+def compare(
+    scenario: Scenario,
+    agents: Annotated[list[str], Argument(help=_AGENT_HELP)],
+    changes: Changes = None,
+    episodes: Annotated[int, Option(help="Evaluation episodes.")] = 100,
+    seed: Seed = 0,
+    out: Out = None,
+    host: Host = None,
+    train_host: TrainHost = "builtin",
+    jobs: Jobs = _JOBS,
+    tasks: Tasks = False,
+) -> None:
+    """Train the learners among AGENTS, then evaluate all on the same unseen episodes."""
+    from offramp.settings import parse_assignments
+    from offramp_experiments.runner import run_study
+    from offramp_experiments.study import Study
+
+    experiment = {"scenario": scenario, "agents": agents, "set": parse_assignments(changes or [])}
+    values = {"name": "compare", "experiments": [experiment], "seeds": [seed], "episodes": episodes}
+    run_study(
+        Study.parse(values, "compare"),
+        Path(),
+        _console(),
+        out=out,
+        host=host,
+        train_host=train_host,
+        jobs=jobs,
+        keep_tasks=tasks,
+    )
+
+
+@app.command()
+def train(
+    scenario: Scenario,
+    agent: Annotated[str, Argument(help="A learner, with any settings: mappo,episodes=500")],
+    changes: Changes = None,
+    seed: Seed = 0,
+    out: Out = None,
+    train_host: TrainHost = "builtin",
+) -> None:
+    """Train one agent and write its checkpoint, which `compare` takes as an agent."""
+    from offramp.settings import parse_assignments
+    from offramp_experiments.solo_training import train_one
+
+    train_one(_console(), scenario, parse_assignments(changes or []), agent, seed, out, train_host)
+
+
+@app.command()
+def report(folder: Annotated[Path, Argument(help="A result folder.")]) -> None:
+    """Rebuild report.html, the figures and the LaTeX tables from the stored tables."""
+    from offramp_experiments.report import write_report
+    from offramp_experiments.results import ResultFolder
+
+    write_report(ResultFolder(folder))
+    _console().print(f"Report: {folder / 'report.html'}")
+
+
+@app.command("list")
+def list_bundled() -> None:
+    """List the bundled scenarios, studies, agents and selectors."""
+    from offramp_experiments.catalogue import print_catalogue
+
+    print_catalogue(_console())
+
+
+@app.command()
+def link(paths: Annotated[list[Path], Argument(help="Built EdgeCloudSim checkouts.")]) -> None:
+    """Remember your EdgeCloudSim builds. Studies use the first that works."""
+    from offramp_experiments import doctor
+
+    doctor.link(_console(), paths)
+
+
+@app.command("doctor")
+def check() -> None:
+    """Try each host, and say what is missing."""
+    from offramp_experiments import doctor
+
+    raise typer.Exit(0 if doctor.check(_console()) else 1)
+
+
+@app.command()
+def bench(
+    names: Annotated[list[str] | None, Argument(help="Benchmarks to run. Default: all.")] = None,
+    json: Annotated[Path | None, Option(help="Also writes the figures to this new file.")] = None,
+) -> None:
+    """Time offramp against baselines that are measured in the same run."""
+    from offramp_experiments.benchmarks import run_benchmarks
+
+    if json is not None and json.exists():
+        raise SettingError(f"{json} already exists, and offramp overwrites nothing.")
+    run_benchmarks(_console(), names or [], json)
+
+
+def main() -> None:
+    try:
+        app(prog_name="offramp")
+    except (OfframpError, OSError) as error:
+        sys.exit(f"offramp: {error}")

@@ -81,12 +81,14 @@ class Greedy:
         return_s = np.where(way.reachable, way.fibre_s - onward_s, np.inf)
         jobs = _Jobs(state)
         uploads = state.uploads.copy()
+        busiest = state.uploads + state.covered  # Vehicles that pick later share the radio too.
         chosen = np.zeros((envs, rows), np.intp)
         for turn in range(rows):
             row = (state.slot + turn) % rows
             task = env, row
             length_gi = state.length_gi[task]
-            sharing = np.where(way.shared[task], uploads[env[:, None], way.radio[task]] + 1, 1)
+            radio = env[:, None], way.radio[task]
+            sharing = np.where(way.shared[task], np.maximum(uploads[radio] + 1, busiest[radio]), 1)
             arrival_s = way.solo_upload_s[task] * sharing + onward_s[task]
             left_gi, held = jobs.expected(server[task], arrival_s, gips[task] * vms[task])
             others_gi = np.minimum(left_gi, length_gi[:, None]).sum(axis=0) / vms[task]

@@ -1,6 +1,7 @@
 """Reads settings from YAML and KEY=VALUE text, and reports mistakes in the user's terms."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self, get_args
 
@@ -8,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, fie
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.reader import ReaderError
 
 from offramp.errors import SettingError, suggest
 
@@ -52,6 +54,8 @@ def _describe(model: type[Settings], problem: ErrorDetails) -> str:
         for step in problem["loc"][:-1]:
             if step in model.model_fields:
                 model = _sections(model.model_fields[str(step)].annotation)[0]
+        if key == "selector":
+            return "selector is a setting of an agent, as in edge,selector=default."
         return f"unknown key {key!r}; {suggest(str(problem['loc'][-1]), model.model_fields)}"
     if problem["type"] == "missing":
         return f"{key} is missing"
@@ -64,6 +68,8 @@ def _describe(model: type[Settings], problem: ErrorDetails) -> str:
 def _load(text: str | bytes, source: str) -> Any:
     try:
         values = YAML(typ="safe", pure=True).load(text)
+    except ReaderError as error:
+        raise SettingError(f"{source} is not UTF-8 text: see position {error.position}.") from None
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f"{source}, line {mark.line + 1}" if mark else source
@@ -79,12 +85,24 @@ def _load(text: str | bytes, source: str) -> Any:
     raise SettingError(f"{source} holds more than the limit of {MAX_VALUES:,} values.")
 
 
+def _dotted_keys(values: Any, key: str = "") -> Iterator[str]:
+    """A key for each value, so that `a.b: 1` and `a: {b: 2}` are seen to be the same."""
+    if not isinstance(values, dict | list):
+        yield key
+        return
+    for step, value in values.items() if isinstance(values, dict) else enumerate(values):
+        yield from _dotted_keys(value, f"{key}.{step}" if key else str(step))
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise SettingError(f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
     values = _load(path.read_bytes(), str(path))
     if not isinstance(values, dict):
         raise SettingError(f"{path} must hold `key: value` lines.")
+    keys = Counter(_dotted_keys(values))
+    if twice := [key for key, count in keys.items() if count > 1]:
+        raise SettingError(f"{path}: {twice[0]} is set twice.")
     return values
 
 

@@ -1,0 +1,68 @@
+"""Helpers that several test files share."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from offramp import Outcomes, load_scenario
+from offramp.hosts import find_host
+from offramp.layout import State
+from offramp_agents.registry import AgentSpec
+from offramp_experiments.evaluation import play
+
+DATA = Path(__file__).parent / "data"
+
+
+def examples(name):
+    """Parametrises `case` with the worked examples of one equation."""
+    cases = json.loads((DATA / "worked_examples.json").read_text().replace('"inf"', "Infinity"))
+    return pytest.mark.parametrize(
+        "case", [SimpleNamespace(**case) for case in cases[name]], ids=lambda case: case.note
+    )
+
+
+def exactly(value):
+    return pytest.approx(value, rel=1e-9, abs=1e-12)
+
+
+def outcomes_of(agent, scenario, seeds, host="builtin", **changes):
+    """Every task of those episodes, in order."""
+    scenario = load_scenario(scenario, changes)
+    if isinstance(agent, str):
+        agent = AgentSpec(agent).make(scenario)
+    return Outcomes.joined(list(play(agent, scenario, find_host(host), list(seeds), threads=1)))
+
+
+def finish(env, act, seed=0):
+    """Plays an environment that does not reset itself to its end."""
+    _, info = env.reset(seed=seed)
+    steps = []
+    while not info["state"].over.all():
+        *_, info = env.step(act(info["state"]))
+        steps.append(info["outcomes"])
+    ended = Outcomes.joined(steps)
+    order = np.lexsort((ended.task, ended.env))
+    return Outcomes({name: array[order] for name, array in ended.arrays.items()})
+
+
+def assert_same(one, other):
+    for name, array in one.arrays.items():
+        np.testing.assert_array_equal(array, other.arrays[name], err_msg=name)
+
+
+def made_state(scenario, **arrays):
+    """A state of one simulation, from its arrays without the first axis."""
+    return State({name: np.array([value]) for name, value in arrays.items()}, scenario)
+
+
+def offramp(*arguments, cwd=None, **variables):
+    command = [sys.executable, "-m", "offramp_experiments", *map(str, arguments)]
+    return subprocess.run(
+        command, capture_output=True, text=True, cwd=cwd, env=os.environ | variables
+    )

@@ -1,0 +1,48 @@
+"""The processors against queueing theory."""
+
+import numpy as np
+import pytest
+
+JOBS = 12_000
+
+
+def finishes(model, reserved, arrival_s, work_s):
+    processor = model.Processor.of(reserved, 1.0)
+    finish_s = np.empty(len(work_s))
+
+    def run_until(time_s):
+        while (due_s := processor.nextFinishS()) < time_s:
+            finish_s[processor.finishNext()] = due_s
+
+    for job, (time_s, work) in enumerate(zip(arrival_s.tolist(), work_s.tolist(), strict=True)):
+        run_until(time_s)
+        processor.submit(job, work, time_s)
+    run_until(np.inf)
+    return finish_s
+
+
+# At load 0.5 and mean work 1. Sharing gives 1/(1 - load) whatever the distribution of the work;
+# first come, first served gives the Pollaczek-Khinchine value.
+@pytest.mark.parametrize(
+    ("reserved", "exponential", "theory_s"),
+    [(False, True, 2), (False, False, 2), (True, True, 2), (True, False, 1.5)],
+    ids=["M/M/1-PS", "M/D/1-PS", "M/M/1", "M/D/1"],
+)
+def test_mean_time_in_system(model, reserved, exponential, theory_s):
+    random = np.random.default_rng(0)
+    arrival_s = random.exponential(2, JOBS).cumsum()
+    work_s = random.exponential(1, JOBS) if exponential else np.ones(JOBS)
+    finish_s = finishes(model, reserved, arrival_s, work_s)
+    assert (finish_s - arrival_s).mean() == pytest.approx(theory_s, rel=0.06)
+
+    # Both disciplines conserve work, so each busy period ends where Lindley's recursion says.
+    free_s = work_s.cumsum() + np.maximum.accumulate(arrival_s - work_s.cumsum() + work_s)
+    last = np.append(free_s[:-1] < arrival_s[1:], True) | reserved
+    np.testing.assert_allclose(
+        np.maximum.accumulate(finish_s)[last], free_s[last], rtol=0, atol=1e-8
+    )
+
+
+def test_sharing_by_hand(model):
+    finish_s = finishes(model, False, np.array([0, 1.0, 1.0]), np.array([3, 1.0, 0.5]))
+    assert finish_s.tolist() == pytest.approx([4.5, 3.5, 2.5], abs=1e-10)

@@ -17,19 +17,19 @@ from offramp_agents.training import Training
 
 
 class DqnConfig(NetworkConfig):
-    episodes: int = Field(2400, ge=1, le=10**8)
-    envs: int = Field(64, ge=1, le=4096)
+    episodes: int = Field(1600, ge=1, le=10**8)
+    envs: int = Field(32, ge=1, le=4096)
     learning_rate: float = Field(2e-3, gt=0)
     discount: float = Field(0.9, ge=0, lt=1)
     team: float = Field(0, ge=0, le=1)
-    dueling: bool = False
+    dueling: bool = True
     greedy_share: float = Field(0.9, ge=0, le=1)
     """Of actions in training, once it has risen from 0."""
     explore_for: float = Field(0.3, gt=0, le=1)
     """The share of the training over which it rises."""
     memory: int = Field(100_000, ge=1, le=10**7)
     """Steps of one simulation that are kept."""
-    batch: int = Field(256, ge=1, le=65_536)
+    batch: int = Field(128, ge=1, le=65_536)
     update_every: int = Field(1, ge=1)
     """Steps of all simulations from one update to the next."""
     target_every: int = Field(100, ge=1)

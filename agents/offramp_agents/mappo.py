@@ -18,8 +18,8 @@ from offramp_agents.training import Training
 
 
 class MappoConfig(NetworkConfig):
-    episodes: int = Field(2400, ge=1, le=10**8)
-    envs: int = Field(16, ge=1, le=4096)
+    episodes: int = Field(1600, ge=1, le=10**8)
+    envs: int = Field(32, ge=1, le=4096)
     learning_rate: float = Field(3e-3, gt=0)
     discount: float = Field(0.8, ge=0, lt=1)
     team: float = Field(0.3, ge=0, le=1)

@@ -19,7 +19,10 @@ class Recipe:
 
 
 _PAPER_REWARD = {"reward": "shaped", "team": 1, "scale_rewards": True}
-_MADRL = _PAPER_REWARD | {"discount": 0.5}
+_MADRL = _PAPER_REWARD | {"discount": 0.95}
+_MAD3QN = _PAPER_REWARD | {"greedy_share": 0.8, "target_every": 25}
+_DDQN = {"reward": "delay-strict", "shared": True, "hidden": [128, 128], "episodes": 4096}
+_DDQN |= {"envs": 256, "batch": 512, "learning_rate": 5e-3}
 AGENTS = {
     "mappo": Recipe("mappo", "MAPPO with ss-live, on realised utility", {"selector": "ss-live"}),
     "madrlss": Recipe(
@@ -31,13 +34,12 @@ AGENTS = {
     "mad3qnss": Recipe(
         "dqn",
         "a dueling double DQN for each vehicle with ss, on the shaped reward",
-        _PAPER_REWARD
-        | {"selector": "ss", "dueling": True, "envs": 32, "batch": 128, "discount": 0.5},
+        _MAD3QN | {"selector": "ss"},
     ),
     "ddqn": Recipe(
         "dqn",
         "the partial paper's double DQN over the 66 splits",
-        {"shared": True, "hidden": [128, 128]},
+        _DDQN,
     ),
     "randomss": Recipe("tier", "a random tier, with ss", {"tier": "random"}),
     "edge": Recipe("tier", "always the edge, with ss", {"tier": "edge"}),

@@ -114,6 +114,6 @@ REWARDS: dict[str, Callable[[Scenario], Reward]] = {
     "utility": _realised,
     "shaped": _shaped,
     "delay": partial(_delay, penalty=1),
-    "delay-strict": partial(_delay, penalty=2),
+    "delay-strict": partial(_delay, penalty=1.5),
     "completion": lambda scenario: lambda outcomes: (outcomes.status == 0).astype(np.float64),
 }

@@ -1,6 +1,7 @@
 """Three-way splits: the servers on offer, and when each share of a task would finish."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -8,7 +9,6 @@ from offramp.layout import Array, State, Tier
 from offramp.prediction import loaded_compute_s, route
 from offramp.selectors import Selector
 
-BRANCHES = (Tier.LOCAL, Tier.EDGE, Tier.VEHICLE)
 GRID = (
     np.array(
         [(10 - edge - other, edge, other) for other in range(11) for edge in range(11 - other)]
@@ -18,13 +18,13 @@ GRID = (
 """Every split in tenths: [66, 3]. The first 11 use no helper."""
 
 
+@lru_cache(maxsize=1)  # The observation, the agent and the action scheme all ask.
 def split_servers(state: State, selector: Selector) -> Array:
-    """The server of each branch: [envs, rows, 3]."""
-    offers = state.__dict__.setdefault("_split_servers", {})
-    if selector not in offers:
-        picks = [selector(state, np.full(state.active.shape, tier)) for tier in BRANCHES[1:]]
-        offers[selector] = np.stack([state.own_server, *picks], axis=2)
-    return offers[selector]
+    """The local, edge and helper server: [envs, rows, 3]."""
+    picks = [
+        selector(state, np.full(state.active.shape, tier)) for tier in (Tier.EDGE, Tier.VEHICLE)
+    ]
+    return np.stack([state.own_server, *picks], axis=2)
 
 
 @dataclass(frozen=True)

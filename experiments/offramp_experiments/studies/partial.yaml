@@ -11,5 +11,5 @@ experiments:
     agents: &schemes [ddqn, local, local-mec, full, grid, equal-finish, deadline-first]
   - name: By deadline (Figures 7 and 8)
     scenario: partial
-    sweep: {applications.task.deadline_s: [0.2, 0.35, 0.5, 1.0]}
+    sweep: {applications.task.deadline_s: [0.2, 0.5, 1.0]}
     agents: *schemes

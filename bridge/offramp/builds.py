@@ -2,7 +2,6 @@
 
 import json
 import os
-import struct
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -81,10 +80,18 @@ class Build:
     @property
     def java_needed(self) -> int:
         """The oldest Java that loads both its classes and its CloudSim."""
-        with zipfile.ZipFile(self._jar("cloudsim")) as jar:
-            cloudsim = jar.read("org/cloudbus/cloudsim/core/CloudSim.class")
-        own = self.class_file("core.SimManager").read_bytes()
-        return max(struct.unpack_from(">H", code, 6)[0] - 44 for code in (cloudsim, own))
+        classes = f"{PACKAGE}.core.SimManager", "org.cloudbus.cloudsim.core.CloudSim"
+        return max(java_of(name, self.class_path) or 0 for name in classes)
+
+
+def java_of(class_name: str, class_path: Sequence[Path]) -> int | None:
+    """The oldest Java that loads a class, or None if it is not on this class path."""
+    file = class_name.replace(".", "/") + ".class"
+    for entry in class_path:
+        root = zipfile.Path(entry) if zipfile.is_zipfile(entry) else entry
+        if (root / file).is_file():
+            return int.from_bytes((root / file).read_bytes()[6:8]) - 44
+    return None
 
 
 def links_file() -> Path:

@@ -1,19 +1,24 @@
 """Turns a host's name into the JDK and classes that run it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from py4j.java_gateway import find_jar_path
 
-from offramp.builds import HOME_VARIABLE, Build, linked_builds
+from offramp.builds import HOME_VARIABLE, PACKAGE, Build, java_of, linked_builds
 from offramp.errors import HostError, look_up
 from offramp_java import JavaError
-from offramp_java.compiler import CORE_PACKAGES, compiled
+from offramp_java.compiler import CORE_PACKAGES, LINKED_PACKAGES, compiled
 from offramp_java.jdk import OLDEST_JAVA, Jdk, find_jdk
 
 HOW_TO_LINK = f"run `offramp link PATH` on a built checkout, or set {HOME_VARIABLE}"
+
+
+class NotLinkedError(HostError):
+    """No linked build has a class of EdgeCloudSim's own. A study marks such rows "not run"."""
 
 
 @contextmanager
@@ -28,6 +33,10 @@ def as_host_error() -> Iterator[None]:
 class Host:
     jdk: Jdk
     build: Build | None = None
+    user_class_path: tuple[Path, ...] = ()
+    """The user's own classes and jars, beside the build's."""
+    orchestrator: Mapping[str, Any] | None = field(default=None, hash=False)
+    """The settings of an `EdgeOrchestrator` that places the tasks, whatever the actions are."""
 
     @property
     def name(self) -> str:
@@ -43,14 +52,16 @@ class Host:
         with as_host_error():
             return [compiled(CORE_PACKAGES, self.jdk, [py4j], javac_options), py4j]
 
-    def extension_class_path(self, javac_options: Sequence[str] = ()) -> list[Path]:
+    def extension_class_path(
+        self, javac_options: Sequence[str] = (), packages: Sequence[str] = ("edgecloudsim",)
+    ) -> list[Path]:
         """What each simulation loads for itself; nothing on the built-in host."""
         if self.build is None:
             return []
         needs = [*self.gateway_class_path(), *self.build.class_path]
         with as_host_error():
-            extension = compiled(["edgecloudsim"], self.jdk, needs, javac_options)
-        return [extension, *self.build.class_path]
+            extension = compiled([*packages, *LINKED_PACKAGES], self.jdk, needs, javac_options)
+        return [extension, *self.user_class_path, *self.build.class_path]
 
 
 def host_on(build: Build | None) -> Host:
@@ -61,6 +72,27 @@ def host_on(build: Build | None) -> Host:
         return Host(
             find_jdk(max(OLDEST_JAVA, build.java_needed), f"EdgeCloudSim at {build.home}"), build
         )
+
+
+def host_with(
+    class_name: str, user_class_path: Sequence[Path] = (), build: Build | None = None
+) -> Host:
+    """This build, or the first linked one, on which the class can be loaded."""
+    for entry in user_class_path:
+        if not entry.exists():
+            raise HostError(f"The class path entry {entry} does not exist.")
+    builds = [build] if build else linked_builds()
+    if not builds:
+        raise NotLinkedError(f"No EdgeCloudSim build is linked: {HOW_TO_LINK}.")
+    for one in builds:
+        if (needed := java_of(class_name, [*user_class_path, *one.class_path])) is not None:
+            jdk = host_on(one).jdk
+            with as_host_error():
+                jdk = jdk if jdk.feature >= needed else find_jdk(needed, class_name)
+            return Host(jdk, one, tuple(entry.resolve() for entry in user_class_path))
+    if class_name.startswith(f"{PACKAGE}.") and not user_class_path:
+        raise NotLinkedError(f"No linked EdgeCloudSim build has the class {class_name}.")
+    raise HostError(f"The class {class_name} is neither in a linked build nor on `class_path`.")
 
 
 def _first_usable_build() -> Host:

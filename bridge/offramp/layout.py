@@ -8,7 +8,7 @@ a server; `parts` the parts of a task; `tiers` the four of `Tier`; `outcomes` ta
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -159,7 +159,27 @@ class State(Block):
         return np.array([getattr(kind, key) for kind in kinds])[self.application]
 
 
-class Outcomes(Block):
+class Listing(Block):
+    """A block whose arrays all run along one list."""
+
+    names: ClassVar[list[str]]
+
+    def __init_subclass__(cls) -> None:
+        cls.names = [column.name for column in cls.columns()]
+
+    def first(self, count: int) -> Self:
+        return type(self)({name: self.arrays[name][:count].copy() for name in self.names})
+
+    @classmethod
+    def joined(cls, several: list[Self]) -> Self:
+        if len(several) == 1:
+            return several[0]
+        return cls(
+            {name: np.concatenate([one.arrays[name] for one in several]) for name in cls.names}
+        )
+
+
+class Outcomes(Listing):
     """The tasks that ended in a step, over the whole batch."""
 
     env = Column("int32", "outcomes")
@@ -179,20 +199,6 @@ class Outcomes(Block):
     """NaN where the scenario has no utility, like `energy_j`."""
     energy_j = Column("float64", "outcomes")
 
-    def first(self, count: int) -> Self:
-        return type(self)({name: self.arrays[name][:count].copy() for name in _OUTCOME_NAMES})
-
-    @classmethod
-    def joined(cls, several: list[Self]) -> Self:
-        if len(several) == 1:
-            return several[0]
-        return cls(
-            {name: np.concatenate([one.arrays[name] for one in several]) for name in _OUTCOME_NAMES}
-        )
-
-
-_OUTCOME_NAMES = [column.name for column in Outcomes.columns()]
-
 
 class Orders(Block):
     """What Python writes and Java reads."""
@@ -205,9 +211,13 @@ class Orders(Block):
     priority = Column("float64", "envs rows")
 
 
-def file_dtype(sizes: Mapping[str, int]) -> np.dtype[np.void]:
-    blocks = [(block.__name__.lower(), block.dtype(sizes)) for block in (State, Outcomes, Orders)]
-    return np.dtype(blocks, align=True)
+BLOCKS: Mapping[str, type[Block]] = {"state": State, "outcomes": Outcomes, "orders": Orders}
+
+
+def file_dtype(
+    sizes: Mapping[str, int], blocks: Mapping[str, type[Block]] = BLOCKS
+) -> np.dtype[np.void]:
+    return np.dtype([(name, block.dtype(sizes)) for name, block in blocks.items()], align=True)
 
 
 def describe(dtype: Any, start: int = 0) -> dict[str, Any]:

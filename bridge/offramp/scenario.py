@@ -179,11 +179,13 @@ class Scenario(Settings):
     service_vehicles: int = Field(ge=0, le=20_000)
     """Vehicles that only compute for others."""
     task_probability: float = Field(gt=0, le=1)
-    """Chance that a vehicle has a task at a slot's start."""
+    """Chance that a vehicle has a task in a slot."""
     slots: int = Field(ge=1, le=1_000_000)
     """Slots in an episode."""
     slot_s: float = Field(ge=1e-6)
     """Length of a slot."""
+    arrivals: Literal["together", "staggered"] = "together"
+    """A slot's tasks all arrive at its start, or one by one, evenly across it."""
     divisible: bool
     """Whether a task may be split into up to three parts."""
     discipline: Literal["shared", "reserved"]
@@ -255,14 +257,17 @@ class Scenario(Settings):
         return self.service_vehicles + (self.vehicles if idle_help else 0)
 
 
-def _values(path: Path, extended_by: tuple[Path, ...] = ()) -> dict[str, Any]:
+def extended_values(
+    kind: str, path: Path, bundled: Path, extended_by: tuple[Path, ...] = ()
+) -> dict[str, Any]:
+    """A file's values, laid over those of the file that it `extends`."""
     if path.resolve() in extended_by:
         raise SettingError(f"{path} extends itself.")
     values = read_yaml(path)
     if "extends" not in values:
         return merged({}, values)
-    base = find_yaml("scenario", str(values.pop("extends")), BUNDLED, path.parent)
-    return merged(_values(base, (*extended_by, path.resolve())), values)
+    base = find_yaml(kind, str(values.pop("extends")), bundled, path.parent)
+    return merged(extended_values(kind, base, bundled, (*extended_by, path.resolve())), values)
 
 
 def load_scenario(
@@ -271,5 +276,5 @@ def load_scenario(
     """A bundled scenario or a YAML file, with `changes` under plain or dotted keys."""
     if isinstance(source, Scenario):
         return Scenario.parse(merged(source.model_dump(), changes or {}), "scenario")
-    values = _values(find_yaml("scenario", source, BUNDLED, beside))
+    values = extended_values("scenario", find_yaml("scenario", source, BUNDLED, beside), BUNDLED)
     return Scenario.parse(merged(values, changes or {}), f"Scenario {source}")

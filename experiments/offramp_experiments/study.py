@@ -9,13 +9,19 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from offramp import Scenario, load_scenario
+from offramp import Scenario, attach, load_scenario
+from offramp.attach import Application, load_application
+from offramp.hosts import NotLinkedError
 from offramp.settings import Settings, find_yaml, read_yaml
+from offramp_agents import stock
+from offramp_agents.app_agents import AppAgentSpec
 from offramp_agents.registry import AgentSpec
 from offramp_agents.training import EPISODES_PER_SEED, MAX_SEED
 
 BUNDLED = Path(__file__).parent / "studies"
 MAX_CELLS = 100_000
+APP_EPISODES = 3
+"""The default for an application, whose one episode can hold a million tasks."""
 
 
 def _no_repeats(what: str, values: list[Any]) -> None:
@@ -28,12 +34,15 @@ def _no_repeats(what: str, values: list[Any]) -> None:
 
 class Experiment(Settings):
     scenario: str
+    """A scenario, or `app:NAME` for an EdgeCloudSim application."""
     agents: list[str] = Field(min_length=1)
     name: str | None = None
     """Its heading in the report; by default the scenario's name."""
     set: dict[str, Any] = Field(default_factory=dict)
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
     """Every combination of these values is run."""
+    episodes: int | None = Field(None, ge=1, le=EPISODES_PER_SEED)
+    """In place of the study's."""
 
     @property
     def title(self) -> str:
@@ -51,17 +60,43 @@ class Experiment(Settings):
         for values in product(*self.sweep.values()):
             yield dict(zip(self.sweep, values, strict=True))
 
+    @property
+    def attached(self) -> bool:
+        return self.scenario.startswith(attach.PREFIX)
+
+    def load(self, point: dict[str, Any], beside: Path) -> tuple[Scenario | Application, str]:
+        """Its scenario at this point, and why that cannot run, if it cannot."""
+        if not self.attached:
+            return load_scenario(self.scenario, self.set | point, beside), ""
+        application = load_application(self.scenario, self.set | point, beside)
+        try:
+            return application.linked(), ""
+        except NotLinkedError as error:
+            return application, str(error)
+
+    def spec(self, agent: str, beside: Path) -> AgentSpec:
+        if self.attached:
+            return AppAgentSpec(agent, beside)
+        kind = stock.StockSpec if agent.strip().startswith(stock.PREFIX) else AgentSpec
+        return kind(agent, beside)
+
 
 @dataclass(frozen=True)
 class Cell:
     experiment: str
     scenario_name: str
-    scenario: Scenario
+    scenario: Scenario | Application
     point: dict[str, Any]
     """The swept keys' values."""
     agent: AgentSpec
     seed: int
     episodes: int
+    not_run: str = ""
+    """The reason, where the classes that it needs are not at hand."""
+
+    @property
+    def needs_edgecloudsim(self) -> bool:
+        return isinstance(self.agent, AppAgentSpec | stock.StockSpec)
 
     @property
     def setting(self) -> str:
@@ -98,16 +133,29 @@ class Study(Settings):
         """Checks every scenario and agent, so that a mistake stops the study before it starts."""
         cells = []
         for one in self.experiments:
+            unset = one.attached and "episodes" not in self.model_fields_set
+            episodes = one.episodes or (APP_EPISODES if unset else self.episodes)
             for point in one.points():
-                scenario = load_scenario(one.scenario, one.set | point, beside)
+                scenario, missing = one.load(point, beside)
                 for text in one.agents:
-                    agent = AgentSpec(text, beside)
-                    close(agent.make(scenario))
+                    agent = one.spec(text, beside)
+                    not_run = missing or _check(agent, scenario)
                     cells += [
-                        Cell(one.title, one.scenario, scenario, point, agent, seed, self.episodes)
+                        Cell(
+                            one.title, one.scenario, scenario, point, agent, seed, episodes, not_run
+                        )
                         for seed in self.seeds
                     ]
         return cells
+
+
+def _check(agent: AgentSpec, scenario: Any) -> str:
+    """Why the agent cannot run, if no linked build has its class."""
+    try:
+        close(agent.make(scenario))
+    except NotLinkedError as error:
+        return str(error)
+    return ""
 
 
 def close(agent: object) -> None:

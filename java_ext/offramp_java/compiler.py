@@ -14,7 +14,8 @@ from offramp_java import JavaError
 from offramp_java.jdk import OLDEST_JAVA, Jdk
 
 SOURCES = Path(__file__).parent / "src" / "offramp"
-CORE_PACKAGES = ("model", "engine", "gateway")
+CORE_PACKAGES = ("model", "engine", "episode", "gateway")
+LINKED_PACKAGES = ("linked", "seeding")
 
 
 def join_paths(class_path: Sequence[Path]) -> str:

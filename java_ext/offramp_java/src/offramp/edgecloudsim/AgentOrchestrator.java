@@ -2,16 +2,14 @@ package offramp.edgecloudsim;
 
 import edu.boun.edgecloudsim.core.SimSettings;
 import edu.boun.edgecloudsim.edge_client.Task;
-import edu.boun.edgecloudsim.edge_orchestrator.EdgeOrchestrator;
+import offramp.linked.PassiveOrchestrator;
 import org.cloudbus.cloudsim.Vm;
-import org.cloudbus.cloudsim.core.SimEvent;
 
-/** Answers with the placement that came through the gateway. */
-final class AgentOrchestrator extends EdgeOrchestrator {
+/** Answers with the placement that the model was given. */
+final class AgentOrchestrator extends PassiveOrchestrator {
   private final Datacenters datacenters;
 
   AgentOrchestrator(Datacenters datacenters) {
-    super(ConfigFiles.POLICY, ConfigFiles.SCENARIO);
     this.datacenters = datacenters;
   }
 
@@ -28,16 +26,4 @@ final class AgentOrchestrator extends EdgeOrchestrator {
   public Vm getVmToOffload(Task task, int deviceId) {
     return datacenters.vmOf(((PartCloudlet) task).part);
   }
-
-  @Override
-  public void initialize() {}
-
-  @Override
-  public void startEntity() {}
-
-  @Override
-  public void processEvent(SimEvent event) {}
-
-  @Override
-  public void shutdownEntity() {}
 }

@@ -1,11 +1,10 @@
 package offramp.edgecloudsim;
 
-import edu.boun.edgecloudsim.core.SimSettings;
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import offramp.linked.StockState;
 import offramp.model.Scenario;
 import offramp.model.Tier;
 
@@ -49,18 +48,13 @@ final class ConfigFiles {
   private ConfigFiles() {}
 
   static void load(Scenario scenario) throws IOException, ReflectiveOperationException {
-    // Initialising the same instance again would add to its counts of hosts and VMs.
-    Field instance = SimSettings.class.getDeclaredField("instance");
-    instance.setAccessible(true);
-    instance.set(null, null);
     Path folder = Files.createTempDirectory("offramp-settings");
     Path[] files = {folder.resolve("properties"), folder.resolve("edge"), folder.resolve("apps")};
     try {
       Files.writeString(files[0], properties(scenario));
       Files.writeString(files[1], edgeDevices(scenario));
       Files.writeString(files[2], applications(scenario));
-      SimSettings.getInstance().initialize(
-          files[0].toString(), files[1].toString(), files[2].toString());
+      StockState.loadSettings(files[0], files[1], files[2]);
     } finally {
       for (Path file : files) {
         Files.deleteIfExists(file);

@@ -44,10 +44,10 @@ final class Datacenters {
 
   private final Scenario scenario;
   private final Vm[] vmsByModelId;
+  private final List<offramp.model.Vm> modelsByVmId = new ArrayList<>();
   private final double[] lastSubmitS;
   private final List<Datacenter> stockDatacenters = new ArrayList<>();
   private int hosts;
-  private int vms;
 
   Datacenters(World world) {
     scenario = world.scenario;
@@ -59,7 +59,8 @@ final class Datacenters {
     int room = server.vms.length;
     List<Pe> cores = new ArrayList<>();
     for (int core = 0; core < room; core++) {
-      cores.add(new Pe(core, new PeProvisionerSimple(server.gips * 1000)));
+      // A core reports whole MIPS, and a VM that asks for more is never created.
+      cores.add(new Pe(core, new PeProvisionerSimple(Math.ceil(server.gips * 1000))));
     }
     return maker.make(hosts++, new RamProvisionerSimple(room), new BwProvisionerSimple(room), room,
         cores, new VmSchedulerSpaceShared(cores));
@@ -81,8 +82,10 @@ final class Datacenters {
   <V extends Vm> List<V> vms(Server server, int brokerId, VmMaker<V> maker) {
     List<V> made = new ArrayList<>();
     for (offramp.model.Vm modelled : server.vms) {
-      V vm = maker.make(vms++, brokerId, server.gips * 1000, 1, 1, 1, 1, "Xen", scheduler(server));
+      V vm = maker.make(
+          modelsByVmId.size(), brokerId, server.gips * 1000, 1, 1, 1, 1, "Xen", scheduler(server));
       vmsByModelId[modelled.id] = vm;
+      modelsByVmId.add(modelled);
       made.add(vm);
     }
     return made;
@@ -94,6 +97,10 @@ final class Datacenters {
     }
     return scenario.reserved ? new CloudletSchedulerSpaceShared()
                              : new CloudletSchedulerTimeShared();
+  }
+
+  offramp.model.Vm modelOf(Vm vm) {
+    return modelsByVmId.get(vm.getId());
   }
 
   Vm vmOf(Part part) {

@@ -14,6 +14,7 @@ import offramp.model.Offloading;
 import offramp.model.Part;
 import offramp.model.Task;
 import org.cloudbus.cloudsim.UtilizationModel;
+import org.cloudbus.cloudsim.UtilizationModelFull;
 import org.cloudbus.cloudsim.Vm;
 import org.cloudbus.cloudsim.core.CloudSim;
 import org.cloudbus.cloudsim.core.CloudSimTags;
@@ -62,14 +63,27 @@ final class DeviceManager extends MobileDeviceManager {
   }
 
   private PartCloudlet newCloudlet(Part part) {
-    SimManager manager = SimManager.getInstance();
-    CpuUtilizationModel_Custom cpu = new CpuUtilizationModel_Custom();
-    PartCloudlet cloudlet = new PartCloudlet(part, cpu);
-    cpu.setTask(cloudlet);
+    PartCloudlet cloudlet = introduce(new PartCloudlet(part, new CpuUtilizationModel_Custom()));
+    cloudlet.setAssociatedDatacenterId(
+        SimManager.getInstance().getEdgeOrchestrator().getDeviceToOffload(cloudlet));
+    return cloudlet;
+  }
+
+  /** A task that has no placement yet, as an orchestrator is shown it. */
+  edu.boun.edgecloudsim.edge_client.Task wholeTask(Task task) {
+    UtilizationModel full = new UtilizationModelFull();
+    var whole = new edu.boun.edgecloudsim.edge_client.Task(task.vehicle, task.id,
+        PartCloudlet.millions(task.lengthGi), 1, PartCloudlet.kilobytes(task.inputBits),
+        PartCloudlet.kilobytes(task.outputBits), new CpuUtilizationModel_Custom(), full, full);
+    whole.setTaskType(task.application);
+    return introduce(whole);
+  }
+
+  private <T extends edu.boun.edgecloudsim.edge_client.Task> T introduce(T cloudlet) {
+    ((CpuUtilizationModel_Custom) cloudlet.getUtilizationModelCpu()).setTask(cloudlet);
     cloudlet.setUserId(getId());
-    cloudlet.setSubmittedLocation(
-        manager.getMobilityModel().getLocation(part.task.vehicle, CloudSim.clock()));
-    cloudlet.setAssociatedDatacenterId(manager.getEdgeOrchestrator().getDeviceToOffload(cloudlet));
+    cloudlet.setSubmittedLocation(SimManager.getInstance().getMobilityModel().getLocation(
+        cloudlet.getMobileDeviceId(), CloudSim.clock()));
     return cloudlet;
   }
 

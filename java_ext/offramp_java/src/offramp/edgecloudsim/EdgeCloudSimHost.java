@@ -1,9 +1,12 @@
 package offramp.edgecloudsim;
 
 import edu.boun.edgecloudsim.core.SimManager;
+import edu.boun.edgecloudsim.utils.SimLogger;
 import java.util.Calendar;
 import java.util.Map;
+import offramp.linked.StockState;
 import offramp.model.Host;
+import offramp.model.Orchestrator;
 import offramp.model.Part;
 import offramp.model.Scenario;
 import offramp.model.Simulation;
@@ -13,13 +16,13 @@ import org.cloudbus.cloudsim.core.CloudSim;
 
 /** Runs an episode under {@code SimManager}. There can be one per class loader. */
 public final class EdgeCloudSimHost implements Host {
-  private static final double STOCK_GAP_S = 0.01;
   private static final double EXACT_GAP_S = 1e-6;
 
   private Scenario configured;
   private Simulation simulation;
   private Datacenters datacenters;
   private DeviceManager devices;
+  private Orchestrator orchestrator;
   private Map<String, Double> loggedTotals = Map.of();
 
   public EdgeCloudSimHost() {
@@ -36,15 +39,19 @@ public final class EdgeCloudSimHost implements Host {
         configured = scenario;
       }
       CloudSim.init(
-          2, Calendar.getInstance(), false, scenario.stockTiming ? STOCK_GAP_S : EXACT_GAP_S);
+          2, Calendar.getInstance(), false, scenario.stockTiming ? StockState.GAP_S : EXACT_GAP_S);
+      SimLogger.disablePrintLog();
       TaskLog.start();
       datacenters = new Datacenters(simulation.world);
       SimManager manager = new SimManager(new OffloadingFactory(simulation, datacenters),
           scenario.vehicles, ConfigFiles.SCENARIO, ConfigFiles.POLICY);
       devices = (DeviceManager) manager.getMobileDeviceManager();
+      orchestrator = scenario.orchestrator == null
+          ? null
+          : new StockOrchestrator(simulation, datacenters, devices);
       startWithoutBlocking(manager);
     } catch (Exception error) {
-      throw new IllegalStateException("EdgeCloudSim could not start the episode", error);
+      throw new IllegalStateException("EdgeCloudSim could not start the episode: " + error, error);
     }
   }
 
@@ -92,6 +99,11 @@ public final class EdgeCloudSimHost implements Host {
   @Override
   public double remainingGi(Part part) {
     return datacenters.remainingGi(devices.cloudletOf(part));
+  }
+
+  @Override
+  public Orchestrator orchestrator() {
+    return orchestrator;
   }
 
   @Override

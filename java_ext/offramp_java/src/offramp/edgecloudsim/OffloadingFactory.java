@@ -31,7 +31,7 @@ record OffloadingFactory(Simulation simulation, Datacenters datacenters)
 
   @Override
   public NetworkModel getNetworkModel() {
-    return new RoadNetwork(simulation.scenario);
+    return new RoadNetwork(simulation);
   }
 
   @Override

@@ -1,15 +1,39 @@
 package offramp.edgecloudsim;
 
+import edu.boun.edgecloudsim.core.SimSettings;
 import edu.boun.edgecloudsim.edge_client.Task;
 import edu.boun.edgecloudsim.network.NetworkModel;
 import edu.boun.edgecloudsim.utils.Location;
 import offramp.model.Part;
 import offramp.model.Scenario;
+import offramp.model.Simulation;
 
-/** The delay of the hop that a part is on. The model counts the uploads on each radio itself. */
+/**
+ * The delay of the hop that a part is on; the model counts the uploads on each radio itself. Any
+ * other task is an orchestrator's probe, and gets the delay of that link when it is idle.
+ */
 final class RoadNetwork extends NetworkModel {
-  RoadNetwork(Scenario scenario) {
-    super(scenario.vehicles, ConfigFiles.SCENARIO);
+  private final Simulation simulation;
+
+  RoadNetwork(Simulation simulation) {
+    super(simulation.scenario.vehicles, ConfigFiles.SCENARIO);
+    this.simulation = simulation;
+  }
+
+  /** EdgeCloudSim's models answer 0 where there is no link. */
+  private double probeS(int device, int target, long kilobytes) {
+    Scenario scenario = simulation.scenario;
+    double bits = kilobytes * Scenario.BITS_PER_KB;
+    boolean toCloud = target == SimSettings.CLOUD_DATACENTER_ID;
+    if (toCloud && scenario.cloud == null || target == SimSettings.MOBILE_DATACENTER_ID) {
+      return 0;
+    }
+    if (toCloud || device == SimSettings.GENERIC_EDGE_DEVICE_ID && target == device) {
+      Scenario.Fibre fibre = toCloud ? scenario.wan : scenario.man;
+      return scenario.orchestrator.flag("probe_latency") ? fibre.delayS(bits)
+                                                         : bits / fibre.rateBps();
+    }
+    return bits / simulation.links.v2iRateBps(simulation.world.vehicles[device], 0);
   }
 
   @Override
@@ -17,13 +41,18 @@ final class RoadNetwork extends NetworkModel {
 
   @Override
   public double getUploadDelay(int sourceDeviceId, int destDeviceId, Task task) {
-    Part part = ((PartCloudlet) task).part;
+    if (!(task instanceof PartCloudlet cloudlet)) {
+      return probeS(sourceDeviceId, destDeviceId, task.getCloudletFileSize());
+    }
+    Part part = cloudlet.part;
     return part.stage == Part.Stage.BACKHAUL ? part.backhaulS : part.uploadS;
   }
 
   @Override
   public double getDownloadDelay(int sourceDeviceId, int destDeviceId, Task task) {
-    return ((PartCloudlet) task).part.returnS;
+    return task instanceof PartCloudlet cloudlet
+        ? cloudlet.part.returnS
+        : probeS(destDeviceId, sourceDeviceId, task.getCloudletOutputSize());
   }
 
   @Override

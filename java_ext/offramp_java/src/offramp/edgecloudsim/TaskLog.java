@@ -1,17 +1,13 @@
 package offramp.edgecloudsim;
 
 import edu.boun.edgecloudsim.core.SimManager;
-import edu.boun.edgecloudsim.core.SimSettings;
 import edu.boun.edgecloudsim.core.SimSettings.NETWORK_DELAY_TYPES;
 import edu.boun.edgecloudsim.core.SimSettings.VM_TYPES;
 import edu.boun.edgecloudsim.network.NetworkModel;
 import edu.boun.edgecloudsim.utils.SimLogger;
 import java.io.IOException;
-import java.lang.reflect.Array;
-import java.lang.reflect.Field;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import offramp.linked.StockState;
 import offramp.model.Part;
 import offramp.model.Task;
 import offramp.model.Tier;
@@ -19,11 +15,6 @@ import org.cloudbus.cloudsim.core.CloudSim;
 
 /** Tells {@code SimLogger} about every task. A split task counts once, under its largest part. */
 final class TaskLog {
-  /** The logger's own field names, spelling included. It has no getters for them. */
-  private static final List<String> TOTALS =
-      List.of("completedTask", "failedTask", "uncompletedTask", "serviceTime", "QoE",
-          "completedTaskOnCloud", "completedTaskOnEdge", "completedTaskOnMobile",
-          "failedTaskDueToVmCapacity", "failedTaskDuetoMobility", "refectedTaskDuetoWlanRange");
   private static final SimLogger LOGGER = SimLogger.getInstance();
 
   private TaskLog() {}
@@ -90,18 +81,11 @@ final class TaskLog {
 
   /** Closes the episode and returns the logger's sums over all applications. */
   static Map<String, Double> stop() {
-    int all = SimSettings.getInstance().getTaskLookUpTable().length;
-    Map<String, Double> totals = new HashMap<>();
     try {
       LOGGER.simStopped();
-      for (String name : TOTALS) {
-        Field field = SimLogger.class.getDeclaredField(name);
-        field.setAccessible(true);
-        totals.put(name, Array.getDouble(field.get(LOGGER), all));
-      }
+      return StockState.loggedTotals();
     } catch (IOException | ReflectiveOperationException error) {
       throw new IllegalStateException("SimLogger's totals cannot be read", error);
     }
-    return totals;
   }
 }

@@ -13,6 +13,9 @@ import offramp.model.Task;
 
 /** Independent simulations of one scenario, stepped together. */
 public final class Batch {
+  private static final Isolated<Host> HOSTS =
+      new Isolated<>(Host.class, "offramp.edgecloudsim.EdgeCloudSimHost");
+
   private final Scenario scenario;
   private final Simulation.Pace pace;
   private final String classPath;
@@ -34,11 +37,11 @@ public final class Batch {
     threads = from.count("threads");
     orders = new OrderReader(arrays);
     state = new StateWriter(arrays);
-    outcomes = new OutcomeWriter(arrays);
+    outcomes = new OutcomeWriter(arrays, scenario.scored);
     simulations = new Simulation[arrays.size("envs")];
     hosts = new Host[simulations.length];
     for (int env = 0; env < hosts.length; env++) {
-      hosts[env] = classPath.isEmpty() ? new Engine() : IsolatedHosts.borrow(classPath);
+      hosts[env] = classPath.isEmpty() ? new Engine() : HOSTS.borrow(classPath);
     }
   }
 
@@ -58,7 +61,10 @@ public final class Batch {
     });
   }
 
-  /** Steps every unfinished simulation, and returns the number of tasks that ended. */
+  /**
+   * Steps every unfinished simulation, and returns the number of tasks that ended. A host's own
+   * orchestrator needs no orders, so it plays its whole episode in one step.
+   */
   public synchronized int step(boolean ranked) {
     forEach(env -> step(env, simulations[env], ranked));
     return drain();
@@ -68,8 +74,12 @@ public final class Batch {
     if (simulation.over()) {
       return;
     }
-    orders.place(env, simulation, ranked);
-    simulation.advance();
+    if (scenario.orchestrator == null) {
+      orders.place(env, simulation, ranked);
+      simulation.advance();
+    } else {
+      simulation.playOut(simulation.host.orchestrator());
+    }
     state.write(env, simulation);
     if (simulation.over()) {
       simulation.host.runToEnd();
@@ -78,7 +88,7 @@ public final class Batch {
 
   /** Writes outcomes that did not fit, and returns how many were left before it did. */
   public synchronized int drain() {
-    return outcomes.drain(simulations);
+    return outcomes.drain(simulations.length, env -> simulations[env].offloading.outcomes);
   }
 
   public Map<String, Double> loggedTotals(int env) {
@@ -86,11 +96,8 @@ public final class Batch {
   }
 
   public synchronized void close() {
-    for (int env = 0; env < hosts.length; env++) {
-      if (hosts[env] != null && !classPath.isEmpty()) {
-        IsolatedHosts.giveBack(classPath, hosts[env]);
-      }
-      hosts[env] = null;
+    if (!classPath.isEmpty()) {
+      HOSTS.giveBack(classPath, hosts);
     }
   }
 

@@ -22,10 +22,23 @@ public final class Main {
                                  .javaPort(0)
                                  .authToken(token)
                                  .build();
+      Runtime.getRuntime().addShutdownHook(new Thread(Main::nameWhoExits));
       server.start();
       System.out.println("offramp gateway on port " + server.getListeningPort());
       python.transferTo(Writer.nullWriter());
     }
     Runtime.getRuntime().halt(0);
+  }
+
+  /** EdgeCloudSim ends the JVM on many errors, often with status 0. */
+  private static void nameWhoExits() {
+    for (StackTraceElement[] stack : Thread.getAllStackTraces().values()) {
+      for (int depth = 0; depth + 1 < stack.length; depth++) {
+        if (stack[depth].getClassName().equals("java.lang.System")
+            && stack[depth].getMethodName().equals("exit")) {
+          System.out.println("\nSystem.exit was called by " + stack[depth + 1]);
+        }
+      }
+    }
   }
 }

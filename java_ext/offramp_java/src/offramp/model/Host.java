@@ -27,6 +27,11 @@ public interface Host {
   /** What is left of a part that was given to {@link #execute}. */
   double remainingGi(Part part);
 
+  /** The policy that the scenario names for this episode. */
+  default Orchestrator orchestrator() {
+    throw new UnsupportedOperationException("this host runs no orchestrator");
+  }
+
   default void ended(Task task) {}
 
   /** The host's own count of the last finished episode, if it keeps one. */

@@ -6,6 +6,7 @@ import java.util.List;
 /** A task's life from its placement to its outcome. Subclasses say how processors take it in. */
 public abstract class Offloading {
   private static final int TIERS = Tier.values().length;
+  private static final double[] WHOLE = {1};
 
   /** Tasks that have ended. Whoever reads them empties the list. */
   public final List<Task> outcomes = new ArrayList<>();
@@ -45,6 +46,49 @@ public abstract class Offloading {
 
   /** Splits a task. Entries with no share are unused; server -1 is a vehicle that is not there. */
   void place(Task task, int[] servers, double[] shares) {
+    if (split(task, servers, shares)) {
+      accept(task);
+    } else {
+      refuse(task, Status.NO_LINK);
+    }
+  }
+
+  /** Places a whole task where an orchestrator wants it. */
+  void place(Task task, Orchestrator orchestrator) {
+    Tier tier = orchestrator.tier(task);
+    Vehicle owner = world.vehicles[task.vehicle];
+    Server server = tier == Tier.CLOUD ? world.cloud()
+        : tier == Tier.EDGE            ? owner.rsu
+                                       : owner.server;
+    if (server == null || server.vms.length == 0) {
+      throw new IllegalArgumentException(
+          "the orchestrator chose an illegal target: the scenario has no " + tier + " server");
+    }
+    if (orchestrator.waitsForUpload() && tier != Tier.LOCAL) {
+      task.awaited = orchestrator;
+    } else if (pick(task, orchestrator, tier)) {
+      server = task.pickedVm.server;
+    } else {
+      split(task, new int[] {server.id}, WHOLE);
+      refuse(task, Status.VM_FULL);
+      return;
+    }
+    place(task, new int[] {server.id}, WHOLE);
+  }
+
+  /** Whether the orchestrator finds a VM for the task. */
+  final boolean pick(Task task, Orchestrator orchestrator, Tier tier) {
+    Vm vm = orchestrator.vm(task);
+    if (vm != null && vm.server.tier != (tier == Tier.LOCAL ? Tier.VEHICLE : tier)) {
+      throw new IllegalArgumentException(
+          "the orchestrator chose an illegal target: a VM outside the " + tier + " tier");
+    }
+    task.pickedVm = vm;
+    return vm != null;
+  }
+
+  /** Makes the task's parts, and returns whether all can reach their servers. */
+  private boolean split(Task task, int[] servers, double[] shares) {
     Vehicle owner = world.vehicles[task.vehicle];
     int used = 0;
     for (double share : shares) {
@@ -64,11 +108,7 @@ public abstract class Offloading {
       }
     }
     inFlight++;
-    if (reachable) {
-      accept(task);
-    } else {
-      refuse(task, Status.NO_LINK);
-    }
+    return reachable;
   }
 
   private boolean route(Part part, Vehicle owner) {
@@ -115,12 +155,17 @@ public abstract class Offloading {
     Channel channel = part.tier == Tier.VEHICLE ? scenario.v2v : scenario.v2i;
     part.uploadS = bits / channel.rateBps(part.soloRateBps, part.radio.uploads);
     part.arrivalS = Clock.after(nowS, part.uploadS);
-    if (part.usesBackhaul()) {
-      part.backhaulS = fibre(part).delayS(bits);
-      part.arrivalS = Clock.after(part.arrivalS, part.backhaulS);
-    }
+    planBackhaul(part);
     if (part.tier == Tier.CLOUD) {
       part.returnS = scenario.wan.delayS(part.share * part.task.outputBits);
+    }
+  }
+
+  /** Adds the way from the RSU to the server to the part's arrival. */
+  final void planBackhaul(Part part) {
+    if (part.usesBackhaul()) {
+      part.backhaulS = fibre(part).delayS(part.share * part.task.inputBits);
+      part.arrivalS = Clock.after(part.arrivalS, part.backhaulS);
     }
   }
 

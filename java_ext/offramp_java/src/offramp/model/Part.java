@@ -11,7 +11,7 @@ public final class Part {
   public final double share;
   public final Tier tier;
   /** Null when the vehicle tier was chosen with nobody in range. */
-  public final Server server;
+  public Server server;
   public final double lengthGi;
   public final double vmSharePct;
 

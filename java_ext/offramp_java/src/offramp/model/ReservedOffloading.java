@@ -19,7 +19,7 @@ final class ReservedOffloading extends Offloading {
     for (Part part : task.parts) {
       book(part);
       double finishS = finishS(part);
-      part.vm = part.server.takeTurn();
+      part.vm = part.server.takeTurn(task);
       part.vm.freeS = finishS;
       chargeUpload(part);
       chargeFibre(part, part.backhaulS);
@@ -28,7 +28,7 @@ final class ReservedOffloading extends Offloading {
   }
 
   private static double finishS(Part part) {
-    Vm vm = part.server.nextVm();
+    Vm vm = part.server.nextVm(part.task);
     return ReservedProcessor.finishS(vm.freeS, part.arrivalS, part.lengthGi, vm.gips);
   }
 

@@ -48,6 +48,9 @@ public final class Scenario {
   public final double slotS;
   public final boolean reserved;
   public final boolean stockTiming;
+  final boolean staggered;
+  /** The host's own orchestrator, where one decides in place of an agent. */
+  public final Settings orchestrator;
   /** Whether QoE and energy are modelled. */
   public final boolean scored;
   public final RingRoad road;
@@ -74,6 +77,8 @@ public final class Scenario {
     slotS = from.number("slot_s");
     reserved = from.text("discipline").equals("reserved");
     stockTiming = from.text("timing").equals("stock");
+    staggered = from.text("arrivals").equals("staggered");
+    orchestrator = from.has("orchestrator") ? from.section("orchestrator") : null;
     scored = from.has("utility");
     road = new RingRoad(from.section("road"));
     Settings radio = from.section("radio");
@@ -99,6 +104,11 @@ public final class Scenario {
 
   public double slotStartS(int slot) {
     return Clock.snap(slot * slotS);
+  }
+
+  /** When the vehicle that has this turn in a slot makes its task. */
+  double arrivalS(int slot, int turn) {
+    return staggered ? Clock.snap((slot + (double) turn / taskVehicles) * slotS) : slotStartS(slot);
   }
 
   public int applicationOf(int vehicle) {

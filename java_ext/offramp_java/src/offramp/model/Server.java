@@ -40,7 +40,14 @@ public final class Server {
     return vms[turn];
   }
 
-  Vm takeTurn() {
+  Vm nextVm(Task task) {
+    return task.pickedVm == null ? nextVm() : task.pickedVm;
+  }
+
+  Vm takeTurn(Task task) {
+    if (task.pickedVm != null) {
+      return task.pickedVm;
+    }
     Vm vm = vms[turn];
     turn = turn + 1 == vms.length ? 0 : turn + 1;
     return vm;

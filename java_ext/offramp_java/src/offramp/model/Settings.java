@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Collectors;
 
 /** Values that Python has validated, as {@code dotted.key=value} lines. */
 public final class Settings {
@@ -56,6 +58,18 @@ public final class Settings {
 
   public double[] numbers(String key) {
     return Arrays.stream(text(key).split(",")).mapToDouble(Double::parseDouble).toArray();
+  }
+
+  public int[] counts(String key) {
+    return Arrays.stream(numbers(key)).mapToInt(number -> (int) number).toArray();
+  }
+
+  /** Every value of this section, by its key. */
+  public Map<String, String> texts() {
+    return values.stringPropertyNames()
+        .stream()
+        .filter(key -> key.startsWith(prefix))
+        .collect(Collectors.toMap(key -> key.substring(prefix.length()), values::getProperty));
   }
 
   public Range range(String key) {

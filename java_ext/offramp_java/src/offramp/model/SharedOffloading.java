@@ -53,6 +53,8 @@ final class SharedOffloading extends Offloading {
       drop(part, Status.V2V_LOST, nowS);
     } else if (part.tier != Tier.VEHICLE && world.coveringAt(owner, nowS) != part.radio) {
       drop(part, Status.HANDOVER, nowS);
+    } else if (part.task.awaited != null && !redirect(part, nowS)) {
+      drop(part, Status.VM_FULL, nowS);
     } else if (part.usesBackhaul()) {
       part.stage = Part.Stage.BACKHAUL;
       chargeFibre(part, part.backhaulS);
@@ -62,13 +64,26 @@ final class SharedOffloading extends Offloading {
     }
   }
 
+  /** Sends an uploaded part on to the VM that its orchestrator picks now, if it finds one. */
+  private boolean redirect(Part part, double nowS) {
+    if (!pick(part.task, part.task.awaited, part.tier)) {
+      return false;
+    }
+    part.server.parts.remove(part);
+    part.server = part.task.pickedVm.server;
+    part.server.parts.add(part);
+    part.arrivalS = nowS;
+    planBackhaul(part);
+    return true;
+  }
+
   private boolean v2vLost(Part part, double nowS) {
     return part.tier == Tier.VEHICLE
         && !world.linkedAt(world.vehicles[part.task.vehicle], part.server.vehicle, nowS);
   }
 
   private void admit(Part part, double nowS) {
-    part.vm = part.server.takeTurn();
+    part.vm = part.server.takeTurn(part.task);
     if (hasEmptyBattery(part.server)) {
       drop(part, Status.BATTERY_EMPTY, nowS);
     } else if (part.vm.admit(part)) {

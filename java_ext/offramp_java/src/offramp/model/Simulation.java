@@ -15,9 +15,13 @@ public final class Simulation {
   public final Workload workload;
   public final Offloading offloading;
   public final Host host;
+  /** For the random numbers of a host's own orchestrator. */
+  public final long hostSeed;
 
   private final Pace pace;
   private List<Task> tasks;
+  /** The tasks of this slot that arrive later than those. */
+  private List<Task> later = List.of();
   private int turn;
   private int slot = -1;
   private int step;
@@ -31,6 +35,7 @@ public final class Simulation {
         new SplittableRandom(new SplittableRandom(seed).nextLong() + episode);
     world = new World(scenario, streams.split(), streams.split());
     workload = new Workload(scenario, streams.split(), streams.split());
+    hostSeed = streams.nextLong();
     links = new Links(world);
     offloading = scenario.reserved ? new ReservedOffloading(world, links, host)
                                    : new SharedOffloading(world, links, host);
@@ -69,12 +74,40 @@ public final class Simulation {
     offloading.place(task, servers, shares);
   }
 
+  /** Lets an orchestrator place every task that is left in the episode. */
+  public void playOut(Orchestrator orchestrator) {
+    while (!over()) {
+      for (Task task : waiting()) {
+        task.step = step;
+        turn++;
+        offloading.place(task, orchestrator);
+      }
+      advance();
+    }
+  }
+
   /** Moves on to the next decision, once the waiting tasks are placed. */
   public void advance() {
     step++;
     if (turn == tasks.size()) {
       offloading.launch(nowS);
-      openSlot(scenario.slots);
+      if (later.isEmpty()) {
+        openSlot(scenario.slots);
+      } else {
+        awaitFirstOf(later);
+      }
+    }
+  }
+
+  /** With staggered arrivals, each task has an instant of its own. */
+  private void awaitFirstOf(List<Task> arriving) {
+    tasks = arriving.subList(0, 1);
+    later = arriving.subList(1, arriving.size());
+    turn = 0;
+    if (tasks.get(0).createdS > nowS && !over()) {
+      nowS = tasks.get(0).createdS;
+      host.runUntil(nowS);
+      world.moveTo(nowS);
     }
   }
 
@@ -88,7 +121,9 @@ public final class Simulation {
       world.startSlot(nowS, tasks);
     } while (pace.perTask && tasks.isEmpty() && slot < last);
     turn = 0;
-    if (pace.deadlineFirst) {
+    if (scenario.staggered && !tasks.isEmpty()) {
+      awaitFirstOf(tasks);
+    } else if (pace.deadlineFirst) {
       tasks.sort(Comparator.comparingDouble(task -> task.deadlineS));
     }
   }

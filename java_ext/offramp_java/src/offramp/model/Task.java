@@ -26,6 +26,9 @@ public final class Task {
   public double finishedS;
   public double energyJ;
   int openParts;
+  /** The VM that an orchestrator picked, or the orchestrator that is still to pick one. */
+  Vm pickedVm;
+  Orchestrator awaited;
 
   Task(int id, int vehicle, double createdS, Workload from) {
     this.id = id;

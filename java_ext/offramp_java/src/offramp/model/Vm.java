@@ -8,6 +8,7 @@ public final class Vm {
   /** Unique in a simulation, counting from 0. */
   public final int id;
   public final double gips;
+  Server server;
   /** When its last reservation ends. */
   double freeS;
   private long admitted;

@@ -36,12 +36,11 @@ public final class Workload {
   /** Vehicles take turns to come first: slot k starts from vehicle k mod their number. */
   private List<Task> draw() {
     int vehicles = scenario.taskVehicles;
-    double createdS = scenario.slotStartS(slot);
     List<Task> drawn = new ArrayList<>(vehicles);
     int vehicle = slot % vehicles;
     for (int turn = 0; turn < vehicles; turn++) {
       if (random.nextDouble() < scenario.taskProbability) {
-        drawn.add(new Task(tasks++, vehicle, createdS, this));
+        drawn.add(new Task(tasks++, vehicle, scenario.arrivalS(slot, turn), this));
       }
       vehicle = vehicle + 1 == vehicles ? 0 : vehicle + 1;
     }

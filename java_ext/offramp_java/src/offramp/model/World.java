@@ -46,6 +46,9 @@ public final class World {
       vms.add(own[index]);
     }
     Server server = new Server(servers.size(), tier, vehicle, own, hardware.powerW());
+    for (Vm vm : own) {
+      vm.server = server;
+    }
     servers.add(server);
     return server;
   }
@@ -80,6 +83,18 @@ public final class World {
     for (Server server : servers) {
       server.lastSlotPicks = server.picks;
       server.picks = 0;
+    }
+    for (Vehicle vehicle : vehicles) {
+      vehicle.engaged = false;
+    }
+    for (Task task : tasks) {
+      vehicles[task.vehicle].engaged = true;
+    }
+    moveTo(timeS);
+  }
+
+  void moveTo(double timeS) {
+    for (Server server : servers) {
       server.covered = 0;
     }
     for (Vehicle vehicle : vehicles) {
@@ -87,13 +102,9 @@ public final class World {
       vehicle.yM = mobility.yM(vehicle.id, timeS);
       vehicle.speedMps = mobility.speedMps(vehicle.id, timeS);
       vehicle.rsu = edge(coverage.rsuAt(vehicle.xM, vehicle.yM));
-      vehicle.engaged = false;
       if (vehicle.id < scenario.taskVehicles) {
         vehicle.rsu.covered++;
       }
-    }
-    for (Task task : tasks) {
-      vehicles[task.vehicle].engaged = true;
     }
   }
 }

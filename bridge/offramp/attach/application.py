@@ -1,0 +1,183 @@
+"""Describes an EdgeCloudSim application. The bundled descriptions are in applications/."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from xml.etree import ElementTree
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from offramp.builds import Build, build_at, java_of
+from offramp.errors import HostError, SettingError, look_up
+from offramp.hosts import Host, host_with
+from offramp.scenario import extended_values
+from offramp.settings import Settings, find_yaml, merged
+
+PREFIX = "app:"
+BUNDLED = Path(__file__).parent / "applications"
+IN_BUILD = "$BUILD/"
+"""A path that starts so lies in the linked checkout."""
+COMMON_FEATURES = ("length", "input", "output", "deadline", "edge_load", "cloud_load", "own_load")
+TARGET_FEATURES = ("delay", "upload", "download")
+_STANDARD_TARGETS = {
+    "edge": {"id": 1003, "tier": "edge"},
+    "cloud": {"id": 1000, "tier": "cloud"},
+    "local": {"id": 1001, "tier": "local"},
+}
+_FIRST_TASK_S = 10
+_PROPERTY = re.compile(r"^[ \t]*([^#!\s=:][^\s=:]*)[ \t]*[=:]?[ \t]*(.*?)[ \t]*$", re.MULTILINE)
+Texts = Annotated[
+    tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+]
+
+
+class Target(Settings):
+    id: int = Field(ge=-(2**31), lt=2**31)
+    """What `getDeviceToOffload` returns for it."""
+    tier: Literal["edge", "cloud", "local"]
+    link: Literal["wan", "gsm"] | None = None
+    """The link that all its tasks share, with the bandwidth that the properties give."""
+
+
+class Application(Settings):
+    """Whatever is left as None comes from the application's own properties."""
+
+    format: Literal[1] = 1
+    factory: str
+    """Its `ScenarioFactory`, with a constructor (devices, seconds, policy, scenario)."""
+    targets: dict[str, Target] = Field(min_length=1, max_length=256)
+    """The legal answers, by name. A list of `edge`, `cloud` and `local` gives the standard ids."""
+    config: str
+    """The folder of the three files."""
+    properties: str = "default_config.properties"
+    edge_devices: str = "edge_devices.xml"
+    applications: str = "applications.xml"
+    class_path: Texts = ()
+    """Folders and jars with classes that are not in the linked build."""
+    libraries: dict[str, str] = Field(default_factory=dict)
+    """A class of each library that it needs, by the library's name."""
+    build: str | None = None
+    """The checkout to run on; by default the first linked one that has the factory."""
+    vehicles: int | None = Field(None, ge=1, le=100_000)
+    """Mobile devices; by default the most that the properties name."""
+    minutes: float | None = Field(None, gt=_FIRST_TASK_S / 60, le=100_000)
+    warm_up_minutes: float | None = Field(None, ge=0)
+    simulation_scenario: str | None = None
+    """By default the first of `simulation_scenarios`."""
+    policies: Texts | None = None
+    """The stock policies. The first picks the VM after an agent has picked the target."""
+    overrides: dict[str, int | float | str] = Field(default_factory=dict)
+    """Other properties to change."""
+    qoe: bool = False
+    """Whether it gives `SimLogger` a QoE for each task."""
+    probe: bool = False
+    """Whether its network model's `getUploadDelay` may be called without side effects."""
+    event_gap_s: float = Field(0.01, gt=0)
+    """The least time between events, as its `main` gives it to `CloudSim.init`."""
+    adapter: Literal["plain", "vehicular"] = "plain"
+    """`vehicular` is for sample_app5, which casts to its own classes."""
+
+    @field_validator("targets", mode="before")
+    @classmethod
+    def _standard_names(cls, value: Any) -> Any:
+        if not isinstance(value, list):
+            return value
+        return {name: look_up("target", str(name), _STANDARD_TARGETS) for name in value}
+
+    @property
+    def features(self) -> list[str]:
+        """The names of an observation's values."""
+        each = [f"{target}_{name}" for target in self.targets for name in TARGET_FEATURES]
+        return [*COMMON_FEATURES, *each]
+
+    def file(self, key: str) -> Path:
+        """Of a linked application: `properties`, `edge_devices` or `applications`."""
+        return Path(self.config, getattr(self, key))
+
+    def host(self) -> Host:
+        class_path = [Path(entry) for entry in self.class_path]
+        host = host_with(self.factory, class_path, build_at(self.build) if self.build else None)
+        assert host.build is not None
+        for library, name in self.libraries.items():
+            if java_of(name, [*class_path, *host.build.class_path]) is None:
+                raise HostError(f"No jar in {host.build.home / 'lib'} is {library}: {name}.")
+        return host
+
+    def own_properties(self) -> dict[str, str]:
+        text = re.sub(r"\\\n\s*", "", self.file("properties").read_text(encoding="latin-1"))
+        changed = {key: str(value) for key, value in self.overrides.items()}
+        return dict(_PROPERTY.findall(text)) | changed
+
+    def kinds(self) -> list[str]:
+        """The names of its kinds of task."""
+        try:
+            root = ElementTree.parse(self.file("applications")).getroot()
+        except ElementTree.ParseError as error:
+            raise SettingError(f"{self.file('applications')}: {error}") from None
+        return [one.get("name", "") for one in root.iter("application")]
+
+    def linked(self) -> Self:
+        """With its build found, its files checked, and nothing left as None."""
+        build = self.host().build
+        assert isinstance(build, Build)
+        config = self.config.replace(IN_BUILD, f"{build.home}/", 1)
+        found = self.model_copy(update={"build": str(build.home), "config": config})
+        for key in ("properties", "edge_devices", "applications"):
+            if not found.file(key).is_file():
+                raise SettingError(f"The application's file {found.file(key)} does not exist.")
+        values = found._defaults() | found.model_dump(exclude_none=True)
+        found = self.parse(values, str(found.file("properties")))
+        if float(found.minutes or 0) <= float(found.warm_up_minutes or 0):
+            raise SettingError(
+                f"minutes={found.minutes:g} ends within the warm-up of {found.warm_up_minutes:g} "
+                "minutes, so no task would count. Raise it, or lower warm_up_minutes."
+            )
+        return found
+
+    def _defaults(self) -> dict[str, Any]:
+        own = self.own_properties()
+        for key in self.overrides:
+            if key in _SET_BY:
+                raise SettingError(f"Set {_SET_BY[key]} in place of overrides.{key}.")
+        for key in (*_SET_BY, "vm_load_check_interval"):
+            if not own.get(key):
+                raise SettingError(f"{self.file('properties')} does not set {key}.")
+        if not own["vm_load_check_interval"].strip("-0."):
+            raise SettingError("With vm_load_check_interval=0, EdgeCloudSim would never finish.")
+        values: dict[str, Any] = {name: own[key] for key, name in _SET_BY.items()}
+        return values | {
+            "policies": values["policies"].split(","),
+            "simulation_scenario": values["simulation_scenario"].split(",")[0],
+        }
+
+
+_SET_BY = {
+    "max_number_of_mobile_devices": "vehicles",
+    "simulation_time": "minutes",
+    "warm_up_period": "warm_up_minutes",
+    "simulation_scenarios": "simulation_scenario",
+    "orchestrator_policies": "policies",
+}
+
+
+def load_application(
+    source: str | Path, changes: Mapping[str, Any] | None = None, beside: Path = Path()
+) -> Application:
+    """A bundled description or a YAML file, whose paths are relative to that file."""
+    path = find_yaml("application", str(source).removeprefix(PREFIX), BUNDLED, beside)
+    values = merged(extended_values("application", path, BUNDLED), changes or {})
+    given = Application.parse(values, f"Application {source}")
+
+    def anchored(key: str, entry: str) -> str:
+        folder = beside if key in (changes or {}) else path.parent
+        inside = entry.startswith(IN_BUILD)
+        return entry if inside else str((folder / Path(entry).expanduser()).absolute())
+
+    return given.model_copy(
+        update={
+            "config": anchored("config", given.config),
+            "class_path": tuple(anchored("class_path", entry) for entry in given.class_path),
+            "build": given.build and anchored("build", given.build),
+        }
+    )

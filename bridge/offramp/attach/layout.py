@@ -1,0 +1,96 @@
+"""The arrays that Python shares with attached applications.
+
+Axes as in `offramp.layout`, with one row; `features` an observation; `steps` the decisions that the
+JVM takes by itself in one call; `weights` a network's parameters.
+"""
+
+from collections.abc import Mapping
+from enum import IntEnum
+
+import numpy as np
+
+from offramp.layout import Array, Block, Column, Listing
+
+
+class AppStatus(IntEnum):
+    COMPLETED = 0
+    NO_LINK = 1
+    """A link was saturated, or no WLAN was in range."""
+    VM_FULL = 2
+    HANDOVER = 3
+    UNFINISHED = 4
+    """Still in flight when the simulation stopped."""
+
+
+class AppState(Block):
+    """The task that waits in each simulation that is not over."""
+
+    over = Column("bool", "envs")
+    time_s = Column("float64", "envs")
+    step = Column("int32", "envs")
+    """Decisions taken in this episode."""
+    task = Column("int32", "envs rows")
+    vehicle = Column("int32", "envs rows")
+    application = Column("int32", "envs rows")
+    length_gi = Column("float64", "envs rows")
+    input_bits = Column("float64", "envs rows")
+    output_bits = Column("float64", "envs rows")
+    deadline_s = Column("float64", "envs rows")
+    """0 where the application sets none."""
+    luck = Column("float64", "envs rows")
+    """Uniform in [0, 1), from the episode's seed."""
+    obs = Column("float32", "envs rows features")
+
+
+class AppOutcomes(Listing):
+    """The tasks that ended in a step, over the whole batch."""
+
+    env = Column("int32", "outcomes")
+    step = Column("int32", "outcomes")
+    """The decision that caused it; -1 if the application asked for none."""
+    target = Column("int32", "outcomes")
+    """The index of its target; -1 if a stock policy chose one that is not listed."""
+    tier = Column("int32", "outcomes")
+    """Where it ran; -1 unless it completed."""
+    counted = Column("bool", "outcomes")
+    """Whether `SimLogger` counts it. It leaves out the warm-up and what is unfinished."""
+    service_s = Column("float64", "outcomes")
+    """NaN unless it completed."""
+    qoe = Column("float64", "outcomes")
+    """NaN where the application computes none."""
+    status = Column("int32", "outcomes")
+    task = Column("int32", "outcomes")
+    application = Column("int32", "outcomes")
+    vehicle = Column("int32", "outcomes")
+    deadline_s = Column("float64", "outcomes")
+    created_s = Column("float64", "outcomes")
+    finished_s = Column("float64", "outcomes")
+
+    @property
+    def reward(self) -> Array:
+        """The QoE or, without one, 1 / (1 + service time); 0 for a task that did not complete."""
+        earned = np.where(np.isnan(self.qoe), 1 / (1 + self.service_s), self.qoe)
+        return np.where(self.status == 0, earned, 0)
+
+
+class AppOrders(Block):
+    seed = Column("int64", "envs")
+    target = Column("int32", "envs")
+    weights = Column("float32", "weights")
+
+
+class Trajectory(Block):
+    """The first `count` steps are the decisions that a network drew in the last call."""
+
+    count = Column("int32", "envs")
+    obs = Column("float32", "envs steps features")
+    action = Column("int32", "envs steps")
+    log_prob = Column("float32", "envs steps")
+
+
+BLOCKS: Mapping[str, type[Block]] = {
+    "state": AppState,
+    "outcomes": AppOutcomes,
+    "orders": AppOrders,
+    "trajectory": Trajectory,
+}

@@ -1,0 +1,37 @@
+package offramp.attach;
+
+import edu.boun.edgecloudsim.core.SimManager;
+import edu.boun.edgecloudsim.core.SimSettings;
+import edu.boun.edgecloudsim.edge_client.Task;
+import java.util.List;
+import java.util.function.ToIntFunction;
+import offramp.episode.Decider;
+import offramp.episode.Request;
+import offramp.model.Scenario;
+
+/** Takes one episode's decisions to the decider, and its answers back. */
+record Attachment(List<Target> targets, Observer observer, OutcomeWatch watch, Decider decider)
+    implements Adapter.Choice {
+  @Override
+  public int target(Task task, ToIntFunction<Task> own) {
+    Request request = watch.requestOf(task.getCloudletId());
+    if (!decider.takes(request)) {
+      int id = own.applyAsInt(task);
+      for (int index = 0; index < targets.size(); index++) {
+        request.target = targets.get(index).id() == id ? index : request.target;
+      }
+      return id;
+    }
+    request.vehicle = task.getMobileDeviceId();
+    request.application = task.getTaskType();
+    request.lengthGi = task.getCloudletLength() / 1000.0;
+    request.inputBits = task.getCloudletFileSize() * Scenario.BITS_PER_KB;
+    request.outputBits = task.getCloudletOutputSize() * Scenario.BITS_PER_KB;
+    request.deadlineS =
+        SimSettings.getInstance().getTaskLookUpTable()[request.application][Observer.DEADLINE];
+    request.target =
+        decider.choose(request, observer.observe(task), task, SimManager.getInstance());
+    observer.sent(task, request.target);
+    return targets.get(request.target).id();
+  }
+}

@@ -1,0 +1,12 @@
+package offramp.episode;
+
+/** What a running application calls. */
+public interface Decider {
+  /** Numbers the decision that is due. Returns false if the application's own policy takes it. */
+  boolean takes(Request request);
+
+  /** The index of a target. {@code task} and {@code manager} are EdgeCloudSim's objects. */
+  int choose(Request request, float[] observation, Object task, Object manager);
+
+  void ended(Request request);
+}

@@ -1,0 +1,107 @@
+package offramp.gateway;
+
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.ToIntBiFunction;
+import offramp.episode.Application;
+import offramp.model.Settings;
+
+/** Independent simulations of one EdgeCloudSim application, stepped together. */
+public final class AppBatch {
+  private static final Isolated<Application> APPLICATIONS =
+      new Isolated<>(Application.class, "offramp.attach.AttachedApplication");
+
+  private final Settings settings;
+  private final String classPath;
+  private final AppArrays arrays;
+  private final AppOutcomeWriter outcomes;
+  private final Application[] applications;
+  private final AppEpisode[] episodes;
+  private final AtomicInteger running = new AtomicInteger();
+  private final Semaphore allStopped = new Semaphore(0);
+
+  public AppBatch(String lines, String file, String classPath)
+      throws IOException, ReflectiveOperationException {
+    settings = Settings.parse(lines);
+    this.classPath = classPath;
+    SharedArrays shared = new SharedArrays(file, settings.section("layout"));
+    arrays = new AppArrays(shared);
+    outcomes = new AppOutcomeWriter(shared);
+    episodes = new AppEpisode[shared.size("envs")];
+    applications = new Application[episodes.length];
+    for (int env = 0; env < episodes.length; env++) {
+      applications[env] = APPLICATIONS.borrow(classPath);
+    }
+  }
+
+  /** Gives every simulation a new episode, which begins with the next step. */
+  public synchronized void reset() throws InterruptedException {
+    abandon();
+    for (int env = 0; env < episodes.length; env++) {
+      episodes[env] = new AppEpisode(env, applications[env], settings, arrays, this::stopped);
+    }
+  }
+
+  /** Hands each decision of these episodes, with the task and the manager, to {@code chooser}. */
+  public synchronized void callBack(ToIntBiFunction<Object, Object> chooser) {
+    for (AppEpisode episode : episodes) {
+      episode.callback = chooser;
+    }
+  }
+
+  private void stopped() {
+    if (running.decrementAndGet() == 0) {
+      allStopped.release();
+    }
+  }
+
+  /** Runs every unfinished episode to its next pause; returns the number of tasks that ended. */
+  public synchronized int step() {
+    running.set(1);
+    for (int env = 0; env < episodes.length; env++) {
+      arrays.clearRecord(env);
+      if (!episodes[env].work.over()) {
+        running.incrementAndGet();
+        episodes[env].resume();
+      }
+    }
+    stopped();
+    allStopped.acquireUninterruptibly();
+    for (int env = 0; env < episodes.length; env++) {
+      Throwable failure = episodes[env].work.failure();
+      if (failure != null) {
+        throw new IllegalStateException("the application stopped: " + rootOf(failure), failure);
+      }
+      arrays.setOver(env, episodes[env].work.over());
+    }
+    return drain();
+  }
+
+  private static Throwable rootOf(Throwable failure) {
+    return failure.getCause() == null ? failure : rootOf(failure.getCause());
+  }
+
+  /** Writes outcomes that did not fit, and returns how many were left before it did. */
+  public synchronized int drain() {
+    return outcomes.drain(episodes.length, env -> episodes[env].outcomes);
+  }
+
+  public Map<String, Double> loggedTotals(int env) {
+    return episodes[env].work.result();
+  }
+
+  private void abandon() throws InterruptedException {
+    for (AppEpisode episode : episodes) {
+      if (episode != null) {
+        episode.work.abandon();
+      }
+    }
+  }
+
+  public synchronized void close() throws InterruptedException {
+    abandon();
+    APPLICATIONS.giveBack(classPath, applications);
+  }
+}

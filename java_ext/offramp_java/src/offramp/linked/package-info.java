@@ -1,0 +1,2 @@
+/** What both the host and the attached applications need from a linked EdgeCloudSim build. */
+package offramp.linked;

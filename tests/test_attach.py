@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from kiosk import build_kiosk
 
+from kiosk import build_kiosk
 from offramp import ActionError, HostError, SettingError, SimulatorError
 from offramp.attach import AppBatch, AppEnv, AppOutcomes, AppStatus, load_application
 from offramp.builds import PACKAGE
@@ -294,7 +294,7 @@ def test_a_missing_class_or_too_old_a_jdk_is_named(kiosk, tmp_path):
     description = shutil.copytree(kiosk.parent, tmp_path / "copy") / kiosk.name
     classes = description.parent / "classes" / "kiosk"
     (classes / "Alternating.class").unlink()
-    with pytest.raises(SimulatorError, match="ClassNotFoundException: kiosk.Alternating"):
+    with pytest.raises(SimulatorError, match=r"ClassNotFoundException: kiosk\.Alternating"):
         everything(load_application(description), 0, policy="PARITY")
     code = bytearray((classes / "KioskFactory.class").read_bytes())
     code[7] = 44 + 99

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from rich.console import Console
-from test_attach import kiosk  # noqa: F401
 
 from offramp import HostError, SettingError, SimulatorError, Status, Tier, load_scenario
 from offramp.hosts import find_host
@@ -17,6 +16,7 @@ from offramp_agents.training import Training
 from offramp_experiments.evaluation import play
 from offramp_experiments.runner import run_study
 from offramp_experiments.study import Study, load_study
+from test_attach import kiosk  # noqa: F401
 
 
 @pytest.fixture
@@ -158,7 +158,7 @@ def test_a_study_mixes_scenarios_and_applications(linked, kiosk, tmp_path):  # n
 def test_unlinked_rows_say_that_they_were_not_run(unlinked, tmp_path):
     attached = {"scenario": "app:sample_app5", "agents": ["stock:MAB", "ppo"]}
     own = {"scenario": "three-tier", "set": {"slots": 4}, "agents": ["edge", "stock:HYBRID"]}
-    with pytest.raises(HostError, match="cannot run. No EdgeCloudSim build is linked"):
+    with pytest.raises(HostError, match=r"cannot run\. No EdgeCloudSim build is linked"):
         study_of(tmp_path, attached)
     folder = study_of(tmp_path, own, attached)
     summary = folder.table("summary").set_index("agent")

@@ -77,7 +77,8 @@ def _tables(run: Run, number: int, cell: Cell, on_progress: Callable[[float], No
         raise type(error)(f"{cell}: {error}") from None
     finally:
         close(agent)
-    tables["episodes"]["learner"] = int(hasattr(agent, "train") and not isinstance(agent, StockAgent))
+    learner = hasattr(agent, "train") and not isinstance(agent, StockAgent)
+    tables["episodes"]["learner"] = int(learner)
     return tables
 
 

@@ -75,10 +75,11 @@ class Experiment(Settings):
             return application, str(error)
 
     def spec(self, agent: str, beside: Path) -> AgentSpec:
-        if self.attached:
-            return AppAgentSpec(agent, beside)
-        kind = stock.StockSpec if agent.strip().startswith(stock.PREFIX) else AgentSpec
-        return kind(agent, beside)
+        plain = AgentSpec(agent, beside)
+        if plain.name.startswith(stock.PREFIX):
+            return (AppAgentSpec if self.attached else stock.StockSpec)(agent, beside)
+        users_own = ":" in plain.name
+        return AppAgentSpec(agent, beside) if self.attached and not users_own else plain
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ class Cell:
 
     @property
     def needs_edgecloudsim(self) -> bool:
-        return isinstance(self.agent, AppAgentSpec | stock.StockSpec)
+        return isinstance(self.scenario, Application) or isinstance(self.agent, stock.StockSpec)
 
     @property
     def setting(self) -> str:

@@ -21,6 +21,7 @@ public final class Main {
                                  .javaAddress(InetAddress.getByName("127.0.0.1"))
                                  .javaPort(0)
                                  .authToken(token)
+                                 .callbackClient(0, InetAddress.getByName("127.0.0.1"), token)
                                  .build();
       Runtime.getRuntime().addShutdownHook(new Thread(Main::nameWhoExits));
       server.start();

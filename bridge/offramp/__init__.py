@@ -4,19 +4,34 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from offramp.errors import ActionError, HostError, OfframpError, SettingError, SimulatorError
+from offramp.registration import register_with_gymnasium
 
 if TYPE_CHECKING:
+    from offramp.actions import Placement, action_scheme
+    from offramp.gymnasium_envs import (
+        GymnasiumEnv,
+        GymnasiumVectorEnv,
+        gymnasium_env,
+        gymnasium_vector_env,
+    )
     from offramp.interface import Interface
     from offramp.layout import Outcomes, State, Status, Tier
+    from offramp.parallel import ParallelEnv, parallel_env
+    from offramp.rewards import AtDecision
     from offramp.scenario import Scenario, load_scenario
     from offramp.vector import VectorEnv, vector_env
 
 __all__ = [
     "ActionError",
+    "AtDecision",
+    "GymnasiumEnv",
+    "GymnasiumVectorEnv",
     "HostError",
     "Interface",
     "OfframpError",
     "Outcomes",
+    "ParallelEnv",
+    "Placement",
     "Scenario",
     "SettingError",
     "SimulatorError",
@@ -24,14 +39,25 @@ __all__ = [
     "Status",
     "Tier",
     "VectorEnv",
+    "action_scheme",
+    "gymnasium_env",
+    "gymnasium_vector_env",
     "load_scenario",
+    "parallel_env",
     "vector_env",
 ]
 
 # Loaded on first use, so that the command line starts without NumPy.
 _MODULES = {
+    "AtDecision": "rewards",
     "Interface": "interface",
+    **dict.fromkeys(("Placement", "action_scheme"), "actions"),
+    **dict.fromkeys(
+        ("GymnasiumEnv", "GymnasiumVectorEnv", "gymnasium_env", "gymnasium_vector_env"),
+        "gymnasium_envs",
+    ),
     **dict.fromkeys(("Outcomes", "State", "Status", "Tier"), "layout"),
+    **dict.fromkeys(("ParallelEnv", "parallel_env"), "parallel"),
     **dict.fromkeys(("Scenario", "load_scenario"), "scenario"),
     **dict.fromkeys(("VectorEnv", "vector_env"), "vector"),
 }
@@ -41,3 +67,6 @@ def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'offramp' has no attribute {name!r}")
     return getattr(import_module(f"offramp.{_MODULES[name]}"), name)
+
+
+register_with_gymnasium()

@@ -1,6 +1,7 @@
 """Action schemes: what an agent's output means, and how it becomes a placement."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -55,12 +56,17 @@ def _whole_numbers(array: Array, low: int, high: int) -> Array:
     return array.astype(np.intp, copy=False)
 
 
+def server_ids(server: Any, shape: tuple[int, ...], state: State) -> Array:
+    return _whole_numbers(numbers(server, shape, state), NOBODY, state.scenario.servers - 1)
+
+
 def _checked_shares(share: Array, state: State) -> Array:
     share = share.astype(np.float64)
     total = share.sum(axis=2, keepdims=True)
     wrong = (share < 0) | (np.abs(total - 1) > 1e-5) & state.active[..., None]
     _refuse(wrong, share, "shares must be at least 0 and add up to 1")
-    return share / np.where(total > 0, total, 1)
+    # Shares that add up within rounding stay as they are, so a second check changes nothing.
+    return share / np.where((total > 0) & (np.abs(total - 1) > 1e-15), total, 1)
 
 
 def checked(placement: Placement, state: State) -> Placement:
@@ -71,7 +77,7 @@ def checked(placement: Placement, state: State) -> Placement:
         raise ActionError(f"A task of this scenario has at most {scenario.parts} part(s).")
     shape = (*state.active.shape, parts)
     share = _checked_shares(numbers(placement.share, shape, state, "Shares"), state)
-    server = _whole_numbers(numbers(placement.server, shape, state), NOBODY, scenario.servers - 1)
+    server = server_ids(placement.server, shape, state)
     if scenario.cloud is None:
         _refuse((server == CLOUD) & (share > 0), server, "this scenario has no cloud")
     for later in range(1, parts):
@@ -93,6 +99,11 @@ class ActionScheme(ABC):
         """Which of the `choices` can succeed: bool [envs, rows, choices]."""
         return None
 
+    def read(self, state: State, actions: Any) -> Array:
+        """The actions as an array, or an `ActionError`."""
+        array = numbers(actions, (*state.active.shape, *self.shape), state)
+        return array if self.choices is None else _whole_numbers(array, 0, self.choices - 1)
+
     @abstractmethod
     def place(self, state: State, actions: Any) -> Placement: ...
 
@@ -110,47 +121,84 @@ class TierScheme(ActionScheme):
         mask[..., Tier.VEHICLE] = state.helper_count > 0
         return mask
 
-    def place(self, state: State, actions: Any) -> Placement:
-        tier = _whole_numbers(numbers(actions, state.active.shape, state), 0, self.choices - 1)
+    def read(self, state: State, actions: Any) -> Array:
+        tier = super().read(state, actions)
         if state.scenario.cloud is None:
             _refuse((tier == Tier.CLOUD) & state.active, tier, "this scenario has no cloud")
-        return Placement.whole(self.selector(state, tier))
+        return tier
+
+    def place(self, state: State, actions: Any) -> Placement:
+        return Placement.whole(self.selector(state, self.read(state, actions)))
 
 
 class ServerScheme(ActionScheme):
     """A server id for the whole task."""
 
+    def read(self, state: State, actions: Any) -> Array:
+        return checked(Placement.whole(super().read(state, actions)), state).server[..., 0]
+
     def place(self, state: State, actions: Any) -> Placement:
-        return checked(Placement.whole(numbers(actions, state.active.shape, state)), state)
+        return Placement.whole(self.read(state, actions))
 
 
-class SplitScheme(ActionScheme):
-    """Partial Eq. 15 and 16: the shares that run locally, at the edge and on a helper."""
-
-    shape = (3,)
-
+class _ThreeWayScheme(ActionScheme):
     def __init__(self, scenario: Scenario, selector: Selector) -> None:
         super().__init__(scenario, selector)
         if not scenario.divisible or not scenario.local:
             raise SettingError("Splitting needs a scenario with `divisible: true` and `local`.")
 
+
+class SplitScheme(_ThreeWayScheme):
+    """Partial Eq. 15 and 16: the shares that run locally, at the edge and on a helper."""
+
+    shape = (3,)
+
+    def read(self, state: State, actions: Any) -> Array:
+        return _checked_shares(super().read(state, actions), state)
+
     def place(self, state: State, actions: Any) -> Placement:
-        share = _checked_shares(numbers(actions, (*state.active.shape, 3), state), state)
-        return Placement(split_servers(state, self.selector), share)
+        return Placement(split_servers(state, self.selector), self.read(state, actions))
 
 
-class GridScheme(SplitScheme):
+class GridScheme(_ThreeWayScheme):
     """An index into the 66 splits of `splitting.GRID`."""
 
-    shape: tuple[int, ...] = ()  # type: ignore[assignment]
     choices = len(GRID)
 
     def mask(self, state: State) -> Array:
         return (state.helper_count > 0)[..., None] | (GRID[:, 2] == 0)
 
     def place(self, state: State, actions: Any) -> Placement:
-        index = _whole_numbers(numbers(actions, state.active.shape, state), 0, len(GRID) - 1)
-        return Placement(split_servers(state, self.selector), GRID[index])
+        return Placement(split_servers(state, self.selector), GRID[self.read(state, actions)])
+
+
+Placer = Callable[[State, Array], Placement | Array]
+"""From the state and the actions to a placement, or to a server id for each whole task."""
+
+
+def action_scheme(
+    function: Placer,
+    *,
+    choices: int | None = None,
+    shape: tuple[int, ...] = (),
+    mask: Callable[[State], Array] | None = None,
+) -> type[ActionScheme]:
+    """A scheme whose actions are one of `choices`, or else real numbers of that `shape`."""
+    if choices is not None and (choices < 1 or shape):
+        raise SettingError("An action scheme has either `choices`, at least 1, or a `shape`.")
+
+    class FunctionScheme(ActionScheme):
+        def mask(self, state: State) -> Array | None:
+            if mask is not None:
+                return np.asarray(mask(state), bool)
+            return np.ones((*state.active.shape, choices), bool) if choices else None
+
+        def place(self, state: State, actions: Any) -> Placement:
+            placed = function(state, self.read(state, actions))
+            return placed if isinstance(placed, Placement) else Placement.whole(np.asarray(placed))
+
+    FunctionScheme.choices, FunctionScheme.shape = choices, tuple(shape)
+    return FunctionScheme
 
 
 SCHEMES: dict[str, type[ActionScheme]] = {

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from offramp.actions import SCHEMES, ActionScheme
-from offramp.errors import look_up
+from offramp import user_functions
+from offramp.actions import SCHEMES, ActionScheme, Placer, action_scheme
+from offramp.errors import SettingError, look_up
 from offramp.observations import OBSERVATIONS, Observation
-from offramp.rewards import REWARDS, Reward
+from offramp.rewards import REWARDS, AtDecision, Reward
 from offramp.scenario import Scenario
 from offramp.selectors import SELECTORS, Selector
 
@@ -20,11 +21,17 @@ class Interface:
     order: Literal["turns", "deadline"] = "turns"
     """The order in which a slot's tasks are served."""
     observation: str | Observation | None = None
-    actions: str | type[ActionScheme] | None = None
+    actions: str | type[ActionScheme] | Placer | None = None
     selector: str | Selector | None = None
     reward: str | Reward | None = None
     jobs: bool = False
     """Whether the state lists the work at each server, which costs time."""
+
+    def __post_init__(self) -> None:
+        for key in ("observation", "actions", "selector", "reward"):
+            value = getattr(self, key)
+            if not (isinstance(value, str | AtDecision | None) or callable(value)):
+                raise SettingError(f"{key} must be a name or a function, not {value!r:.60}.")
 
     def completed(self, scenario: Scenario) -> "Interface":
         reserved = scenario.discipline == "reserved"
@@ -54,15 +61,25 @@ class Wiring:
         selector = given.selector
         if isinstance(selector, str):
             selector = look_up("selector", selector, SELECTORS)
+        else:
+            selector = user_functions.checked_selector(selector)
         observe = given.observation
         if isinstance(observe, str):
             observe = look_up("observation", observe, OBSERVATIONS)(selector)
+        else:
+            observe = user_functions.checked_observation(observe)
         scheme = given.actions
         if isinstance(scheme, str):
             scheme = look_up("action scheme", scheme, SCHEMES)
+        elif not isinstance(scheme, type):
+            scheme = action_scheme(scheme)
+        if not (isinstance(given.actions, str) and isinstance(given.selector, str)):
+            scheme = user_functions.checked_scheme(scheme)
         reward = given.reward
         if isinstance(reward, str):
             reward = look_up("reward", reward, REWARDS)(scenario)
+        else:
+            reward = user_functions.checked_reward(reward)
         self.observe: Observation = observe
-        self.scheme = scheme(scenario, selector)
+        self.scheme: ActionScheme = scheme(scenario, selector)
         self.reward: Reward = reward

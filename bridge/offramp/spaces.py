@@ -1,0 +1,60 @@
+"""One task's actions as a Gymnasium space, every member of which the environment accepts."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box, Discrete, Space
+
+from offramp.actions import ServerScheme, SplitScheme, TierScheme, numbers
+from offramp.app_view import AttachedEnv
+from offramp.errors import ActionError, SettingError
+from offramp.layout import NOBODY, Array, State
+from offramp.vector import Info, VectorEnv
+
+
+def unbounded(*shape: int) -> Box:
+    return Box(-np.inf, np.inf, shape, np.float32)
+
+
+def _reachable_servers(state: State) -> Array:
+    """bool [envs, rows, servers]: the cloud, the edge, vehicles in range and the own processor."""
+    # The extra last column takes the ids of -1.
+    mask = np.zeros((*state.active.shape, state.scenario.servers + 1), bool)
+    mask[..., : state.scenario.road.rsus + 1] = True
+    for servers in (state.helper_server, state.own_server[..., None]):
+        np.put_along_axis(mask, servers, True, axis=2)
+    return mask[..., :NOBODY]
+
+
+class TaskActions:
+    def __init__(self, env: VectorEnv | AttachedEnv) -> None:
+        self._scheme = scheme = env.scheme
+        # Tier 0 and server 0 are the cloud. Where there is none, the space starts at 1.
+        self.first = int(isinstance(scheme, TierScheme | ServerScheme) and not env.scenario.cloud)
+        self._choices = env.scenario.servers if isinstance(scheme, ServerScheme) else scheme.choices
+
+    def space(self) -> Space[Any]:
+        if self._choices is not None:
+            return Discrete(self._choices - self.first, start=self.first)
+        if not self._scheme.shape:
+            raise SettingError(
+                "Say which actions the function takes: offramp.action_scheme(function, choices=N), "
+                "or shape=(N,) for numbers from 0 to 1."
+            )
+        return Box(0, 1, self._scheme.shape, np.float32)
+
+    def mask(self, info: Info) -> Array | None:
+        """int8 [envs, rows, members of the space], as `Discrete.sample` takes it."""
+        by_server = isinstance(self._scheme, ServerScheme)
+        mask = _reachable_servers(info["state"]) if by_server else info["action_mask"]
+        return None if mask is None else mask[..., self.first :].astype(np.int8)
+
+    def decode(self, state: State, actions: Any) -> Any:
+        """Splits are given as weights, which need not add up to 1. All 0 means all local."""
+        if not isinstance(self._scheme, SplitScheme):
+            return actions
+        weights = numbers(actions, (*state.active.shape, 3), state).astype(np.float64)
+        if weights.min() < 0 or weights.max() > 1:
+            raise ActionError("The weights of a split must be from 0 to 1.")
+        weights[..., 0] += weights.sum(axis=2) == 0
+        return weights / weights.sum(axis=2, keepdims=True)

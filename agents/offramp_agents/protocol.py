@@ -3,14 +3,19 @@
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
-from offramp import Interface
+from offramp import Interface, OfframpError
 from offramp.layout import Array
 from offramp.vector import Info
 from offramp_agents.training import Training
 
 
+class AgentError(OfframpError):
+    """An agent's own code failed, or its service did. The environment has not moved."""
+
+
 class Agent(Protocol):
-    interface: Interface
+    @property
+    def interface(self) -> Interface: ...
 
     def act(self, obs: Array, info: Info) -> Any:
         """The actions for a batch, as `VectorEnv.step` takes them."""
@@ -22,3 +27,9 @@ class Learner(Agent, Protocol):
 
     def save(self, folder: Path) -> None:
         """Writes into an existing, empty folder."""
+
+
+def close(agent: object) -> None:
+    """An agent that holds a process, a file or a connection has `close`."""
+    if hasattr(agent, "close"):
+        agent.close()

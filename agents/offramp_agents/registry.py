@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +10,10 @@ from offramp.errors import SettingError, look_up, suggest
 from offramp.interface import Wiring
 from offramp.scenario import Scenario
 from offramp.settings import parse_assignments
+from offramp_agents import plugins
 from offramp_agents.checkpoint import DESCRIPTION, read_checkpoint
-from offramp_agents.protocol import Agent
+from offramp_agents.guard import Guarded, GuardedLearner, blaming
+from offramp_agents.protocol import Agent, close
 from offramp_agents.recipes import AGENTS
 
 # Learners are imported when they are asked for, because torch takes a second to load.
@@ -23,21 +24,28 @@ _CLASSES = {
     "split": "split_rules:SplitRule",
     "greedy": "greedy:Greedy",
 }
+_DECOUPLED = "decoupled.learner:DecoupledMappo"
+_GRPC, _DOCKER, _STOCK = "grpc://", "docker:", "stock:"
 
 
 def _construct(algorithm: str, scenario: Scenario, config: Mapping[str, Any]) -> Any:
-    module, name = look_up("algorithm", algorithm, _CLASSES).split(":")
-    kind = getattr(import_module(f"offramp_agents.{module}"), name)
-    return kind(scenario, kind.Config.parse(config, "settings"))
+    target = look_up("algorithm", algorithm, _CLASSES)
+    if algorithm == "mappo" and "decoupled" in config:
+        target = _DECOUPLED
+    return plugins.construct(plugins.load(f"offramp_agents.{target}"), scenario, config)
 
 
 @dataclass(frozen=True)
 class AgentSpec:
-    """`NAME`, or `NAME,KEY=VALUE,...`, with a bundled name or a checkpoint folder."""
+    """`NAME`, or `NAME,KEY=VALUE,...`.
+
+    The name is a bundled agent's, a checkpoint folder, `grpc://HOST:PORT`, `docker:IMAGE`,
+    `file.py:Name`, `module:Name` or an entry point's, and is tried in that order.
+    """
 
     text: str
     beside: Path = Path()
-    """What a relative folder is relative to."""
+    """What a relative path is relative to."""
 
     @property
     def _fields(self) -> list[str]:
@@ -48,25 +56,98 @@ class AgentSpec:
         return self._fields[0]
 
     @property
-    def learns(self) -> bool:
-        """Whether it must be trained before it can act."""
-        return self.name in AGENTS and AGENTS[self.name].learns
+    def settings(self) -> dict[str, Any]:
+        return parse_assignments(self._fields[1:])
 
-    def make(self, scenario: Scenario) -> Agent:
-        folder = self.beside / Path(self.name).expanduser()
-        if self.name not in AGENTS and not (folder / DESCRIPTION).is_file():
-            if self.name and folder.is_dir():
-                raise SettingError(f"{folder} is not a checkpoint: it has no {DESCRIPTION}.")
-            raise SettingError(f"Unknown agent {self.name!r}; {suggest(self.name, AGENTS)}")
-        try:
-            changes = parse_assignments(self._fields[1:])
-            if recipe := AGENTS.get(self.name):
-                agent = _construct(recipe.algorithm, scenario, {**recipe.config, **changes})
-            else:
-                description, weights = read_checkpoint(folder)
-                agent = _construct(description.algorithm, scenario, description.config | changes)
-                agent.restore(description, weights)
-            Wiring(agent.interface, scenario)
-        except SettingError as error:
-            raise SettingError(f"Agent {self.text}: {error}") from None
+    def _path(self, name: object) -> Path:
+        return self.beside / Path(str(name)).expanduser()
+
+    @property
+    def _is_ours(self) -> bool:
+        return self.name in AGENTS or (self._path(self.name) / DESCRIPTION).is_file()
+
+    @property
+    def _is_remote(self) -> bool:
+        return self.name.startswith((_GRPC, _DOCKER))
+
+    @property
+    def is_outside(self) -> bool:
+        """Whether it is a plug-in or a served agent."""
+        if self._is_ours or self.name.startswith(_STOCK):
+            return False
+        return ":" in self.name or self.name in plugins.installed()
+
+    def _plugin(self) -> Any:
+        if self.name.startswith(_STOCK):
+            raise SettingError(f"{self.name} decides inside the JVM: use `compare` or `run`.")
+        known = {} if ":" in self.name else plugins.installed()
+        target = known.get(self.name, self.name)
+        if ":" in target:
+            with blaming(self.text):
+                return plugins.load(target, self.beside)
+        if self.name.endswith(".py"):
+            raise SettingError(f"Name the agent in the file, as in {self.name}:MyAgent.")
+        if self.name and (folder := self._path(self.name)).is_dir():
+            raise SettingError(
+                f"{folder} is not a checkpoint: it has no {DESCRIPTION}. What an agent of your own "
+                "has saved is loaded with file.py:Name,checkpoint=FOLDER."
+            )
+        raise SettingError(f"Unknown agent {self.name!r}; {suggest(self.name, [*AGENTS, *known])}")
+
+    @property
+    def learns(self) -> bool:
+        """Whether it must be trained before it can act. An unknown name is an error."""
+        if self._is_ours or self._is_remote:
+            return self.name in AGENTS and AGENTS[self.name].learns
+        return plugins.trains(self._plugin()) and "checkpoint" not in self.settings
+
+    def require_trained(self) -> None:
+        if self.learns:
+            raise SettingError(f"{self.name} is untrained: give the checkpoint of `offramp train`.")
+
+    def make(self, scenario: Any) -> Agent:
+        kind = None if self._is_ours or self._is_remote else self._plugin()
+        with blaming(self.text):
+            if self._is_ours:
+                if not isinstance(scenario, Scenario):
+                    raise SettingError("on an application, only your own agents can be served")
+                return self._make_ours(scenario)
+            agent = self._make_plugin(kind, scenario) if kind else self._connect(scenario)
+            try:
+                guard = GuardedLearner if plugins.trains(kind) else Guarded
+                return guard(self.text, agent, scenario)
+            except BaseException:
+                close(agent)
+                raise
+
+    def _make_ours(self, scenario: Scenario) -> Agent:
+        if recipe := AGENTS.get(self.name):
+            agent = _construct(recipe.algorithm, scenario, {**recipe.config, **self.settings})
+        else:
+            description, weights = read_checkpoint(self._path(self.name))
+            agent = _construct(description.algorithm, scenario, description.config | self.settings)
+            agent.restore(description, weights)
+        Wiring(agent.interface, scenario)
         return agent
+
+    def _make_plugin(self, kind: Any, scenario: Scenario) -> Any:
+        settings = self.settings
+        if "checkpoint" not in settings:
+            return plugins.construct(kind, scenario, settings)
+        folder = self._path(settings.pop("checkpoint"))
+        if not hasattr(kind, "load"):
+            raise SettingError("it needs a method `load(folder)` to take a checkpoint")
+        if not folder.is_dir():
+            raise SettingError(f"there is no folder {folder}")
+        agent = plugins.construct(kind, scenario, settings)
+        agent.load(folder)
+        return agent
+
+    def _connect(self, scenario: Scenario) -> Agent:
+        if self.name.startswith(_GRPC):
+            from offramp_agents.remote.client import connect
+
+            return connect(self.name.removeprefix(_GRPC), scenario, self.settings)
+        from offramp_agents.remote.container import ContainerAgent
+
+        return ContainerAgent(self.name.removeprefix(_DOCKER), scenario, self.settings, self.beside)

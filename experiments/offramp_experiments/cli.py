@@ -1,7 +1,9 @@
 """The command line. Each command imports what it needs, so that `--help` is quick."""
 
 import os
+import signal
 import sys
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,7 +23,11 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-_AGENT_HELP = "A bundled name or a checkpoint folder, with any settings: edge,selector=default"
+_AGENT_HELP = (
+    "A bundled name, a checkpoint folder, file.py:Name, module:Name, grpc://HOST:PORT or "
+    "docker:IMAGE, with any settings: edge,selector=default"
+)
+Agent = Annotated[str, Argument(help=_AGENT_HELP)]
 Scenario = Annotated[str, Argument(help="A bundled name or a YAML file.")]
 Changes = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Changes the scenario.")
@@ -115,6 +121,72 @@ def train(
     from offramp_experiments.solo_training import train_one
 
     train_one(_console(), scenario, parse_assignments(changes or []), agent, seed, out, train_host)
+
+
+@app.command("check")
+def check_agent(scenario: Scenario, agent: Agent, changes: Changes = None) -> None:
+    """Check that an agent keeps the protocol and repeats its results."""
+    from offramp import load_scenario
+    from offramp.settings import parse_assignments
+    from offramp_agents import checker
+
+    loaded = load_scenario(scenario, parse_assignments(changes or []))
+    for passed in checker.check_agent(agent, loaded):
+        _console().print(f"ok: {passed}")
+
+
+@app.command()
+def animate(
+    scenario: Scenario,
+    agent: Agent,
+    out: Annotated[Path, Option(help="A new GIF file.")] = Path("episode.gif"),
+    changes: Changes = None,
+    seed: Seed = 0,
+    host: Host = None,
+) -> None:
+    """Save one episode as an animation."""
+    from offramp import load_scenario
+    from offramp.hosts import find_host
+    from offramp.settings import parse_assignments
+    from offramp_agents.registry import AgentSpec
+    from offramp_experiments import animation
+
+    loaded, found = load_scenario(scenario, parse_assignments(changes or [])), find_host(host)
+    animation.animate(AgentSpec(agent), loaded, found, seed, out)
+    _console().print(f"Ran on {found}.\nAnimation: {out}")
+
+
+@app.command()
+def serve(
+    agent: Agent,
+    listen: Annotated[
+        str,
+        Option(
+            envvar="OFFRAMP_LISTEN",
+            help="HOST:PORT or unix:PATH. Any host but loopback needs a token in OFFRAMP_TOKEN.",
+        ),
+    ] = "127.0.0.1:50051",
+    stop_with_stdin: Annotated[
+        bool,
+        Option(
+            "--stop-with-stdin",
+            envvar="OFFRAMP_STOP_WITH_STDIN",
+            help="Ends when standard input closes.",
+        ),
+    ] = False,
+) -> None:
+    """Host an agent over gRPC, for use as grpc://HOST:PORT."""
+    from offramp_agents.registry import AgentSpec
+    from offramp_agents.remote.service import serving
+    from offramp_agents.remote.transport import TOKEN_VARIABLE
+
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with serving(AgentSpec(agent), listen, os.environ.get(TOKEN_VARIABLE)) as name:
+        _console().print(f"Serving {agent} as {name}")
+        if stop_with_stdin:
+            sys.stdin.buffer.read()
+        else:
+            threading.Event().wait()
 
 
 @app.command()

@@ -1,5 +1,5 @@
 services:
-  experiment:
+  experiment: &experiment
     image: offramp
     pull_policy: build
     build:
@@ -17,10 +17,37 @@ services:
       TINI_KILL_PROCESS_GROUP: "1"
       COLUMNS: "120"
     volumes:
-      - ./results:/work/results
-      - ./compose.yaml:/checkout/compose.yaml:ro
-      - type: bind
+      - &results ./results:/work/results
+      - &checkout ./compose.yaml:/checkout/compose.yaml:ro
+      - &edgecloudsim
+        type: bind
         source: ${EDGECLOUDSIM_HOME:-./docker}
         target: /edgecloudsim
         read_only: true
         bind: {create_host_path: false}
+
+  # `docker compose run --rm remote` evaluates an agent that runs in a container of its own.
+  agent:
+    profiles: [remote]
+    image: offramp
+    pull_policy: never
+    command: [serve, "${OFFRAMP_AGENT:-greedy}", "--listen=unix:/run/offramp/policy.sock"]
+    network_mode: none
+    healthcheck:
+      test: [CMD, test, -S, /run/offramp/policy.sock]
+      interval: 1s
+      retries: 60
+    volumes:
+      - &socket socket:/run/offramp
+      - ./examples:/work/examples:ro
+
+  remote:
+    <<: *experiment
+    profiles: [remote]
+    command: [compare, three-tier, "grpc://unix:/run/offramp/policy.sock", randomss]
+    depends_on:
+      agent: {condition: service_healthy}
+    volumes: [*results, *checkout, *edgecloudsim, *socket]
+
+volumes:
+  socket:

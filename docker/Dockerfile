@@ -17,10 +17,11 @@ COPY pyproject.toml README.md LICENSE /src/
 COPY java_ext /src/java_ext
 COPY bridge /src/bridge
 COPY agents /src/agents
+COPY proto /src/proto
 COPY experiments /src/experiments
 RUN pip install -c /src/constraints.txt /src \
     && useradd --uid 1000 --no-create-home offramp \
-    && install -d -o offramp -g offramp /work /work/results
+    && install -d -o offramp -g offramp /work /work/results /run/offramp
 COPY docker/entrypoint /usr/local/bin/entrypoint
 
 ENV HOME=/tmp/home PYTHONUNBUFFERED=1

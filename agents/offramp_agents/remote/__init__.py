@@ -1,0 +1,1 @@
+"""Agents behind gRPC: the service, its client, and containers."""

@@ -1,0 +1,1 @@
+"""The gRPC services and the code that is generated from them."""

@@ -1,5 +1,6 @@
 """Reads settings from YAML and KEY=VALUE text, and reports mistakes in the user's terms."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -65,7 +66,7 @@ def _describe(model: type[Settings], problem: ErrorDetails) -> str:
     return f"{key}: {message}" if key else message
 
 
-def _load(text: str | bytes, source: str) -> Any:
+def _load(text: bytes, source: str) -> Any:
     try:
         values = YAML(typ="safe", pure=True).load(text)
     except ReaderError as error:
@@ -73,7 +74,10 @@ def _load(text: str | bytes, source: str) -> Any:
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f"{source}, line {mark.line + 1}" if mark else source
-        raise SettingError(f"{where}: {getattr(error, 'problem', None) or error}") from None
+        problem = str(getattr(error, "problem", None) or error)
+        if "\N{NO-BREAK SPACE}".encode() in text:
+            problem += "; the text has a no-break space, which YAML does not take for a space"
+        raise SettingError(f"{where}: {problem}") from None
     pending = [values]
     for _ in range(MAX_VALUES):  # Aliases can make a short text stand for endless values.
         if not pending:
@@ -124,7 +128,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
             raise SettingError(f"{assignment!r} is not of the form KEY=VALUE.")
         if key in values:
             raise SettingError(f"{key} is set twice.")
-        values[key] = _load(text, key)
+        values[key] = _load(os.fsencode(text), key)
     return values
 
 

@@ -47,7 +47,7 @@ def _per_task(application: Application, network: Stack) -> float:
         for seconds in (_WARM_UP_S, _MEASURED_S):
             started, tasks = time.perf_counter(), 0
             while (elapsed := time.perf_counter() - started) < seconds:
-                tasks += np.count_nonzero(info["active"])
+                tasks += int(np.count_nonzero(info["active"]))
                 obs, _, _, _, info = env.step(_draw(network, obs, info["state"].luck[:, 0]))
     return tasks / elapsed
 
@@ -74,7 +74,7 @@ class _Getters:
         values += [servers.getAvgUtilization() / 100 for servers in self._servers]
         values += [self._model.estimateUploadDelay(link, task) for link in self._links]
         values += [self._model.estimateDownloadDelay(link, task) for link in self._links]
-        obs = np.resize(np.float32(values), (1, 1, self._network.widths[0]))
+        obs = np.resize(np.array(values, np.float32), (1, 1, self._network.widths[0]))
         self.times.append(time.perf_counter())
         return int(_draw(self._network, obs, self._random.random())[0])
 

@@ -9,7 +9,8 @@ from offramp.attach.batch import check_policy
 from offramp.errors import SettingError, suggest
 from offramp_agents.checkpoint import DESCRIPTION
 from offramp_agents.link_budget import LinkBudget
-from offramp_agents.stock import PREFIX, Spec
+from offramp_agents.registry import AgentSpec
+from offramp_agents.stock import PREFIX
 
 APP_AGENTS = {
     "link-budget": "keeps its own traffic within the rate of each link to the cloud",
@@ -24,7 +25,7 @@ class OwnPolicy:
     policy: str
 
 
-class AppAgentSpec(Spec):
+class AppAgentSpec(AgentSpec):
     @property
     def learns(self) -> bool:
         return self.name == "ppo"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
@@ -17,7 +17,7 @@ from offramp.errors import look_up
 from offramp.hosts import Host, host_with
 from offramp.layout import Array
 from offramp.scenario import Percent
-from offramp.settings import Settings, parse_assignments
+from offramp.settings import Settings
 from offramp.vector import Info
 from offramp_agents.registry import AgentSpec
 from offramp_agents.training import Training
@@ -157,13 +157,7 @@ class StockAgent:
         (folder / "tuned.json").write_text(json.dumps(vars(self._knobs), indent=1) + "\n")
 
 
-class Spec(AgentSpec):
-    @property
-    def settings(self) -> dict[str, Any]:
-        return parse_assignments(self._fields[1:])
-
-
-class StockSpec(Spec):
+class StockSpec(AgentSpec):
     """`stock:POLICY` or `stock:package.Class`, with any settings."""
 
     @property

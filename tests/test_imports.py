@@ -9,6 +9,7 @@ ROOT = Path(__file__).parent.parent
 LAYERS = {
     "java_ext": "offramp_java",
     "bridge": "offramp",
+    "proto": "offramp_proto",
     "agents": "offramp_agents",
     "experiments": "offramp_experiments",
 }

@@ -24,7 +24,7 @@ Finding = tuple[str, bool] | None
 
 @dataclass(frozen=True)
 class _Evidence:
-    """One paper's rows, each with its varied values, and `changed` naming those off their default."""
+    """One paper's rows, with their varied values; `changed` names those off their default."""
 
     summary: pd.DataFrame
 
@@ -43,7 +43,8 @@ def _series(measure: Measure, values: pd.Series) -> str:
 
 
 def _where(table: pd.DataFrame) -> str:
-    return f"at {str(table.index.name).rpartition('.')[2]} {', '.join(f'{at:g}' for at in table.index)}"
+    values = ", ".join(f"{at:g}" for at in table.index)
+    return f"at {str(table.index.name).rpartition('.')[2]} {values}"
 
 
 def _bound(agent: str, measure: Measure, limit: float, evidence: _Evidence) -> Finding:
@@ -156,7 +157,7 @@ _CLAIMS: dict[str, dict[str, Callable[[_Evidence], Finding]]] = {
         "They have the lowest delay.": partial(
             _ahead, "ddqn", _SCHEMES, SERVICE_TIME, _PROBABILITY
         ),
-        "Under tight deadlines they fail about 2 points less (judged as 1.5 or more).": _tight_deadlines,
+        "With tight deadlines they fail about 2 points (1.5 or more) less.": _tight_deadlines,
         "Failures rise with the task probability.": partial(
             _trend, "ddqn", FAILED, _PROBABILITY, True
         ),

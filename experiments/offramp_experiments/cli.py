@@ -237,6 +237,7 @@ def bench(
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app(prog_name="offramp")
     except (OfframpError, OSError) as error:

@@ -69,6 +69,7 @@ def test_a_bad_file_names_the_cause(tmp_path, content, cause):
         ("applications.navigatoin.deadline_s=1", "navigatoin.*is missing"),
         ("discipline=reserved", "not shared"),
         ("slots=1000000", "limit"),
+        ("edge.gips=40e9", "edge.*limit"),
         ("selector=ss", "setting of an agent"),
     ],
 )

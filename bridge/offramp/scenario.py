@@ -12,6 +12,7 @@ from offramp.settings import Settings, find_yaml, merged, read_yaml
 BUNDLED = Path(__file__).parent / "scenarios"
 BITS_PER_KB = 8000
 MAX_EPISODE_S = 60_000
+MAX_GIPS = 1_000_000
 MAX_STOCK_TIMING_RSUS = 400
 
 
@@ -102,6 +103,12 @@ class Hardware(Settings):
     """VMs in each server, taking tasks in turn."""
     power_w: Amount = 0
     """Power while computing."""
+
+    @model_validator(mode="after")
+    def _fits_cloudsim(self) -> Self:
+        if self.gips[1] > MAX_GIPS:
+            raise ValueError(f"gips is above the limit of {MAX_GIPS:,}")
+        return self
 
 
 class VmShares(Settings):

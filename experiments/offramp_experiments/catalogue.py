@@ -5,7 +5,10 @@ from pathlib import Path
 from rich.console import Console
 
 from offramp import scenario
+from offramp.attach import application
 from offramp.selectors import SELECTORS
+from offramp_agents import stock
+from offramp_agents.app_agents import APP_AGENTS
 from offramp_agents.recipes import AGENTS
 from offramp_experiments import study
 
@@ -23,9 +26,14 @@ def print_catalogue(console: Console) -> None:
         "Studies": _first_comments(study.BUNDLED),
         "Learners": {name: one.summary for name, one in AGENTS.items() if one.learns},
         "Baselines": {name: one.summary for name, one in AGENTS.items() if not one.learns},
+        "Applications": {
+            f"app:{file.stem}": "" for file in sorted(application.BUNDLED.glob("*.yaml"))
+        },
+        "Agents for applications": APP_AGENTS | {"stock:POLICY": "the application's own policy"},
+        "Stock orchestrators": {stock.PREFIX + name: "" for name in stock.POLICIES},
         "Selectors": {name: str(one.__doc__) for name, one in SELECTORS.items()},
     }
     for title, entries in sections.items():
         console.print(title)
         for name, summary in entries.items():
-            console.print(f"  {name:16}{summary}")
+            console.print(f"  {name:25}{summary}".rstrip())

@@ -35,7 +35,7 @@ class _Evidence:
         if measure.column not in rows:
             return pd.DataFrame()
         table = rows.pivot(index=by, columns="agent", values=measure.column)
-        return table.reindex(columns=agents).dropna()
+        return table.reindex(columns=list(agents)).dropna()
 
 
 def _series(measure: Measure, values: pd.Series) -> str:

@@ -80,7 +80,9 @@ def compare(
     scenario: Scenario,
     agents: Annotated[list[str], Argument(help=_AGENT_HELP)],
     changes: Changes = None,
-    episodes: Annotated[int, Option(help="Evaluation episodes.")] = 100,
+    episodes: Annotated[
+        int | None, Option(help="Evaluation episodes. Default: 100, or 3 for an application.")
+    ] = None,
     seed: Seed = 0,
     out: Out = None,
     host: Host = None,
@@ -94,7 +96,9 @@ def compare(
     from offramp_experiments.study import Study
 
     experiment = {"scenario": scenario, "agents": agents, "set": parse_assignments(changes or [])}
-    values = {"name": "compare", "experiments": [experiment], "seeds": [seed], "episodes": episodes}
+    values: dict[str, object] = {"name": "compare", "experiments": [experiment], "seeds": [seed]}
+    if episodes is not None:
+        values["episodes"] = episodes
     run_study(
         Study.parse(values, "compare"),
         Path(),

@@ -50,13 +50,15 @@ def _panels(rows: int, columns: int, height: float, **sharing: Any) -> tuple[Fig
 
 
 def _legend(figure: Figure, panels: Iterable[Axes]) -> Figure:
-    entries = {}
+    entries: dict[str, Any] = {}
     for panel in panels:
         handles, labels = panel.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     columns = max(1, min(8, 120 // (8 + max(map(len, entries), default=0))))
     if entries:
-        figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
+        figure.legend(
+            list(entries.values()), list(entries), loc="outside lower center", ncols=columns
+        )
     return figure
 
 

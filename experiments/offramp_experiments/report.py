@@ -72,7 +72,8 @@ def _fill(section: _Section, tables: dict[str, pd.DataFrame]) -> None:
     summary = tables["summary"]
     section.add_table(
         "summary",
-        "Means over all tasks, with 95% intervals. Service time is over completed tasks.",
+        f"Means over all tasks of {summary['episodes'].max():.0f} episodes, with 95% intervals. "
+        "Service time is over completed tasks.",
         *display_table(summary, HEADLINE, ("setting", "agent", "host")),
     )
     ran = summary[summary["tasks"] > 0]

@@ -12,6 +12,7 @@ from rich.console import Console
 from offramp import HostError, OfframpError, Scenario
 from offramp.attach import Application
 from offramp.hosts import HOW_TO_LINK, Host, find_host
+from offramp_agents.protocol import close
 from offramp_agents.stock import StockAgent
 from offramp_agents.training import Training, evaluation_seed
 from offramp_experiments import app_evaluation
@@ -22,7 +23,7 @@ from offramp_experiments.pool import run_all
 from offramp_experiments.report import write_report
 from offramp_experiments.results import ResultFolder, Tables, slug
 from offramp_experiments.stock_notes import stock_notes
-from offramp_experiments.study import Cell, Study, close
+from offramp_experiments.study import Cell, Study
 from offramp_experiments.terminal import Progress, print_summary
 
 

@@ -15,6 +15,7 @@ from offramp.hosts import NotLinkedError
 from offramp.settings import Settings, find_yaml, read_yaml
 from offramp_agents import stock
 from offramp_agents.app_agents import AppAgentSpec
+from offramp_agents.protocol import close
 from offramp_agents.registry import AgentSpec
 from offramp_agents.training import EPISODES_PER_SEED, MAX_SEED
 
@@ -78,8 +79,7 @@ class Experiment(Settings):
         plain = AgentSpec(agent, beside)
         if plain.name.startswith(stock.PREFIX):
             return (AppAgentSpec if self.attached else stock.StockSpec)(agent, beside)
-        users_own = ":" in plain.name
-        return AppAgentSpec(agent, beside) if self.attached and not users_own else plain
+        return AppAgentSpec(agent, beside) if self.attached and not plain.is_outside else plain
 
 
 @dataclass(frozen=True)
@@ -157,11 +157,6 @@ def _check(agent: AgentSpec, scenario: Any) -> str:
     except NotLinkedError as error:
         return str(error)
     return ""
-
-
-def close(agent: object) -> None:
-    if hasattr(agent, "close"):
-        agent.close()
 
 
 def load_study(name: str) -> tuple[Study, Path]:

@@ -14,7 +14,7 @@ from offramp_agents.mappo import Mappo, MappoConfig
 from offramp_experiments.benchmarks import Timing
 from offramp_experiments.benchmarks._sample_app5 import stock_rate
 
-_SECONDS = 4
+_SECONDS = 3
 _CASES = {
     "builtin": [
         (256, 20, "ss"),

@@ -1,4 +1,4 @@
-# Both papers in a few minutes, with one training seed.
+# Both papers in a few minutes, with one training seed, and a few stock rows.
 episodes: 100
 experiments:
   - scenario: three-tier
@@ -6,3 +6,11 @@ experiments:
     agents: [mappo, madrlss, greedy, randomss, edge, cloud]
   - scenario: partial
     agents: [ddqn, local, local-mec, full, grid, equal-finish, deadline-first]
+  - name: Stock orchestrators
+    scenario: three-tier
+    episodes: 12
+    agents: [greedy, stock:WORST_FIT]
+  - scenario: app:sample_app5
+    set: {minutes: 2, warm_up_minutes: 0.1}
+    episodes: 2
+    agents: [stock:AI_BASED, stock:MAB, link-budget]

@@ -30,7 +30,8 @@ public record Collaboration(double threshold, double batteryLow, double batteryH
   /** Partial Eq. 7. */
   public boolean passes(
       double contactS, double deadlineS, double helperGips, double ownGips, double battery) {
-    return mobilityScore(contactS, deadlineS) >= threshold
-        && computeScore(helperGips, ownGips) >= threshold && batteryScore(battery) >= threshold;
+    double least = threshold - 1e-12; // A score that is exactly the threshold may round below it.
+    return mobilityScore(contactS, deadlineS) >= least && computeScore(helperGips, ownGips) >= least
+        && batteryScore(battery) >= least;
   }
 }

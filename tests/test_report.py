@@ -1,0 +1,115 @@
+"""The report, in a real browser where there is one."""
+
+import os
+import re
+import shutil
+import subprocess
+from io import StringIO
+
+import pandas as pd
+import pytest
+from rich.console import Console
+
+from offramp_experiments.report import write_report
+from offramp_experiments.results import ResultFolder
+from offramp_experiments.runner import run_study
+from offramp_experiments.study import load_study
+from support import DATA
+
+NASTY = "=1+1 <script>alert(1)</script> $x^{ & 50%_"
+STUDY = f"""
+seeds: [0, 1]
+episodes: 3
+notes: ["{NASTY}"]
+experiments:
+  - name: "{NASTY}"
+    scenario: three-tier
+    set:
+      slots: 8
+      applications:
+        "{NASTY}": {{input_kb: 10, length_gi: 1, deadline_s: 1}}
+    sweep: {{vehicles: [4, 12]}}
+    agents: ["mappo,episodes=2,envs=1", randomss, greedy]
+  - scenario: partial
+    set: {{slots: 4}}
+    agents: [local, grid]
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    home = tmp_path_factory.mktemp("study")
+    (home / "my study.yaml").write_text(STUDY)
+    study, beside = load_study(str(home / "my study.yaml"))
+    return run_study(study, beside, Console(file=StringIO()), out=home / "out", host="builtin")
+
+
+def made_files(folder):
+    patterns = ("report.html", "figures/*.pdf", "tables/*.tex")
+    return {file: file.read_bytes() for pattern in patterns for file in folder.path.glob(pattern)}
+
+
+def test_it_is_rebuilt_from_the_stored_tables(folder):
+    before = made_files(folder)
+    assert sum(content.startswith(b"%PDF") for content in before.values()) == 8
+    for file in before:
+        file.unlink()
+    write_report(folder)
+    assert made_files(folder) == before
+
+
+def test_users_text_stays_text_in_csv_and_latex(folder):
+    assert pd.read_csv(folder.path / "summary.csv")["experiment"][0] == f"'{NASTY}"
+    assert folder.table("summary")["experiment"][0] == NASTY
+    latex = next(folder.path.glob("tables/1-*-parameters.tex")).read_text()
+    assert r"\$x\textasciicircum{}\{ \& 50\%\_" in latex
+
+
+def test_parameters_name_their_source(folder):
+    sources = folder.table("parameters").drop_duplicates("key").set_index("key")["source"]
+    keys = ["road.rsus", "radio.v2i.bandwidth_hz", "wan.rate_bps", "slots", "vehicles"]
+    assert sources[keys].tolist() == ["paper", "fitted", "sample_app5", "this study", "this study"]
+
+
+def test_a_changed_scenario_says_nothing_about_the_papers(folder):
+    assert 'id="claims"' not in (folder.path / "report.html").read_text()
+
+
+def test_a_stored_result_folder_of_format_1_opens_and_judges_claims(tmp_path):
+    stored = shutil.copytree(DATA / "format-1" / "results", tmp_path / "results")
+    write_report(ResultFolder(stored))
+    page = (stored / "report.html").read_text()
+    rows = dict(re.findall(r"<td>three-tier</td><td>(.*?)</td><td>.*?</td><td>(.*?)</td>", page))
+    qoe = (
+        pd.read_csv(stored / "summary.csv")
+        .query("setting.str.startswith('vehicles')")
+        .set_index(["agent", "vehicles"])["qoe"]
+    )
+    assert qoe["madrlss"].min() > 0.82
+    assert rows["MADRLSS keeps QoE above 82% from 5 to 20 vehicles."] == "holds"
+    assert qoe["madrlss", 20] < qoe["greedy", 20]
+    assert rows["Not claimed: it beats the simple rule greedy."] == "does not hold"
+    assert rows["Its reward rises with the greatest transmit power."] == "not measured"
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
+def test_a_browser_shows_every_figure_and_runs_no_users_script(folder, tmp_path):
+    """The page is alone in its folder, and a second page looks into it."""
+    shutil.copy(folder.path / "report.html", tmp_path)
+    (tmp_path / "probe.html").write_text(
+        """<iframe src="report.html" width="1200" onload="const page = this.contentDocument;
+        document.body.textContent = [page.title, page.scripts.length,
+          [...page.images].filter(image => image.naturalWidth > 0).length,
+          page.documentElement.scrollWidth <= 1200, page.querySelector('h2').textContent.length,
+          page.querySelector('.summary td.number').textContent].join('|')"></iframe>"""
+    )
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+    flags += " --disable-component-update --disable-sync --allow-file-access-from-files --dump-dom"
+    flags += " --no-sandbox" if os.geteuid() == 0 else ""
+    command = ["chromium", *flags.split(), f"--user-data-dir={tmp_path / 'profile'}"]
+    shown = subprocess.run(
+        [*command, (tmp_path / "probe.html").as_uri()], capture_output=True, text=True, timeout=120
+    ).stdout
+    first = folder.table("summary").iloc[0]
+    qoe = f"{100 * first['qoe']:.1f} ± {100 * first['qoe_ci95']:.1f}"
+    assert f"offramp: my study|0|8|true|{len(NASTY)}|{qoe}" in shown

@@ -89,7 +89,7 @@ def test_a_stored_result_folder_of_format_1_opens_and_judges_claims(tmp_path):
     assert rows["MADRLSS keeps QoE above 82% from 5 to 20 vehicles."] == "holds"
     assert qoe["madrlss", 20] < qoe["greedy", 20]
     assert rows["Not claimed: it beats the simple rule greedy."] == "does not hold"
-    assert rows["Its reward rises with the greatest transmit power."] == "not measured"
+    assert rows["Its reward rises with the transmit power."] == "not measured"
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")

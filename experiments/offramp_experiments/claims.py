@@ -137,13 +137,13 @@ _CLAIMS: dict[str, dict[str, Callable[[_Evidence], Finding]]] = {
         "SS does better than the default selection.": partial(
             _ahead, "madrlss", ["madrl-default"], QOE, "vehicles"
         ),
-        "It spends more energy than RandomSS.": partial(
+        "RandomSS spends less energy than it does.": partial(
             _ahead, "randomss", ["madrlss"], ENERGY, "vehicles"
         ),
         "Its service time rises with the number of vehicles.": partial(
             _trend, "madrlss", SERVICE_TIME, "vehicles", True
         ),
-        "Its reward rises with the greatest transmit power.": partial(
+        "Its reward rises with the transmit power.": partial(
             _trend, "madrlss", _REWARD, _POWER, True
         ),
         "Not claimed: it beats the simple rule greedy.": partial(
@@ -182,10 +182,12 @@ def _varied_values(paper: str, manifest: dict[str, Any]) -> pd.DataFrame:
         changed = {key for key in values if values[key] != default.get(key)} - {"timing"}
         if changed <= _VARIED[paper]:
             row = {key: values[key] for key in _VARIED[paper]}
-            if _POWER in row:
-                row[_POWER] = row[_POWER][1]
-            if _DEADLINE in row:  # Deadlines that are drawn from a range count as 0.
-                row[_DEADLINE] = row[_DEADLINE][0] * (row[_DEADLINE][0] == row[_DEADLINE][1])
+            for key in {
+                _POWER,
+                _DEADLINE,
+            } & row.keys():  # A range counts as 0, a constant as itself.
+                low, high = row[key]
+                row[key] = low if low == high else 0
             rows.append(
                 [
                     entry["experiment"],

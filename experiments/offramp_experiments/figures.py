@@ -132,7 +132,7 @@ def applications(summary: pd.DataFrame) -> Figure | None:
     return _compare(summary, shown) if len(shown) > 1 else None
 
 
-def convergence(training: pd.DataFrame) -> Figure | None:
+def convergence(training: pd.DataFrame, summary: pd.DataFrame) -> Figure | None:
     """A column for each setting; or, with one learner, one column with a line for each setting."""
     if training.empty:
         return None
@@ -142,7 +142,7 @@ def convergence(training: pd.DataFrame) -> Figure | None:
     groups = list(training.groupby(by_column, sort=False))[-5:]
     second = QOE if training["qoe"].notna().any() else FAILED
     figure, panels = _panels(2, len(groups), 2.2, sharex=True, sharey="row")
-    lines = list(training[by_line].unique())
+    lines = list(summary[by_line].unique())  # An agent keeps its colour in the other figures.
     for column, (title, group) in enumerate(groups):
         panels[column].set_title(_short(str(title)))
         panels[len(groups) + column].set_xlabel("Training episodes")
@@ -197,7 +197,7 @@ def fates(summary: pd.DataFrame) -> Figure | None:
     return _legend(figure, panels)
 
 
-def road(rows: pd.DataFrame) -> Figure | None:
+def road(rows: pd.DataFrame, summary: pd.DataFrame) -> Figure | None:
     if rows.empty:
         return None
     last = rows.iloc[-1]
@@ -221,11 +221,18 @@ def road(rows: pd.DataFrame) -> Figure | None:
     )
     strip.set(ylabel="y (m)", ymargin=0.25)
     agents = list(servers.groupby("agent", sort=False))
+    colours = list(summary["agent"].unique())
     step_m = 0.8 * length_m / len(units) / len(agents)
     shared = servers["kind"].iloc[0] == "load"
     for index, (agent, own) in enumerate(agents):
         at = own["x_m"] + (index - (len(agents) - 1) / 2) * step_m
-        bars.bar(at, own["value"] * (100 if shared else 1000), step_m, label=f" {agent}")
+        bars.bar(
+            at,
+            own["value"] * (100 if shared else 1000),
+            step_m,
+            color=f"C{colours.index(agent)}",
+            label=f" {agent}",
+        )
     bars.set(xlim=(0, length_m), xlabel=f"x (m)   {last['setting']}".strip())
     bars.set_ylabel("Edge load (%)" if shared else "Edge backlog (ms)")
     return _legend(figure, (strip, bars))

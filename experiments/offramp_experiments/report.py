@@ -93,7 +93,7 @@ def _fill(section: _Section, tables: dict[str, pd.DataFrame]) -> None:
         "convergence",
         "Reward per task in training, exploration included: the mean and range over seeds. "
         "Learners with different rewards cannot be ranked by it; the lower row can rank them.",
-        figures.convergence(tables["training"]),
+        figures.convergence(tables["training"], ran),
     )
     section.add_figure(
         "fates",
@@ -105,7 +105,7 @@ def _fill(section: _Section, tables: dict[str, pd.DataFrame]) -> None:
         "road",
         "The road in the first episode of the last setting: the vehicles that have a task at half "
         "time, and each edge server's mean over the episode.",
-        figures.road(tables["road"]),
+        figures.road(tables["road"], ran),
     )
     if len(facts := tables["facts"]):
         shown = facts[["setting", "agent", "seed", "fact", "value"]].rename(columns=str.capitalize)

@@ -127,3 +127,11 @@ def test_rewards_are_divided_by_the_deviation_of_their_discounted_sum():
 
 def test_training_never_sees_an_evaluation_episode():
     assert Training(toy("mappo"), seed=0).env_seed > evaluation_seed(MAX_SEED, EPISODES_PER_SEED)
+
+
+@pytest.mark.parametrize("name", ["mappo", "mad3qnss"])
+def test_the_learning_curve_rises_evenly_to_the_budget(name):
+    training = Training(toy(name))
+    AgentSpec(f"{name},episodes=8,envs=4").make(training.scenario).train(training)
+    episodes = [point["episodes"] for point in training.curve]
+    assert episodes == pytest.approx(np.linspace(0, 8, len(episodes) + 1)[1:])

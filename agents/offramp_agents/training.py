@@ -32,7 +32,7 @@ class Training:
     """A point for each call of `progress`, with means over the tasks since the one before."""
 
     def __post_init__(self) -> None:
-        self._episodes = 0
+        self._slots = 0
         self._sums = np.zeros(5)
 
     @property
@@ -53,7 +53,7 @@ class Training:
         if tasks and rewards:
             self.curve.append(
                 {
-                    "episodes": self._episodes,
+                    "episodes": self._slots / self.scenario.slots,
                     "reward": reward / rewards,
                     "qoe": qoe / tasks,
                     "failure_rate": failed / tasks,
@@ -62,9 +62,9 @@ class Training:
             self._sums[:] = 0
         self.on_progress(share)
 
-    def _count(self, info: Info, episodes: int) -> None:
+    def _count(self, info: Info, slots: int) -> None:
         ended, rewards = info["outcomes"], info["credit"].value
-        self._episodes += episodes
+        self._slots += slots
         failed = np.count_nonzero(ended.status)
         self._sums += np.array(
             [len(ended.status), failed, ended.qoe.sum(), len(rewards), rewards.sum()]
@@ -78,5 +78,7 @@ class _WatchedEnv(VectorEnv):
         before = self._state
         result = super().step(actions, priority)
         assert before is not None
-        self.training._count(result[4], int(np.count_nonzero(result[3][:, 0] & ~before.over)))
+        # Parts of episodes count, or the curve would have steps where a batch ends together.
+        reached = np.where(result[3][:, 0], self.scenario.slots, result[4]["state"].slot)
+        self.training._count(result[4], int((reached - before.slot).sum()))
         return result

@@ -47,7 +47,8 @@ def trained(text, scenario, seed=0):
 @pytest.mark.parametrize("name", [*LEARNERS, "mappo,shared=true"])
 def test_it_learns_a_toy_problem(name):
     scenario = toy(name)
-    ended = outcomes_of(trained(f"{name},episodes=240,envs=8", scenario), scenario, range(10))
+    budget = "episodes=1600,envs=32" if name == "ddqn" else "episodes=240,envs=8"  # 66 actions or 3
+    ended = outcomes_of(trained(f"{name},{budget}", scenario), scenario, range(10))
     if name == "ddqn":
         assert (ended.status == 0).mean() > 0.95
     else:

@@ -1,20 +1,21 @@
 """From an agent's name to an agent for an attached application."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from offramp.attach import Application
 from offramp.attach.batch import check_policy
 from offramp.errors import SettingError, suggest
-from offramp_agents.checkpoint import DESCRIPTION
-from offramp_agents.link_budget import LinkBudget
+from offramp_agents import plugins
+from offramp_agents.checkpoint import PRETRAINED, read_checkpoint
+from offramp_agents.recipes import APP_AGENTS
 from offramp_agents.registry import AgentSpec
 from offramp_agents.stock import PREFIX
 
-APP_AGENTS = {
-    "link-budget": "keeps its own traffic within the rate of each link to the cloud",
-    "ppo": "PPO on each task's outcome, with the network in the JVM",
+_CLASSES = {
+    "link-budget": "link_budget:LinkBudget",
+    "ppo": "app_ppo:Ppo",
+    "candidate-ppo": "candidate.on_application:AppCandidatePpo",
 }
 
 
@@ -25,10 +26,15 @@ class OwnPolicy:
     policy: str
 
 
+def _construct(algorithm: str, application: Application, config: dict[str, Any]) -> Any:
+    kind = plugins.load(f"offramp_agents.{_CLASSES[algorithm]}")
+    return plugins.construct(kind, application, config)
+
+
 class AppAgentSpec(AgentSpec):
     @property
     def learns(self) -> bool:
-        return self.name == "ppo"
+        return self.name in APP_AGENTS and APP_AGENTS[self.name].learns
 
     def make(self, scenario: Any) -> Any:
         try:
@@ -37,22 +43,21 @@ class AppAgentSpec(AgentSpec):
             raise SettingError(f"Agent {self.text}: {error}") from None
 
     def _make(self, application: Application) -> Any:
-        folder = self.beside / Path(self.name).expanduser()
-        if self.name == "link-budget":
-            return LinkBudget(application, LinkBudget.Config.parse(self.settings, "settings"))
-        if self.name == "ppo":
-            from offramp_agents.app_ppo import Ppo
-
-            return Ppo(application, Ppo.Config.parse(self.settings, "settings"))
+        if self.name in APP_AGENTS:
+            return _construct(self.name, application, self.settings)
         stock = self.name.startswith(PREFIX)
-        if not stock and not (folder / DESCRIPTION).is_file():
-            known = [*APP_AGENTS, *(PREFIX + policy for policy in application.policies or ())]
+        if not stock and not self._is_checkpoint:
+            policies = [PREFIX + policy for policy in application.policies or ()]
+            known = [*APP_AGENTS, PRETRAINED, *policies]
             raise SettingError(f"an application has no such agent; {suggest(self.name, known)}")
         if self.settings:
             raise SettingError("it takes no settings")
         if stock:
             check_policy(application, self.name.removeprefix(PREFIX))
             return OwnPolicy(self.name.removeprefix(PREFIX))
-        from offramp_agents.app_ppo import Ppo
+        from offramp_agents.app_checkpoint import AppDescription
 
-        return Ppo.restored(application, folder)
+        description, weights = read_checkpoint(self._checkpoint("sample_app5"), AppDescription)
+        agent = _construct(description.algorithm, application, description.config)
+        agent.restore(description, weights)
+        return agent

@@ -1,19 +1,17 @@
 """PPO on an attached application: MAPPO with one actor, whose network runs in the JVM."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any
 
 import numpy as np
 import torch
 from pydantic import Field
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
 
 from offramp import SettingError, SimulatorError
 from offramp.attach import AppBatch, Application, AppOutcomes, Layers
 from offramp.layout import Array
-from offramp.settings import Settings, read_yaml
-from offramp_agents.checkpoint import DESCRIPTION, WEIGHTS
+from offramp.settings import Settings
+from offramp_agents.app_checkpoint import AppDescription
 from offramp_agents.mappo import Mappo, MappoConfig, Rollout
 from offramp_agents.network_agent import Widths
 from offramp_agents.networks import Stack, one_thread
@@ -36,14 +34,6 @@ class PpoConfig(Settings):
     entropy: float = Field(0.003, ge=0)
     sample: bool = True
     """Whether the trained policy draws its targets, or takes the likeliest."""
-
-
-class _Description(Settings):
-    format: Literal[1] = 1
-    algorithm: Literal["ppo"] = "ppo"
-    config: PpoConfig
-    features: list[str]
-    seed: int
 
 
 class _Pending:
@@ -138,35 +128,23 @@ class Ppo:
                 f"A training episode finished fewer than {_STRETCH} tasks; raise ppo's `minutes`."
             )
         ended = AppOutcomes.joined(seen)
-        training.curve.append(
-            {
-                "episodes": episode + 1,
-                "reward": float(ended.reward[ended.counted].mean()),
-                "qoe": float(ended.qoe[ended.counted].mean()),
-                "failure_rate": float(ended.status[ended.counted].astype(bool).mean()),
-            }
-        )
+        training.record(episode + 1, ended.reward[ended.counted], ended.among(ended.counted))
         training.progress(min(1, done / budget))
         return done
 
     def save(self, folder: Path) -> None:
-        save_file(self.network.state_dict(), folder / WEIGHTS)
-        about = _Description(config=self.config, features=self.application.features, seed=self.seed)
-        (folder / DESCRIPTION).write_text(about.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        AppDescription(
+            algorithm="ppo",
+            config=self.config.model_dump(mode="json"),
+            features=self.application.features,
+            seed=self.seed,
+        ).write(folder, self.network)
 
-    @classmethod
-    def restored(cls, application: Application, folder: Path) -> Self:
-        about = _Description.parse(read_yaml(folder / DESCRIPTION), "no checkpoint of ppo")
-        if about.features != application.features:
+    def restore(self, description: AppDescription, weights: dict[str, Any]) -> None:
+        if description.features != self.application.features:
             raise SettingError("it was trained on an application with other targets")
-        agent = cls(application, about.config)
-        widths = (len(about.features), *about.config.hidden, len(application.targets))
-        agent.network = Stack(1, widths, 1, torch.Generator())
-        try:
-            agent.network.load_state_dict(load_file(folder / WEIGHTS))
-        except (OSError, RuntimeError, SafetensorError) as error:
-            raise SettingError(f"{folder / WEIGHTS} cannot be used: {error}") from None
-        return agent
+        widths = (len(description.features), *self.config.hidden, len(self.application.targets))
+        self.network = Stack.holding(1, widths, weights)
 
 
 class _OneActor(Mappo):

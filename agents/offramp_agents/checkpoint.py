@@ -3,7 +3,7 @@
 import json
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
@@ -13,6 +13,9 @@ from offramp.settings import Settings
 FORMAT = 1
 DESCRIPTION = "agent.json"
 WEIGHTS = "weights.safetensors"
+PRETRAINED = "candidate-ppo:pretrained"
+BUNDLED = Path(__file__).parent / "pretrained"
+Described = TypeVar("Described", bound=Settings)
 
 
 class Description(Settings):
@@ -29,7 +32,7 @@ class Description(Settings):
         (folder / DESCRIPTION).write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
 
-def read_checkpoint(folder: Path) -> tuple[Description, dict[str, Any]]:
+def read_checkpoint(folder: Path, kind: type[Described]) -> tuple[Described, dict[str, Any]]:
     from safetensors import SafetensorError
     from safetensors.torch import load_file
 
@@ -42,4 +45,7 @@ def read_checkpoint(folder: Path) -> tuple[Description, dict[str, Any]]:
         raise SettingError(
             f"{folder} has checkpoint format {values.get('format')}; this offramp reads {FORMAT}."
         )
-    return Description.parse(values, str(folder / DESCRIPTION)), weights
+    if isinstance(values, dict) and ("scenario" in values) != ("scenario" in kind.model_fields):
+        trained_on = "a scenario" if "scenario" in values else "an application"
+        raise SettingError(f"{folder} was trained on {trained_on}, and cannot act here.")
+    return kind.parse(values, str(folder / DESCRIPTION)), weights

@@ -51,6 +51,11 @@ class Rollout:
     """By the step of the decision that earned it."""
 
 
+def clipped_gain(ratio: Tensor, gain: Tensor, clip: float) -> Tensor:
+    """Three-tier Eq. 22 and 23."""
+    return torch.minimum(ratio * gain, ratio.clamp(1 - clip, 1 + clip) * gain)
+
+
 class Mappo(NetworkAgent):
     algorithm = "mappo"
     Config = MappoConfig
@@ -181,7 +186,6 @@ class Mappo(NetworkAgent):
         old_log_prob, gain, acted = numbers.unbind(dim=1)
         log_probs = self._log_probs(obs, mask)
         ratio = (log_probs.gather(1, action)[:, 0] - old_log_prob).exp()
-        clipped = ratio.clamp(1 - self.config.clip, 1 + self.config.clip)
         entropy = -(log_probs.exp() * log_probs).sum(dim=1)
-        objective = torch.minimum(ratio * gain, clipped * gain) + self.config.entropy * entropy
+        objective = clipped_gain(ratio, gain, self.config.clip) + self.config.entropy * entropy
         return -(objective * acted).mean(dim=1).sum()

@@ -101,11 +101,7 @@ class NetworkAgent(ABC):
         if (trained.discipline, bool(trained.local)) != (now.discipline, bool(now.local)):
             raise SettingError("it was trained on a scenario with other actions")
         self.seed = description.seed
-        self.network = Stack(description.copies, description.widths, 1, torch.Generator())
-        try:
-            self.network.load_state_dict(weights)
-        except RuntimeError:
-            raise SettingError(f"{WEIGHTS} does not hold the network that is described") from None
+        self.network = Stack.holding(description.copies, description.widths, weights)
 
 
 def linear_decay(optimiser: torch.optim.Optimizer, start: float, done: float) -> None:

@@ -1,12 +1,13 @@
 """Several small networks of one shape, evaluated and trained as one batched product."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
 
+from offramp.errors import SettingError
 from offramp.layout import Array
 
 
@@ -32,6 +33,15 @@ class Stack(nn.Module):
             self.register_parameter(f"weight{index}", layer[0])
             self.register_parameter(f"bias{index}", layer[1])
             self._layers.append(layer)
+
+    @classmethod
+    def holding(cls, copies: int, widths: Sequence[int], weights: Mapping[str, Tensor]) -> "Stack":
+        network = cls(copies, widths, 1, torch.Generator())
+        try:
+            network.load_state_dict(weights)
+        except RuntimeError:
+            raise SettingError("its weights are not those of the network that it describes") from None
+        return network
 
     def forward(self, inputs: Tensor) -> Tensor:
         values = inputs * 2 - 1

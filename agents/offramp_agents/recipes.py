@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-_LEARNERS = ("mappo", "dqn")
+_LEARNERS = ("mappo", "dqn", "ppo", "candidate-ppo")
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ _MAD3QN = _PAPER_REWARD | {"greedy_share": 0.8, "target_every": 25}
 _DDQN = {"reward": "delay-strict", "shared": True, "hidden": [128, 128], "episodes": 4096}
 _DDQN |= {"envs": 256, "batch": 512, "learning_rate": 5e-3}
 AGENTS = {
+    "candidate-ppo": Recipe("candidate-ppo", "one network that scores each candidate placement"),
     "mappo": Recipe("mappo", "MAPPO with ss-live, on realised utility", {"selector": "ss-live"}),
     "madrlss": Recipe(
         "mappo",
@@ -54,5 +55,12 @@ AGENTS = {
         "split",
         "grid, serving the earliest deadline first",
         {"splits": "grid", "order": "deadline"},
+    ),
+}
+APP_AGENTS = {
+    "candidate-ppo": AGENTS["candidate-ppo"],
+    "ppo": Recipe("ppo", "PPO on each task's outcome, with the network in the JVM"),
+    "link-budget": Recipe(
+        "link-budget", "keeps its own traffic within the rate of each link to the cloud"
     ),
 }

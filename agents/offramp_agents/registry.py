@@ -11,7 +11,7 @@ from offramp.interface import Wiring
 from offramp.scenario import Scenario
 from offramp.settings import parse_assignments
 from offramp_agents import plugins
-from offramp_agents.checkpoint import DESCRIPTION, read_checkpoint
+from offramp_agents.checkpoint import BUNDLED, DESCRIPTION, PRETRAINED, Description, read_checkpoint
 from offramp_agents.guard import Guarded, GuardedLearner, blaming
 from offramp_agents.protocol import Agent, close
 from offramp_agents.recipes import AGENTS
@@ -20,6 +20,7 @@ from offramp_agents.recipes import AGENTS
 _CLASSES = {
     "mappo": "mappo:Mappo",
     "dqn": "dqn:Dqn",
+    "candidate-ppo": "candidate.on_scenario:CandidatePpo",
     "tier": "tier_rules:TierRule",
     "split": "split_rules:SplitRule",
     "greedy": "greedy:Greedy",
@@ -33,6 +34,13 @@ def _construct(algorithm: str, scenario: Scenario, config: Mapping[str, Any]) ->
     if algorithm == "mappo" and "decoupled" in config:
         target = _DECOUPLED
     return plugins.construct(plugins.load(f"offramp_agents.{target}"), scenario, config)
+
+
+def _most_like(scenario: Scenario) -> str:
+    """The bundled scenario whose pretrained weights fit."""
+    if scenario.discipline == "reserved":
+        return "partial"
+    return "combined" if scenario.divisible and scenario.local else "three-tier"
 
 
 @dataclass(frozen=True)
@@ -63,8 +71,15 @@ class AgentSpec:
         return self.beside / Path(str(name)).expanduser()
 
     @property
+    def _is_checkpoint(self) -> bool:
+        return self.name == PRETRAINED or (self._path(self.name) / DESCRIPTION).is_file()
+
+    def _checkpoint(self, bundled: str) -> Path:
+        return BUNDLED / bundled if self.name == PRETRAINED else self._path(self.name)
+
+    @property
     def _is_ours(self) -> bool:
-        return self.name in AGENTS or (self._path(self.name) / DESCRIPTION).is_file()
+        return self.name in AGENTS or self._is_checkpoint
 
     @property
     def _is_remote(self) -> bool:
@@ -92,7 +107,7 @@ class AgentSpec:
                 f"{folder} is not a checkpoint: it has no {DESCRIPTION}. What an agent of your own "
                 "has saved is loaded with file.py:Name,checkpoint=FOLDER."
             )
-        raise SettingError(f"Unknown agent {self.name!r}; {suggest(self.name, [*AGENTS, *known])}")
+        raise SettingError(f"Unknown agent {self.name!r}; {suggest(self.name, [*AGENTS, PRETRAINED, *known])}")
 
     @property
     def learns(self) -> bool:
@@ -124,7 +139,7 @@ class AgentSpec:
         if recipe := AGENTS.get(self.name):
             agent = _construct(recipe.algorithm, scenario, {**recipe.config, **self.settings})
         else:
-            description, weights = read_checkpoint(self._path(self.name))
+            description, weights = read_checkpoint(self._checkpoint(_most_like(scenario)), Description)
             agent = _construct(description.algorithm, scenario, description.config | self.settings)
             agent.restore(description, weights)
         Wiring(agent.interface, scenario)

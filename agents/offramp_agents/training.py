@@ -62,6 +62,17 @@ class Training:
             self._sums[:] = 0
         self.on_progress(share)
 
+    def record(self, episodes: int, reward: Array, ended: Any) -> None:
+        """Adds a point to the curve, for a learner that opens its own environments."""
+        self.curve.append(
+            {
+                "episodes": episodes,
+                "reward": float(reward.mean()),
+                "qoe": float(ended.qoe.mean()),
+                "failure_rate": float(ended.status.astype(bool).mean()),
+            }
+        )
+
     def _count(self, info: Info, slots: int) -> None:
         ended, rewards = info["outcomes"], info["credit"].value
         self._slots += slots

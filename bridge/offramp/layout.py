@@ -170,6 +170,9 @@ class Listing(Block):
     def first(self, count: int) -> Self:
         return type(self)({name: self.arrays[name][:count].copy() for name in self.names})
 
+    def among(self, wanted: Array) -> Self:
+        return type(self)({name: self.arrays[name][wanted] for name in self.names})
+
     @classmethod
     def joined(cls, several: list[Self]) -> Self:
         if len(several) == 1:

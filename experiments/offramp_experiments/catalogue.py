@@ -8,8 +8,8 @@ from offramp import scenario
 from offramp.attach import application
 from offramp.selectors import SELECTORS
 from offramp_agents import stock
-from offramp_agents.app_agents import APP_AGENTS
-from offramp_agents.recipes import AGENTS
+from offramp_agents.checkpoint import PRETRAINED
+from offramp_agents.recipes import AGENTS, APP_AGENTS
 from offramp_experiments import study
 
 
@@ -25,11 +25,12 @@ def print_catalogue(console: Console) -> None:
         "Scenarios": _first_comments(scenario.BUNDLED),
         "Studies": _first_comments(study.BUNDLED),
         "Learners": {name: one.summary for name, one in AGENTS.items() if one.learns},
+        "Trained": {PRETRAINED: "for three-tier, partial, combined and app:sample_app5"},
         "Baselines": {name: one.summary for name, one in AGENTS.items() if not one.learns},
         "Applications": {
             f"app:{file.stem}": "" for file in sorted(application.BUNDLED.glob("*.yaml"))
         },
-        "Agents for applications": APP_AGENTS | {"stock:POLICY": "the application's own policy"},
+        "Agents for applications": {name: one.summary for name, one in APP_AGENTS.items()} | {"stock:POLICY": "the application's own policy"},
         "Stock orchestrators": {stock.PREFIX + name: "" for name in stock.POLICIES},
         "Selectors": {name: str(one.__doc__) for name, one in SELECTORS.items()},
     }

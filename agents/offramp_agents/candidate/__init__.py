@@ -1,0 +1,1 @@
+"""candidate-ppo: one network scores each candidate placement of a task."""

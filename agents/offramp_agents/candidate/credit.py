@@ -1,0 +1,22 @@
+"""Credit for a decision: how its own task fared, and how the tasks around it did."""
+
+import numpy as np
+
+from offramp.layout import Array
+
+
+def around(surprise: Array, group: Array, tick: Array, kept: float) -> Array:
+    """For each task, the others' surprises in its group, each times `kept` for every tick apart."""
+    ticks = int(tick.max()) + 1
+    cell = tick * (int(group.max()) + 1) + group
+    sums = np.bincount(cell, surprise, ticks * (int(group.max()) + 1)).reshape(ticks, -1)
+    earlier, later = sums.copy(), sums.copy()
+    for index in range(1, ticks):
+        earlier[index] += kept * earlier[index - 1]
+        later[-1 - index] += kept * later[-index]
+    return (earlier + later - sums).ravel()[cell] - surprise
+
+
+def above_peers(reward: Array, peers: Array) -> Array:
+    """Each reward minus the mean of those with the same number in `peers`."""
+    return reward - (np.bincount(peers, reward) / np.maximum(np.bincount(peers), 1))[peers]

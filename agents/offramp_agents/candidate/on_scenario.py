@@ -1,0 +1,160 @@
+"""candidate-ppo on our scenarios."""
+
+from functools import partial
+from math import exp
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+from safetensors.torch import save_file
+
+from offramp import Outcomes, Placement, Scenario, SettingError, State, VectorEnv, load_scenario
+from offramp.layout import Array
+from offramp.rewards import utility
+from offramp.vector import Info
+from offramp_agents.candidate.credit import above_peers, around
+from offramp_agents.candidate.menu import Menu, Offer
+from offramp_agents.candidate.scorer import Decisions, Round, ScorerConfig, scores, train_scorer
+from offramp_agents.candidate.server_menu import ServerMenu
+from offramp_agents.candidate.split_menu import SplitMenu
+from offramp_agents.checkpoint import WEIGHTS, Description
+from offramp_agents.network_agent import MASKED
+from offramp_agents.networks import Stack, one_thread
+from offramp_agents.training import Training
+
+_SHORTLIST = 7
+"""Training draws among the best-scored candidates and declining, so that updates are cheap."""
+_TWINS = 4
+"""Simulations that meet the same tasks. A task's mean reward over them is its baseline."""
+_MOST_EPISODES = 128
+_DEFAULTS = {
+    "shared": {"rounds": 160, "loads": (0.5, 2.6), "harm": 0.3, "harm_s": 0.7},
+    "reserved": {"rounds": 80, "loads": (0.3, 2), "harm": 1, "harm_s": 0.01},
+}
+
+
+class CandidateConfig(ScorerConfig):
+    tasks: int = Field(60_000, ge=100, le=10**7)
+    """In a round, about."""
+    slots: int = Field(24, ge=1)
+    """In a training episode."""
+    energy: float = Field(1, ge=0)
+    """The reward's weight on energy, as a multiple of the scenario's."""
+    delay: float = Field(0.03, ge=0, lt=1)
+    """Without a utility, a completed task earns 1, less this times its delay over its deadline."""
+
+
+class _Explorer:
+    """Draws candidates by their scores, and remembers each decision."""
+
+    def __init__(self, network: Stack, random: np.random.Generator) -> None:
+        self._network, self._random = network, random
+        self.state: State
+        self.decisions: list[Decisions] = []
+        self.tasks: list[Array] = []
+        """[simulation and task id, decisions]"""
+
+    def __call__(self, offer: Offer) -> Array:
+        logits = np.where(offer.allowed, scores(self._network, offer.features), np.float32(MASKED))
+        envs, offered = logits.shape
+        env = np.arange(envs)
+        best = (-logits[:, :-1]).argsort(axis=1)[:, :_SHORTLIST]
+        listed = np.full((envs, _SHORTLIST + 1), offered - 1)
+        listed[:, : best.shape[1]] = best
+        cells = listed + offered * env[:, None]
+        allowed = offer.allowed.take(cells)
+        allowed[:, best.shape[1] : -1] = False
+        logits = np.where(allowed, logits.take(cells), np.float32(MASKED))
+        chosen = (logits + self._random.gumbel(size=logits.shape)).argmax(axis=1)
+        logits -= logits.max(axis=1, keepdims=True)
+        log_prob = logits[env, chosen] - np.log(np.exp(logits).sum(axis=1))
+        free = self.state.active[env, offer.row] & ~self.state.over & (allowed.sum(axis=1) > 1)
+        features = offer.features.reshape(len(offer.features), -1).T[cells[free]]
+        advice = offer.advice.take(cells[free]).astype(np.float32)
+        self.decisions.append(
+            Decisions(features, allowed[free], advice, chosen[free], log_prob[free])
+        )
+        self.tasks.append(np.array([env, self.state.task[env, offer.row]])[:, free])
+        return listed[env, chosen]
+
+
+def _at_load(scenario: Scenario, load: float, slots: int) -> Scenario:
+    """Busier or quieter: by the chance of a task where that is below 1, or else by the fleet."""
+    changes: dict[str, Any] = {"vehicles": max(1, round(scenario.vehicles * load))}
+    if scenario.task_probability < 1:
+        changes = {"task_probability": min(1, scenario.task_probability * load)}
+    return load_scenario(scenario, changes | {"slots": min(slots, scenario.slots)})
+
+
+class CandidatePpo:
+    network: Stack
+
+    def __init__(self, scenario: Scenario, **settings: Any) -> None:
+        self.scenario, self.seed = scenario, 0
+        self.config = CandidateConfig.parse(_DEFAULTS[scenario.discipline] | settings, "settings")
+        self._menu: Menu = ServerMenu(scenario) if scenario.discipline == "shared" else SplitMenu()
+        self.interface = self._menu.interface
+
+    def _best(self, offer: Offer) -> Array:
+        return np.where(offer.allowed, scores(self.network, offer.features), MASKED).argmax(axis=1)
+
+    def act(self, obs: Array, info: Info) -> Placement:
+        with one_thread():
+            return self._menu.place(info["state"], self._best)
+
+    def train(self, training: Training) -> None:
+        self.seed = training.seed
+        play = partial(self._round, training)
+        self.network = train_scorer(self._menu.features, self.config, training, play)
+
+    def _round(self, training: Training, network: Stack, load: float, seed: int) -> Round:
+        scenario = _at_load(self.scenario, load, self.config.slots)
+        tasks = scenario.vehicles * scenario.task_probability * scenario.slots
+        episodes = min(max(1, int(self.config.tasks / _TWINS / tasks)), _MOST_EPISODES)
+        explorer, steps = _Explorer(network, np.random.default_rng(seed)), []
+        envs, host, threads = episodes * _TWINS, training.host, training.threads
+        with VectorEnv(scenario, self.interface, envs, host, autoreset=False, threads=threads) as env:
+            info = env.reset(seed=seed + np.arange(envs) // _TWINS)[1]
+            while not info["state"].over.all():
+                explorer.state = info["state"]
+                info = env.step(self._menu.place(info["state"], explorer))[4]
+                steps.append(info["outcomes"])
+        ended = Outcomes.joined(steps)
+        reward = self._reward(ended)
+        advantage = self._advantage(ended, reward)[*np.concatenate(explorer.tasks, axis=1)]
+        return Round(Decisions.joined(explorer.decisions), advantage, episodes, reward, ended)
+
+    def _reward(self, ended: Outcomes) -> Array:
+        if weights := self.scenario.utility:
+            return utility(ended.qoe, self.config.energy * ended.energy_j, weights)
+        lateness = np.minimum((ended.finished_s - ended.created_s) / ended.deadline_s, 1)
+        return (ended.status == 0) * (1 - self.config.delay * lateness)
+
+    def _advantage(self, ended: Outcomes, reward: Array) -> Array:
+        """[simulations, task ids]"""
+        config, slot_s = self.config, self.scenario.slot_s
+        tasks = int(ended.task.max()) + 1
+        surprise = above_peers(reward, ended.env // _TWINS * tasks + ended.task)
+        slot = (ended.created_s / slot_s + 1e-6).astype(np.intp)
+        others = around(surprise, ended.env, slot, exp(-slot_s / config.harm_s))
+        advantage = np.zeros((int(ended.env.max()) + 1, tasks))
+        advantage[ended.env, ended.task] = surprise + config.harm * others
+        return advantage
+
+    def save(self, folder: Path) -> None:
+        save_file(self.network.state_dict(), folder / WEIGHTS)
+        Description(
+            algorithm="candidate-ppo",
+            config=self.config.model_dump(mode="json"),
+            copies=1,
+            widths=self.network.widths,
+            seed=self.seed,
+            scenario=self.scenario,
+        ).write(folder)
+
+    def restore(self, description: Description, weights: dict[str, Any]) -> None:
+        if description.scenario.discipline != self.scenario.discipline:
+            raise SettingError(f"it was trained on {description.scenario.discipline} processors")
+        self.seed = description.seed
+        self.network = Stack.holding(1, description.widths, weights)

@@ -1,0 +1,123 @@
+"""What each server would do with a task, as a slot's vehicles pick their servers in turn."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from offramp import State
+from offramp.layout import CLOUD, Array
+from offramp.prediction import route
+
+
+def _candidates(state: State) -> Array:
+    """[envs, rows, k]: the cloud, the edge servers, the vehicles in range and the own processor."""
+    cloud = np.full((*state.active.shape, 1), CLOUD)
+    helpers = state.helper_server[..., : state.helper_count.max()]
+    own = state.own_server[..., None][..., : state.scenario.local is not None]
+    return np.concatenate([cloud, state.edge_server, helpers, own], axis=2)
+
+
+def _vm_shares(state: State, server: Array) -> tuple[Array, Array]:
+    """The share that a row's task would hold at each server, and the VMs that are there."""
+    scenario = state.scenario
+    kind = (server > CLOUD).astype(np.intp) + (server > scenario.road.rsus)
+    shares = [application.vm_share_pct for application in scenario.applications.values()]
+    table = np.array([(share.cloud, share.edge, share.vehicle) for share in shares]) / 100
+    vms = np.array([scenario.cloud.vms if scenario.cloud else 1, scenario.edge.vms, 1])
+    return table[state.application[..., None], kind], vms[kind]
+
+
+class _Jobs:
+    """The work at each server, with this slot's picks added as they are made."""
+
+    def __init__(self, state: State) -> None:
+        envs, servers, room = state.job_work_gi.shape
+        self._first = np.arange(envs) * servers
+        self._count = np.minimum(state.job_count, room).ravel()
+        depth = self._count.max()
+        # [work, arrival and share; jobs; envs x servers]
+        self._table = np.zeros((3, depth + 8, envs * servers))
+        for index, listed in enumerate((state.job_work_gi, state.job_arrival_s, state.job_share)):
+            self._table[index, :depth] = listed[..., :depth].reshape(envs * servers, depth).T
+
+    def expected(self, server: Array, at_s: Array, gips: Array) -> tuple[Array, Array]:
+        """Each job's work [jobs, envs, k] that is left by then, and the shares that they hold."""
+        cells = server + self._first[:, None]
+        count = self._count[cells]
+        left_gi, served_gi, share = self._table[:, : count.max()].take(cells, axis=2)
+        np.subtract(at_s, served_gi, out=served_gi).clip(0, out=served_gi)
+        served_gi *= gips / np.maximum(count, 1)
+        np.subtract(left_gi, served_gi, out=left_gi).clip(0, out=left_gi)
+        share *= left_gi > 0
+        return left_gi, share.sum(axis=0)
+
+    def add(self, server: Array, placed: Array, *job: Array) -> None:
+        cells = (server + self._first)[placed]
+        depth = self._count[cells]
+        if depth.max(initial=0) == self._table.shape[1]:
+            self._table = np.concatenate([self._table, np.zeros_like(self._table)], axis=1)
+        self._table[:, depth, cells] = [values[placed] for values in job]
+        self._count[cells] += 1
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One row of each simulation, with its whole task on each candidate: [envs, k]."""
+
+    task: tuple[Array, Array]
+    """Indexes [envs, rows] arrays."""
+    upload_s: Array
+    arrival_s: Array
+    left_gi: Array
+    """[jobs, envs, k]: what will be left of each other task there, on arrival."""
+    others_gi: Array
+    """The work of theirs that its processor does while this task runs."""
+    held: Array
+    """The shares that they will hold of a VM."""
+    finish_s: Array
+    rejected: Array
+
+
+class Forecast:
+    """Needs a state that lists the jobs. Take each of `turns`, and `book` its pick."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.server = _candidates(state)
+        self.way = route(state, self.server)
+        self.share, self.vms = _vm_shares(state, self.server)
+        self.gips = np.maximum(state.at(state.gips, self.server), 1e-9)
+        self._jobs = _Jobs(state)
+        self._uploads = state.uploads.copy()
+
+    def turns(self) -> Iterator[Turn]:
+        state, way = self.state, self.way
+        envs, rows = state.active.shape
+        env = np.arange(envs)
+        onward_s = way.backhaul_s + way.latency_s
+        return_s = np.where(way.reachable, way.fibre_s - onward_s, np.inf)
+        busiest = state.uploads + state.covered  # Vehicles that pick later share the radio too.
+        for turn in range(rows):
+            task = env, (state.slot + turn) % rows
+            if not state.active[task].any():
+                continue
+            length_gi, gips, vms = state.length_gi[task][:, None], self.gips[task], self.vms[task]
+            radio = env[:, None], way.radio[task]
+            sharing = np.maximum(self._uploads[radio] + 1, busiest[radio])
+            upload_s = way.solo_upload_s[task] * np.where(way.shared[task], sharing, 1)
+            arrival_s = upload_s + onward_s[task]
+            left_gi, held = self._jobs.expected(self.server[task], arrival_s, gips * vms)
+            others_gi = np.minimum(left_gi, length_gi).sum(axis=0) / vms
+            finish_s = arrival_s + (length_gi + others_gi) / gips + return_s[task]
+            rejected = held / vms + self.share[task] > 1 + 1e-9
+            yield Turn(task, upload_s, arrival_s, left_gi, others_gi, held / vms, finish_s, rejected)
+
+    def book(self, turn: Turn, index: Array, portion: Array | float = 1) -> None:
+        """Adds that portion of each simulation's task to its candidate `index`."""
+        env = turn.task[0]
+        picked, placed = (*turn.task, index), self.state.active[turn.task] & (portion > 0)
+        job = self.state.length_gi[turn.task], turn.arrival_s[env, index], self.share[picked]
+        self._jobs.add(self.server[picked], placed, *(portion * value for value in job))
+        radio = self.way.radio[picked]
+        self._uploads[env, radio] += placed & (radio >= 0)

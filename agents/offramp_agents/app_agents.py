@@ -1,6 +1,7 @@
 """From an agent's name to an agent for an attached application."""
 
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any
 
 from offramp.attach import Application
@@ -27,7 +28,7 @@ class OwnPolicy:
 
 
 def _construct(algorithm: str, application: Application, config: dict[str, Any]) -> Any:
-    kind = plugins.load(f"offramp_agents.{_CLASSES[algorithm]}")
+    kind = resolve_name(f"offramp_agents.{_CLASSES[algorithm]}")
     return plugins.construct(kind, application, config)
 
 

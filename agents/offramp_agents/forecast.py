@@ -111,7 +111,9 @@ class Forecast:
             others_gi = np.minimum(left_gi, length_gi).sum(axis=0) / vms
             finish_s = arrival_s + (length_gi + others_gi) / gips + return_s[task]
             rejected = held / vms + self.share[task] > 1 + 1e-9
-            yield Turn(task, upload_s, arrival_s, left_gi, others_gi, held / vms, finish_s, rejected)
+            yield Turn(
+                task, upload_s, arrival_s, left_gi, others_gi, held / vms, finish_s, rejected
+            )
 
     def book(self, turn: Turn, index: Array, portion: Array | float = 1) -> None:
         """Adds that portion of each simulation's task to its candidate `index`."""

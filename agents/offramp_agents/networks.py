@@ -40,7 +40,9 @@ class Stack(nn.Module):
         try:
             network.load_state_dict(weights)
         except RuntimeError:
-            raise SettingError("its weights are not those of the network that it describes") from None
+            raise SettingError(
+                "its weights are not those of the network that it describes"
+            ) from None
         return network
 
     def forward(self, inputs: Tensor) -> Tensor:

@@ -107,7 +107,9 @@ class AgentSpec:
                 f"{folder} is not a checkpoint: it has no {DESCRIPTION}. What an agent of your own "
                 "has saved is loaded with file.py:Name,checkpoint=FOLDER."
             )
-        raise SettingError(f"Unknown agent {self.name!r}; {suggest(self.name, [*AGENTS, PRETRAINED, *known])}")
+        raise SettingError(
+            f"Unknown agent {self.name!r}; {suggest(self.name, [*AGENTS, PRETRAINED, *known])}"
+        )
 
     @property
     def learns(self) -> bool:
@@ -139,7 +141,9 @@ class AgentSpec:
         if recipe := AGENTS.get(self.name):
             agent = _construct(recipe.algorithm, scenario, {**recipe.config, **self.settings})
         else:
-            description, weights = read_checkpoint(self._checkpoint(_most_like(scenario)), Description)
+            description, weights = read_checkpoint(
+                self._checkpoint(_most_like(scenario)), Description
+            )
             agent = _construct(description.algorithm, scenario, description.config | self.settings)
             agent.restore(description, weights)
         Wiring(agent.interface, scenario)

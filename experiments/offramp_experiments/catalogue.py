@@ -30,7 +30,8 @@ def print_catalogue(console: Console) -> None:
         "Applications": {
             f"app:{file.stem}": "" for file in sorted(application.BUNDLED.glob("*.yaml"))
         },
-        "Agents for applications": {name: one.summary for name, one in APP_AGENTS.items()} | {"stock:POLICY": "the application's own policy"},
+        "Agents for applications": {name: one.summary for name, one in APP_AGENTS.items()}
+        | {"stock:POLICY": "the application's own policy"},
         "Stock orchestrators": {stock.PREFIX + name: "" for name in stock.POLICIES},
         "Selectors": {name: str(one.__doc__) for name, one in SELECTORS.items()},
     }

@@ -6,13 +6,16 @@ from offramp.layout import Array
 
 
 def around(surprise: Array, group: Array, tick: Array, kept: float) -> Array:
-    """For each task, the others' surprises in its group, each times `kept` for every tick apart."""
+    """For each task, the others' surprises in its group, each times `kept` for every tick apart.
+
+    Earlier tasks fade faster, because a decision cannot touch those that have ended.
+    """
     ticks = int(tick.max()) + 1
     cell = tick * (int(group.max()) + 1) + group
     sums = np.bincount(cell, surprise, ticks * (int(group.max()) + 1)).reshape(ticks, -1)
     earlier, later = sums.copy(), sums.copy()
     for index in range(1, ticks):
-        earlier[index] += kept * earlier[index - 1]
+        earlier[index] += kept**3 * earlier[index - 1]
         later[-1 - index] += kept * later[-index]
     return (earlier + later - sums).ravel()[cell] - surprise
 
@@ -20,3 +23,8 @@ def around(surprise: Array, group: Array, tick: Array, kept: float) -> Array:
 def above_peers(reward: Array, peers: Array) -> Array:
     """Each reward minus the mean of those with the same number in `peers`."""
     return reward - (np.bincount(peers, reward) / np.maximum(np.bincount(peers), 1))[peers]
+
+
+def crowding(used: Array, lost: Array, group: Array) -> Array:
+    """What its group's tasks lost on average, charged to each task by the capacity it `used`."""
+    return used * (lost - above_peers(lost, group))

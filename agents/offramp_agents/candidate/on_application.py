@@ -17,6 +17,7 @@ from offramp_agents.app_ppo import jvm_layers
 from offramp_agents.candidate.credit import above_peers, around
 from offramp_agents.candidate.scorer import Decisions, Round, ScorerConfig, train_scorer
 from offramp_agents.link_budget import LinkBudget
+from offramp_agents.network_agent import Widths
 from offramp_agents.networks import Stack
 from offramp_agents.training import Training
 
@@ -43,8 +44,8 @@ def _views(application: Application) -> tuple[Array, Array]:
 
 class AppCandidatePpo:
     class Config(ScorerConfig):
-        hidden: tuple[int, ...] = Field((32, 16), min_length=1, max_length=8)
-        rounds: int = Field(120, ge=1, le=10**6)
+        hidden: Widths = Field((32, 16), min_length=1, max_length=8)
+        rounds: int = Field(80, ge=1, le=10**6)
         loads: tuple[float, float] = (0.08, 1.15)
         harm: float = Field(0.5, ge=0, le=1)
         harm_s: float = Field(0.3, gt=0)
@@ -91,7 +92,10 @@ class AppCandidatePpo:
                 outcomes.append(batch.step())
                 made = batch.trajectory
                 drawn.append(
-                    [one[0, : made.count[0]].copy() for one in (made.obs, made.action, made.log_prob)]
+                    [
+                        one[0, : made.count[0]].copy()
+                        for one in (made.obs, made.action, made.log_prob)
+                    ]
                 )
         ended = AppOutcomes.joined(outcomes)
         ended = ended.among((ended.step >= 0) & (ended.status != AppStatus.UNFINISHED))

@@ -9,11 +9,20 @@ import numpy as np
 from pydantic import Field
 from safetensors.torch import save_file
 
-from offramp import Outcomes, Placement, Scenario, SettingError, State, VectorEnv, load_scenario
+from offramp import (
+    Outcomes,
+    Placement,
+    Scenario,
+    SettingError,
+    State,
+    Status,
+    VectorEnv,
+    load_scenario,
+)
 from offramp.layout import Array
 from offramp.rewards import utility
 from offramp.vector import Info
-from offramp_agents.candidate.credit import above_peers, around
+from offramp_agents.candidate.credit import above_peers, around, crowding
 from offramp_agents.candidate.menu import Menu, Offer
 from offramp_agents.candidate.scorer import Decisions, Round, ScorerConfig, scores, train_scorer
 from offramp_agents.candidate.server_menu import ServerMenu
@@ -29,8 +38,8 @@ _TWINS = 4
 """Simulations that meet the same tasks. A task's mean reward over them is its baseline."""
 _MOST_EPISODES = 128
 _DEFAULTS = {
-    "shared": {"rounds": 160, "loads": (0.5, 2.6), "harm": 0.3, "harm_s": 0.7},
-    "reserved": {"rounds": 80, "loads": (0.3, 2), "harm": 1, "harm_s": 0.01},
+    "shared": {"rounds": 96, "loads": (0.5, 2.6), "harm": 1, "harm_s": 1.5, "rent": 0.8},
+    "reserved": {"rounds": 48, "loads": (0.3, 2), "harm": 1, "harm_s": 0.01, "rent": 0},
 }
 
 
@@ -39,9 +48,11 @@ class CandidateConfig(ScorerConfig):
     """In a round, about."""
     slots: int = Field(24, ge=1)
     """In a training episode."""
-    energy: float = Field(1, ge=0)
+    energy: float = Field(0.3, ge=0)
     """The reward's weight on energy, as a multiple of the scenario's."""
-    delay: float = Field(0.03, ge=0, lt=1)
+    rent: float = Field(ge=0)
+    """The share of an episode's lost QoE that tasks pay for, by the work that they were given."""
+    delay: float = Field(0.008, ge=0, lt=1)
     """Without a utility, a completed task earns 1, less this times its delay over its deadline."""
 
 
@@ -53,7 +64,6 @@ class _Explorer:
         self.state: State
         self.decisions: list[Decisions] = []
         self.tasks: list[Array] = []
-        """[simulation and task id, decisions]"""
 
     def __call__(self, offer: Offer) -> Array:
         logits = np.where(offer.allowed, scores(self._network, offer.features), np.float32(MASKED))
@@ -75,8 +85,17 @@ class _Explorer:
         self.decisions.append(
             Decisions(features, allowed[free], advice, chosen[free], log_prob[free])
         )
-        self.tasks.append(np.array([env, self.state.task[env, offer.row]])[:, free])
+        task = env[free], offer.row[free]
+        columns = task[0], self.state.task[task], self.state.length_gi[task]
+        self.tasks.append(np.rec.fromarrays(columns, names="env,task,length_gi"))
         return listed[env, chosen]
+
+
+def _places(ended: Outcomes, env: Array, task: Array) -> Array:
+    """Where these tasks stand among the outcomes."""
+    place = np.zeros((ended.env.max(initial=0) + 1, ended.task.max(initial=0) + 1), np.intp)
+    place[ended.env, ended.task] = np.arange(len(ended.task))
+    return place[env, task]
 
 
 def _at_load(scenario: Scenario, load: float, slots: int) -> Scenario:
@@ -114,7 +133,9 @@ class CandidatePpo:
         episodes = min(max(1, int(self.config.tasks / _TWINS / tasks)), _MOST_EPISODES)
         explorer, steps = _Explorer(network, np.random.default_rng(seed)), []
         envs, host, threads = episodes * _TWINS, training.host, training.threads
-        with VectorEnv(scenario, self.interface, envs, host, autoreset=False, threads=threads) as env:
+        with VectorEnv(
+            scenario, self.interface, envs, host, autoreset=False, threads=threads
+        ) as env:
             info = env.reset(seed=seed + np.arange(envs) // _TWINS)[1]
             while not info["state"].over.all():
                 explorer.state = info["state"]
@@ -122,25 +143,29 @@ class CandidatePpo:
                 steps.append(info["outcomes"])
         ended = Outcomes.joined(steps)
         reward = self._reward(ended)
-        advantage = self._advantage(ended, reward)[*np.concatenate(explorer.tasks, axis=1)]
+        decided = np.concatenate(explorer.tasks)
+        place = _places(ended, decided["env"], decided["task"])
+        length_gi = np.zeros(len(reward))
+        length_gi[place] = decided["length_gi"]
+        advantage = self._advantage(ended, reward, length_gi)[place] if len(place) else reward[:0]
         return Round(Decisions.joined(explorer.decisions), advantage, episodes, reward, ended)
 
     def _reward(self, ended: Outcomes) -> Array:
         if weights := self.scenario.utility:
             return utility(ended.qoe, self.config.energy * ended.energy_j, weights)
         lateness = np.minimum((ended.finished_s - ended.created_s) / ended.deadline_s, 1)
-        return (ended.status == 0) * (1 - self.config.delay * lateness)
+        return (ended.status == Status.COMPLETED) * (1 - self.config.delay * lateness)
 
-    def _advantage(self, ended: Outcomes, reward: Array) -> Array:
-        """[simulations, task ids]"""
+    def _advantage(self, ended: Outcomes, reward: Array, length_gi: Array) -> Array:
         config, slot_s = self.config, self.scenario.slot_s
-        tasks = int(ended.task.max()) + 1
-        surprise = above_peers(reward, ended.env // _TWINS * tasks + ended.task)
+        twins = ended.env // _TWINS * (int(ended.task.max()) + 1) + ended.task
+        surprise = above_peers(reward, twins)
         slot = (ended.created_s / slot_s + 1e-6).astype(np.intp)
         others = around(surprise, ended.env, slot, exp(-slot_s / config.harm_s))
-        advantage = np.zeros((int(ended.env.max()) + 1, tasks))
-        advantage[ended.env, ended.task] = surprise + config.harm * others
-        return advantage
+        completed = ended.status == Status.COMPLETED
+        served = ended.qoe if self.scenario.utility else completed
+        rent = crowding(completed * length_gi / length_gi.mean(), 1 - served, ended.env)
+        return surprise + config.harm * others - config.rent * above_peers(rent, twins)
 
     def save(self, folder: Path) -> None:
         save_file(self.network.state_dict(), folder / WEIGHTS)

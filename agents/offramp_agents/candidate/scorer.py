@@ -23,10 +23,10 @@ class ScorerConfig(Settings):
     """The first rounds, which learn the heuristic's choices."""
     loads: tuple[float, float]
     """Rounds draw their load from this range, as a multiple of the scenario's."""
-    learning_rate: float = Field(2e-3, gt=0)
+    learning_rate: float = Field(4e-3, gt=0)
     batch: int = Field(2048, ge=16)
     clip: float = Field(0.2, gt=0)
-    entropy: float = Field(0.003, ge=0)
+    entropy: float = Field(0.01, ge=0)
     harm: float = Field(ge=0, le=1)
     """A decision's weight on the rewards of the tasks around it, against 1 on its own."""
     harm_s: float = Field(gt=0)

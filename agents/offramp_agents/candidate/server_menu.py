@@ -10,13 +10,16 @@ from offramp_agents.forecast import Forecast, Turn
 
 _KEPT_BUSY = 0.95
 """A part that stays on its vehicle fills this share of a slot, or of the deadline if less."""
-_TASK_FEATURES, _FIXED_FEATURES, _LIVE_FEATURES = 6, 8, 14
+_SHARPNESS = 6
+"""The heuristic prefers the earliest finish, and declines a task that would be late."""
+_TASK_FEATURES, _FIXED_FEATURES, _LIVE_FEATURES = 8, 8, 14
 
 
 def _task_features(state: State) -> list[Array]:
     """[envs, rows] each: the task, and how busy the whole road is."""
     scenario = state.scenario
     slot_gi = state.gips.sum(axis=1, keepdims=True) * scenario.slot_s
+    edge_gi = state.gips[:, 1 : 1 + scenario.road.rsus].mean(axis=1)[:, None] * scenario.slot_s
     rows = state.active.shape[1]
     return [
         state.per_application("sensitivity"),
@@ -25,6 +28,8 @@ def _task_features(state: State) -> list[Array]:
         squashed(state.job_work_gi.sum(axis=(1, 2))[:, None] / slot_gi),
         (np.arange(rows) - state.slot[:, None]) % rows / rows,
         state.at(state.battery, state.own_server),
+        squashed(state.length_gi / edge_gi) * 2,
+        squashed(state.at(state.covered, state.rsu) / 5),
     ]
 
 
@@ -125,8 +130,8 @@ class _Slot:
         if ways > 1:
             allowed[:, 1] &= (sent[:, 1] < 1) & allowed[:, 0, -1:]
             allowed[:, 1, -1] = False
-        advice = -6 * (lateness + rejected)
-        return Offer(features, _with_last(allowed, True), _with_last(advice, -8), task[1])
+        advice = _with_last(-_SHARPNESS * (lateness + rejected), -_SHARPNESS)
+        return Offer(features, _with_last(allowed, True), advice, task[1])
 
 
 def _with_last(values: Array, last: float) -> Array:

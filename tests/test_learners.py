@@ -10,7 +10,7 @@ from offramp_agents.returns import RewardScaler, advantages
 from offramp_agents.training import EPISODES_PER_SEED, MAX_SEED, Training, evaluation_seed
 from support import DATA, assert_same, outcomes_of
 
-LEARNERS = [name for name, recipe in AGENTS.items() if recipe.learns]
+LEARNERS = [name for name, recipe in AGENTS.items() if recipe.algorithm in ("mappo", "dqn")]
 
 # Vehicle 0's tasks are on time only at the edge, and vehicle 1's only in the cloud.
 TOY_TIERS = {

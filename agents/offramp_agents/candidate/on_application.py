@@ -62,6 +62,10 @@ class AppCandidatePpo:
         self._weight, self._bias = _views(application)
         self._teacher = LinkBudget(application, LinkBudget.Config()).layers()
 
+    def describe(self, obs: Array) -> Array:
+        """From [decisions, values] to [decisions, targets, features]."""
+        return np.tensordot(obs, self._weight, (1, 2)) + self._bias
+
     def layers(self) -> Layers:
         """A copy of the network for each target, side by side, as the JVM takes it."""
         (weight, bias), *rest = jvm_layers(self.network)
@@ -105,12 +109,15 @@ class AppCandidatePpo:
 
     def _round(self, load: float, seed: int) -> Round:
         ended, (obs, chosen, log_prob) = self._play(load, seed)
-        features = np.tensordot(obs, self._weight, (1, 2)) + self._bias
         (hidden, hidden_bias), (last, last_bias) = self._teacher
         advice = 10 * (np.maximum(obs @ hidden.T + hidden_bias, 0) @ last.T + last_bias)
         advice = advice.clip(-3).astype(np.float32)  # A veto would never be tried again.
         decisions = Decisions(
-            features, np.ones(advice.shape, bool), advice, chosen.astype(np.int64), log_prob
+            self.describe(obs),
+            np.ones(advice.shape, bool),
+            advice,
+            chosen.astype(np.int64),
+            log_prob,
         )
         reward = ended.reward - self.config.failure * (ended.status != AppStatus.COMPLETED)
         surprise = above_peers(reward, ended.application)

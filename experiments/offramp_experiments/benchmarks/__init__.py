@@ -23,12 +23,22 @@ class Timing:
     baseline: "Timing | None" = None
     memory_mb: float | None = None
     note: str = ""
+    seconds: float | None = None
+    """In place of `per_s`, for a wait. Its ratio is of times, so lower is better."""
 
     @property
     def ratio(self) -> float | None:
         if self.per_s and self.baseline and self.baseline.per_s:
             return self.per_s / self.baseline.per_s
+        if self.seconds and self.baseline and self.baseline.seconds:
+            return self.seconds / self.baseline.seconds
         return None
+
+
+def _measured(timing: Timing) -> str:
+    if timing.seconds:
+        return f"{timing.seconds:.3f} s"
+    return f"{timing.per_s:,.0f}/s" if timing.per_s else "skipped"
 
 
 def _row(timing: Timing) -> dict[str, str]:
@@ -36,7 +46,7 @@ def _row(timing: Timing) -> dict[str, str]:
         "What": timing.name,
         "Against": timing.baseline.name if timing.baseline and timing.ratio else "",
         "Note": timing.note,
-        "Per second": f"{timing.per_s:,.0f}" if timing.per_s else "skipped",
+        "Measured": _measured(timing),
         "Ratio": f"{timing.ratio:.2f}" if timing.ratio else "",
         "Memory (MB)": f"{timing.memory_mb:.0f}" if timing.memory_mb else "",
     }

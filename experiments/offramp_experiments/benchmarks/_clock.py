@@ -1,0 +1,37 @@
+"""Measures a rate once the JVM has compiled what the loop needs."""
+
+import time
+from collections.abc import Callable
+
+import psutil
+
+from offramp.jvm import Jvm
+
+_LONGEST_WARM_UP_S = 90
+_COMPILING = 0.05
+"""The share of its time that the JVM still spends on compiling, when it counts as warm."""
+
+
+def rate(step: Callable[[], int], seconds: float) -> float:
+    """`step` returns how many things it did."""
+    started, done = time.perf_counter(), 0
+    while (elapsed := time.perf_counter() - started) < seconds:
+        done += step()
+    return done / elapsed
+
+
+def warm_rate(step: Callable[[], int], jvm: Jvm, seconds: float = 2) -> float:
+    compiler = jvm.gateway.jvm.java.lang.management.ManagementFactory.getCompilationMXBean()
+    bean = jvm.gateway.jvm.java.lang.Class.forName("java.lang.management.CompilationMXBean")
+    read = bean.getMethod("getTotalCompilationTime", None)
+    for _ in range(_LONGEST_WARM_UP_S):
+        before_ms = read.invoke(compiler, None)
+        rate(step, 1)
+        if read.invoke(compiler, None) - before_ms < 1000 * _COMPILING:
+            break
+    return rate(step, seconds)
+
+
+def memory_mb(jvm: Jvm) -> float:
+    """Of this process and the JVM together."""
+    return sum(psutil.Process(pid).memory_info().rss for pid in (None, jvm.process.pid)) / 1e6

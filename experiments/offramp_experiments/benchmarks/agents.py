@@ -1,0 +1,39 @@
+"""Decisions a second for each scenario's agents, on one simulation and on a batch."""
+
+from collections.abc import Iterator
+
+from offramp import load_scenario
+from offramp.builds import linked_builds
+from offramp.hosts import find_host
+from offramp.jvm import Jvm
+from offramp_agents.checkpoint import PRETRAINED
+from offramp_agents.registry import AgentSpec
+from offramp_experiments.benchmarks import Timing
+from offramp_experiments.benchmarks._sample_app5 import stock_rate
+from offramp_experiments.benchmarks.vector import time_agent
+
+_AGENTS = {
+    "three-tier": ["randomss", "greedy", PRETRAINED],
+    "partial": ["grid", "equal-finish", PRETRAINED],
+    "combined": ["equal-finish", PRETRAINED],
+    "city": ["edge", "greedy"],
+}
+_SLOTS = 40
+
+
+def _timed(host: str, envs: int, name: str, agent: str) -> Timing:
+    scenario = load_scenario(name, {"slots": _SLOTS})
+    label = f"{host}, {envs} x {name}, {agent}"
+    return time_agent(label, AgentSpec(agent).make(scenario), scenario, host, envs)
+
+
+def run() -> Iterator[Timing]:
+    yield stock_rate()
+    with Jvm.lease(find_host("builtin")):
+        for name, agents in _AGENTS.items():
+            yield from [_timed("builtin", envs, name, one) for one in agents for envs in (1, 100)]
+    if not linked_builds():
+        yield Timing("edgecloudsim", note="no build is linked")
+        return
+    with Jvm.lease(find_host("edgecloudsim")):
+        yield from [_timed("edgecloudsim", 4, name, one[0]) for name, one in _AGENTS.items()]

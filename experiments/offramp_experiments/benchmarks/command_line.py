@@ -1,0 +1,41 @@
+"""How long new processes take, with a warm cache. Each is the median of several turns."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from offramp.hosts import find_host
+from offramp_experiments.benchmarks import Timing
+
+_OFFRAMP = [sys.executable, "-m", "offramp_experiments"]
+_FIRST_STEP = """
+import offramp
+with offramp.vector_env("three-tier") as env:
+    env.step(env.reset(seed=0)[1]["active"].astype(int))
+"""
+
+
+def _seconds(command: list[str], turns: int = 7) -> float:
+    times = []
+    with TemporaryDirectory(prefix="offramp-") as scratch:
+        for _ in range(turns):
+            started = time.perf_counter()
+            subprocess.run(command, capture_output=True, check=True, cwd=scratch)
+            times.append(time.perf_counter() - started)
+    return median(times)
+
+
+def run() -> Iterator[Timing]:
+    numpy_s = _seconds([sys.executable, "-c", "import numpy"])
+    yield (numpy := Timing("import numpy", seconds=numpy_s))
+    yield Timing("offramp --help", None, numpy, seconds=_seconds([*_OFFRAMP, "--help"]))
+    java_s = _seconds([find_host("builtin").jdk.tool("java"), "-version"])
+    yield (both := Timing("an empty JVM and import numpy", seconds=numpy_s + java_s))
+    yield Timing("first step", None, both, seconds=_seconds([sys.executable, "-c", _FIRST_STEP]))
+    for episodes in (2, 1000):
+        compare = ["compare", "three-tier", "edge", "randomss", "--host=builtin"]
+        seconds = _seconds([*_OFFRAMP, *compare, f"--episodes={episodes}"], turns=1)
+        yield Timing(f"offramp compare, 2 agents x {episodes} episodes", seconds=seconds)

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from offramp.layout import Array
 from offramp.vector import Info
+from offramp_agents.journal import Journal
 from offramp_agents.network_agent import MASKED, NetworkAgent, NetworkConfig, linear_decay
 from offramp_agents.networks import Stack
 from offramp_agents.returns import RewardScaler, with_team
@@ -56,6 +57,14 @@ class Replay:
         places = random.integers(min(self._added, self._room), size=count)
         return [stored.take(places, axis=0) for stored in self._columns]
 
+    def state_dict(self) -> dict[str, Any]:
+        return {"added": self._added, "columns": [one[: self._added] for one in self._columns]}
+
+    def load_state_dict(self, saved: dict[str, Any]) -> None:
+        """Into an empty one."""
+        self.add(*saved["columns"])
+        self._added = saved["added"]
+
 
 class Dqn(NetworkAgent):
     algorithm = "dqn"
@@ -95,9 +104,26 @@ class Dqn(NetworkAgent):
             optimiser = torch.optim.Adam(self.network.parameters(), fused=True)
             steps = episodes = points = 0
             done = 0.0
+            journal = Journal(env)
+            parts: dict[str, Any] = {"network": self.network, "target": target}
+            parts |= {"optimiser": optimiser, "replay": replay, "scale": scale}
+
+            def state() -> dict[str, Any]:
+                return {name: part.state_dict() for name, part in parts.items()} | {
+                    "journal": journal.state_dict(),
+                    "random": random.bit_generator.state,
+                    "counts": (steps, episodes, points, done),
+                }
+
+            if saved := training.resume():
+                for name, part in parts.items():
+                    part.load_state_dict(saved.pop(name))
+                random.bit_generator.state = saved["random"]
+                steps, episodes, points, done = saved["counts"]
+                obs, info = journal.replay(saved["journal"])
             while done < 1:
                 action, acted = self._explore(obs, info, done, random), info["active"]
-                after, reward, _, truncated, info = env.step(action)
+                after, reward, _, truncated, info = journal.step(action)
                 reward = with_team(reward, reward, config.team)
                 if config.scale_rewards:
                     reward = scale(reward, truncated[:, 0])
@@ -119,6 +145,7 @@ class Dqn(NetworkAgent):
                 if done * 100 >= points + 1:
                     points += 1
                     training.progress(done)
+                training.snapshot(state)
 
     def _update(self, sample: list[Array], target: Stack, optimiser: torch.optim.Optimizer) -> None:
         """The double-DQN loss, for partial Eq. 26 to 28. A time limit does not end a return."""

@@ -1,7 +1,9 @@
 """MAPPO: actors that each see their own observation, and a critic that sees them all."""
 
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
+from typing import Any
 
 import numpy as np
 import torch
@@ -80,10 +82,19 @@ class Mappo(NetworkAgent):
         with training.open(self.interface, config.envs, autoreset=False) as env:
             obs, info = env.reset(seed=training.env_seed)
             self.prepare(obs, info["action_mask"].shape[2], generator)
-            for done in range(rounds):
+            first = 0
+            if saved := training.resume():
+                first = saved["rounds"]
+                self.load_state_dict(saved["learner"])
+                obs, info = env.restart(first)
+            for done in range(first, rounds):
                 self.update(self._roll_out(env, obs, info), done / rounds)
                 training.progress((done + 1) / rounds)
+                training.snapshot(partial(self._after, done + 1))
                 obs, info = env.reset()
+
+    def _after(self, rounds: int) -> dict[str, Any]:
+        return {"rounds": rounds, "learner": self.state_dict()}
 
     def prepare(self, obs: Array, choices: int, generator: torch.Generator) -> None:
         """Makes fresh networks for observations shaped like `obs` [envs, rows, features]."""
@@ -91,13 +102,34 @@ class Mappo(NetworkAgent):
         _, rows, features = obs.shape
         self._build(obs, choices, 0.01, generator)
         heads = 1 if config.team == 1 else rows
-        self._critic = Stack(1, (rows * features, *config.critic_hidden, heads), 0.1, generator)
+        widths = (rows * features, *config.critic_hidden, heads)
+        self._critic = Stack(1, widths, 0.1, generator, self.device)
         self._optimiser = torch.optim.Adam(
             [*self.network.parameters(), *self._critic.parameters()], eps=1e-5, fused=True
         )
         self._returns = RunningMoments()
         self._scale = RewardScaler(config.discount)
         self._generator = generator
+
+    def _parts(self) -> dict[str, Any]:
+        return {
+            "actors": self.network,
+            "critic": self._critic,
+            "optimiser": self._optimiser,
+            "returns": self._returns,
+            "scale": self._scale,
+        }
+
+    def state_dict(self) -> dict[str, Any]:
+        """All that `update` changes."""
+        parts = {name: part.state_dict() for name, part in self._parts().items()}
+        return parts | {"generator": self._generator.get_state()}
+
+    def load_state_dict(self, saved: dict[str, Any]) -> None:
+        """After `prepare`."""
+        for name, part in self._parts().items():
+            part.load_state_dict(saved[name])
+        self._generator.set_state(saved["generator"])
 
     @torch.no_grad()
     def _roll_out(self, env: VectorEnv, obs: Array, info: Info) -> Rollout:
@@ -127,7 +159,8 @@ class Mappo(NetworkAgent):
         """Normalised advantages [steps, envs, rows] and value targets [steps, envs, heads]."""
         config = self.config
         with torch.no_grad():
-            value = self._critic(state.T[None])[0].T.numpy().reshape(*rollout.obs.shape[:2], -1)
+            value = self._critic(state.T[None])[0].T.cpu().numpy()
+        value = value.reshape(*rollout.obs.shape[:2], -1)
         value = value * self._returns.deviation + self._returns.mean
         # A decision also slows tasks that were decided before it, so the team's rewards count
         # when they are given. The vehicle's own go to the decision, which has less noise.
@@ -147,13 +180,13 @@ class Mappo(NetworkAgent):
         """One round of PPO, when the share `done` of the training lies behind."""
         config = self.config
         linear_decay(self._optimiser, config.learning_rate, done)
-        state = torch.from_numpy(rollout.obs).flatten(0, 1).flatten(1)
-        gain, target = self._targets(rollout, state)
+        tensor = partial(torch.as_tensor, device=self.network.device)
+        obs = tensor(rollout.obs).flatten(0, 1)
+        gain, target = self._targets(rollout, obs.flatten(1))
         scalars = np.stack([rollout.log_prob, gain, rollout.acted], axis=3, dtype=np.float32)
-        obs, mask, action, numbers, targets = (
-            torch.from_numpy(array).flatten(0, 1)
+        mask, action, numbers, targets = (
+            tensor(array).flatten(0, 1)
             for array in (
-                rollout.obs,
                 rollout.mask,
                 rollout.action[..., None],
                 scalars,
@@ -163,7 +196,7 @@ class Mappo(NetworkAgent):
         live = torch.from_numpy(np.flatnonzero(rollout.live))
         split = self.network.split
         for _ in range(config.epochs):
-            order = live[torch.randperm(len(live), generator=self._generator)]
+            order = tensor(live[torch.randperm(len(live), generator=self._generator)])
             for batch in order.chunk(config.minibatches):
                 seen = obs.index_select(0, batch)
                 rest = (

@@ -44,6 +44,8 @@ class NetworkConfig(Settings):
 class NetworkAgent(ABC):
     algorithm: ClassVar[str]
     network: Stack
+    device = "cpu"
+    """Where new networks are made. A trained one is always on the CPU."""
 
     def __init__(self, scenario: Scenario, config: NetworkConfig) -> None:
         self.scenario = scenario
@@ -66,12 +68,14 @@ class NetworkAgent(ABC):
     def _build(self, obs: Array, outputs: int, gain: float, generator: torch.Generator) -> None:
         _, rows, features = obs.shape
         widths = (features, *self.config.hidden, outputs)
-        self.network = Stack(1 if self.config.shared else rows, widths, gain, generator)
+        copies = 1 if self.config.shared else rows
+        self.network = Stack(copies, widths, gain, generator, self.device)
 
     def train(self, training: Training) -> None:
-        self.seed = training.seed
+        self.seed, self.device = training.seed, training.device
         with one_thread():
             self._train(training, torch.Generator().manual_seed(training.seed))
+            self.network = self.network.on_cpu()
 
     def act(self, obs: Array, info: Info) -> Array:
         with torch.inference_mode(), one_thread():

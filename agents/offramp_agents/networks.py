@@ -13,22 +13,30 @@ from offramp.layout import Array
 class Stack(nn.Module):
     """ReLU perceptrons: [copies, inputs, batch] to [copies, outputs, batch].
 
-    The batch comes last, so that sums over a few outputs run along contiguous memory.
+    The batch comes last, so that sums over a few outputs run along contiguous memory. `split`
+    brings arrays to the networks' device, and `join` brings results back to the CPU.
     """
 
     def __init__(
-        self, copies: int, widths: Sequence[int], output_gain: float, generator: torch.Generator
+        self,
+        copies: int,
+        widths: Sequence[int],
+        output_gain: float,
+        generator: torch.Generator,
+        device: str = "cpu",
     ) -> None:
         super().__init__()
         self.copies = copies
         self.widths = list(widths)
+        self.device = torch.device(device)
         self._layers = []
         for index, (inputs, outputs) in enumerate(pairwise(widths)):
             weight = torch.empty(copies, outputs, inputs)
             gain = output_gain if index == len(widths) - 2 else 2**0.5
             for one in weight:
                 nn.init.orthogonal_(one, gain, generator)
-            layer = nn.Parameter(weight), nn.Parameter(torch.zeros(copies, outputs, 1))
+            bias = torch.zeros(copies, outputs, 1, device=device)
+            layer = nn.Parameter(weight.to(device)), nn.Parameter(bias)
             self.register_parameter(f"weight{index}", layer[0])
             self.register_parameter(f"bias{index}", layer[1])
             self._layers.append(layer)
@@ -42,13 +50,20 @@ class Stack(nn.Module):
 
     def split(self, values: Array | Tensor) -> Tensor:
         """[batch, rows, n] to [copies, n, batch], where one copy takes all rows as its batch."""
-        tensor = torch.as_tensor(values)
+        tensor = torch.as_tensor(values, device=self.device)
         return tensor.reshape(-1, self.copies, tensor.shape[-1]).permute(1, 2, 0)
 
     @staticmethod
     def join(values: Tensor, shape: Sequence[int]) -> Tensor:
         """[copies, batch] back to `shape`, which is [batch, rows]."""
-        return values.T.reshape(*shape)
+        return values.T.reshape(*shape).cpu()
+
+    def on_cpu(self) -> "Stack":
+        if self.device.type == "cpu":
+            return self
+        copy = Stack(self.copies, self.widths, 1, torch.Generator())
+        copy.load_state_dict({name: one.cpu() for name, one in self.state_dict().items()})
+        return copy
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """Rewards over time: sharing them in a team, scaling them, and estimating advantages."""
 
+from typing import Any
+
 import numpy as np
 
 from offramp.layout import Array
@@ -20,6 +22,12 @@ class RunningMoments:
     def deviation(self) -> float:
         return (self._squares / self._count) ** 0.5 if self._squares > 1e-12 else 1.0
 
+    def state_dict(self) -> dict[str, Any]:
+        return {"count": self._count, "mean": self.mean, "squares": self._squares}
+
+    def load_state_dict(self, saved: dict[str, Any]) -> None:
+        self._count, self.mean, self._squares = saved["count"], saved["mean"], saved["squares"]
+
 
 class RewardScaler:
     """Divides rewards by the running deviation of their discounted sum, as after Eq. 20."""
@@ -35,6 +43,13 @@ class RewardScaler:
         self._moments.add(self._sum)
         self._sum[last] = 0
         return reward / self._moments.deviation
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"moments": self._moments.state_dict(), "sum": self._sum}
+
+    def load_state_dict(self, saved: dict[str, Any]) -> None:
+        self._moments.load_state_dict(saved["moments"])
+        self._sum = saved["sum"]
 
 
 def with_team(own: Array, everyone: Array, team: float) -> Array:

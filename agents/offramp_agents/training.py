@@ -1,7 +1,9 @@
 """What a learner is given to train with, and the learning curve that it leaves."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from offramp.vector import Info
 
 EPISODES_PER_SEED = 2**20
 MAX_SEED = 2**32 - 1
+SNAPSHOT_EVERY_S = 60.0
 _FIRST_TRAINING_SEED = 2**60
 
 
@@ -30,8 +33,14 @@ class Training:
     on_progress: Callable[[float], None] = lambda share: None
     curve: list[dict[str, float]] = field(default_factory=list)
     """A point for each call of `progress`, with means over the tasks since the one before."""
+    device: str = "cpu"
+    """Where networks and their updates belong, as torch names it."""
+    snapshot_file: Path | None = None
+    """With none, `snapshot` stores nothing and `resume` finds nothing."""
+    snapshot_every_s: float = SNAPSHOT_EVERY_S
 
     def __post_init__(self) -> None:
+        self._stored_at = time.monotonic()
         self._slots = 0
         self._sums = np.zeros(5)
 
@@ -49,7 +58,7 @@ class Training:
 
     def progress(self, share: float) -> None:
         """Says how much of the training is done, from 0 to 1."""
-        tasks, failed, qoe, rewards, reward = self._sums
+        tasks, failed, qoe, rewards, reward = self._sums.tolist()
         if tasks and rewards:
             self.curve.append(
                 {
@@ -61,6 +70,24 @@ class Training:
             )
             self._sums[:] = 0
         self.on_progress(share)
+
+    def snapshot(self, state: Callable[[], Any]) -> None:
+        """Marks a point from which training could go on, and stores `state()` when that is due."""
+        if self.snapshot_file is None or time.monotonic() < self._stored_at + self.snapshot_every_s:
+            return
+        from offramp_agents.snapshot import write_snapshot  # It loads torch.
+
+        write_snapshot(self.snapshot_file, (state(), self.curve, self._slots, self._sums))
+        self._stored_at = time.monotonic()
+
+    def resume(self) -> Any:
+        """The state that `snapshot` last stored, or None. The curve goes back to that moment."""
+        if self.snapshot_file is None or not self.snapshot_file.exists():
+            return None
+        from offramp_agents.snapshot import read_snapshot
+
+        state, self.curve[:], self._slots, self._sums = read_snapshot(self.snapshot_file)
+        return state
 
     def _count(self, info: Info, slots: int) -> None:
         ended, rewards = info["outcomes"], info["credit"].value

@@ -27,6 +27,10 @@ class SimulatorError(OfframpError):
     """The JVM failed, died or hung."""
 
 
+class StorageError(OfframpError):
+    """Results could not be written or read back, or another run is writing them."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     known = list(known)
     close = get_close_matches(name, known, n=1)

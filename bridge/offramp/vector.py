@@ -68,12 +68,18 @@ class VectorEnv:
         """Simulation i gets `seed + i`, or `seed[i]`. With none, each starts its next episode."""
         orders = self.batch.orders
         if seed is None and self._seeded:
-            orders.episode[:] += 1
-        else:
-            orders.seed[:] = self._seeds(secrets.randbits(61) if seed is None else seed)
-            orders.episode[:] = 0
-            self._seeded = True
-        orders.restart[:] = True
+            return self.restart(orders.episode + 1)
+        orders.seed[:] = self._seeds(secrets.randbits(61) if seed is None else seed)
+        self._seeded = True
+        return self.restart(0)
+
+    def restart(self, episode: int | Array, which: bool | Array = True) -> tuple[Array, Info]:
+        """The simulations that `which` marks start that episode of their seeds, counted from 0."""
+        if not self._seeded:
+            raise SimulatorError("Call reset() before restart().")
+        orders = self.batch.orders
+        np.copyto(orders.episode, episode, where=which)
+        orders.restart[:] = which
         self._state = None
         self.batch.reset()
         return self._observe(self.batch.state())

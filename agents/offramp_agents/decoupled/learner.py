@@ -3,6 +3,7 @@
 import secrets
 from contextlib import ExitStack, closing
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -63,6 +64,9 @@ class DecoupledMappo(Mappo):
         fleet = Fleet(vehicles, address, token, self.config.patience_s)
         self.fleet = self._running.enter_context(closing(fleet))
         self._running.callback(setattr, self, "fleet", None)
+
+    def _parts(self) -> dict[str, Any]:
+        return super()._parts() | ({} if self.fleet is None else {"edge": self._edge})
 
     def _draw(self, obs: Array, info: Info) -> tuple[Tensor, Tensor]:
         """While the fleet runs, it draws, and keeps the log-probabilities to itself."""

@@ -35,10 +35,22 @@ class AgentManagement:
         self.fetched_bytes: list[int] = []
         """The size of each message, like `uploaded_bytes`."""
 
+    def state_dict(self) -> dict[str, Any]:
+        """Between two rounds."""
+        return {
+            "version": self._version,
+            "uploaded": self.uploaded_bytes,
+            "fetched": self.fetched_bytes,
+        }
+
+    def load_state_dict(self, saved: dict[str, Any]) -> None:
+        self._version = saved["version"]
+        self.uploaded_bytes, self.fetched_bytes = saved["uploaded"], saved["fetched"]
+
     def publish(self) -> None:
         """Opens a round with the actors as they are now."""
         published = [Actor(version=self._version) for _ in range(self._actors.copies)]
-        weights = self._actors.state_dict()
+        weights = self._actors.on_cpu().state_dict()
         for copy, actor in enumerate(published):
             write_arrays(actor.weights, {name: stack[copy] for name, stack in weights.items()})
         with self._lock:

@@ -4,8 +4,10 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Callable
+from inspect import Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -14,6 +16,8 @@ from offramp.errors import OfframpError, SettingError
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+    from offramp_experiments.study import Study
 
 app = typer.Typer(
     help="Train and compare agents for vehicular task offloading.",
@@ -33,14 +37,33 @@ Changes = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Changes the scenario.")
 ]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="Fixes training and episodes.")]
-Out = Annotated[Path | None, Option(help="A new folder. Default: one under results/.")]
+Out = Annotated[
+    Path | None, Option(help="A new folder, or one to resume. Default: one under results/.")
+]
 Host = Annotated[
     str | None, Option(help="Evaluates on builtin or edgecloudsim. Default: the latter if linked.")
 ]
 TrainHost = Annotated[str, Option(help="Trains on builtin or edgecloudsim.")]
-Jobs = Annotated[int, Option(min=1, max=1024, help="Processes. They do not change the results.")]
+Jobs = Annotated[
+    int | None,
+    Option(
+        min=1,
+        max=1024,
+        help="Processes. They do not change the results. "
+        "Default: one for each core, up to 8, or the whole cluster.",
+    ),
+]
 Tasks = Annotated[bool, Option("--tasks", help="Also writes every task to tasks.parquet.")]
-_JOBS = min(os.cpu_count() or 1, 8)
+Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Runs the cells on this Ray cluster.")]
+Device = Annotated[str, Option(help="Learners train on cpu, cuda or cuda:NUMBER.")]
+TensorBoard = Annotated[
+    bool, Option("--tensorboard", help="Writes learning curves for TensorBoard as they grow.")
+]
+SnapshotEvery = Annotated[
+    float,
+    Option("--snapshot-every", min=0, metavar="SECONDS", help="How often training is stored."),
+]
+_SNAPSHOT_EVERY_S = 60.0
 
 
 def _console() -> "Console":
@@ -49,33 +72,47 @@ def _console() -> "Console":
     return Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
-@app.command()
-def run(
-    study: Annotated[str, Argument(help="A bundled name or a YAML file.")] = "demo",
+def _study_options(
     out: Out = None,
     host: Host = None,
     train_host: TrainHost = "builtin",
-    jobs: Jobs = _JOBS,
-    tasks: Tasks = False,
+    jobs: Jobs = None,
+    keep_tasks: Tasks = False,
+    ray: Ray = None,
+    device: Device = "cpu",
+    tensorboard: TensorBoard = False,
+    snapshot_every_s: SnapshotEvery = _SNAPSHOT_EVERY_S,
 ) -> None:
+    """Declares the keywords of `run_study` as options."""
+
+
+def _study_command(describe: Callable[..., "tuple[Study, Path]"]) -> None:
+    """Makes a command that runs the study which `describe` gives, with the options of both."""
+    own = signature(describe).parameters
+    parameters = [*own.values(), *signature(_study_options).parameters.values()]
+
+    def command(**values: Any) -> None:
+        from offramp_experiments.runner import run_study
+
+        study, beside = describe(**{name: values.pop(name) for name in own})
+        run_study(study, beside, _console(), **values)
+
+    command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {one.name: one.annotation for one in parameters}
+    app.command(describe.__name__, help=describe.__doc__)(command)
+
+
+@_study_command
+def run(
+    study: Annotated[str, Argument(help="A bundled name or a YAML file.")] = "demo",
+) -> "tuple[Study, Path]":
     """Run a study: train, evaluate on unseen episodes, and write a report."""
-    from offramp_experiments.runner import run_study
     from offramp_experiments.study import load_study
 
-    loaded, beside = load_study(study)
-    run_study(
-        loaded,
-        beside,
-        _console(),
-        out=out,
-        host=host,
-        train_host=train_host,
-        jobs=jobs,
-        keep_tasks=tasks,
-    )
+    return load_study(study)
 
 
-@app.command()
+@_study_command
 def compare(
     scenario: Scenario,
     agents: Annotated[list[str], Argument(help=_AGENT_HELP)],
@@ -84,31 +121,16 @@ def compare(
         int | None, Option(help="Evaluation episodes. Default: 100, or 3 for an application.")
     ] = None,
     seed: Seed = 0,
-    out: Out = None,
-    host: Host = None,
-    train_host: TrainHost = "builtin",
-    jobs: Jobs = _JOBS,
-    tasks: Tasks = False,
-) -> None:
+) -> "tuple[Study, Path]":
     """Train the learners among AGENTS, then evaluate all on the same unseen episodes."""
     from offramp.settings import parse_assignments
-    from offramp_experiments.runner import run_study
     from offramp_experiments.study import Study
 
     experiment = {"scenario": scenario, "agents": agents, "set": parse_assignments(changes or [])}
     values: dict[str, object] = {"name": "compare", "experiments": [experiment], "seeds": [seed]}
     if episodes is not None:
         values["episodes"] = episodes
-    run_study(
-        Study.parse(values, "compare"),
-        Path(),
-        _console(),
-        out=out,
-        host=host,
-        train_host=train_host,
-        jobs=jobs,
-        keep_tasks=tasks,
-    )
+    return Study.parse(values, "compare"), Path()
 
 
 @app.command()
@@ -119,12 +141,26 @@ def train(
     seed: Seed = 0,
     out: Out = None,
     train_host: TrainHost = "builtin",
+    device: Device = "cpu",
+    tensorboard: TensorBoard = False,
+    snapshot_every_s: SnapshotEvery = _SNAPSHOT_EVERY_S,
 ) -> None:
     """Train one agent and write its checkpoint, which `compare` takes as an agent."""
     from offramp.settings import parse_assignments
     from offramp_experiments.solo_training import train_one
 
-    train_one(_console(), scenario, parse_assignments(changes or []), agent, seed, out, train_host)
+    train_one(
+        _console(),
+        scenario,
+        parse_assignments(changes or []),
+        agent,
+        seed,
+        out=out,
+        train_host=train_host,
+        device=device,
+        tensorboard=tensorboard,
+        snapshot_every_s=snapshot_every_s,
+    )
 
 
 @app.command("check")

@@ -4,24 +4,21 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
-from functools import partial
+from dataclasses import replace
 from multiprocessing.queues import SimpleQueue
-from typing import TypeVar
 
 from offramp import SimulatorError
-from offramp.hosts import Host
 from offramp.jvm import Jvm
-from offramp_experiments.terminal import Progress
+from offramp_experiments.cell_work import Job, Report, Setup, run_cell
+from offramp_experiments.monitor import Monitor
+from offramp_experiments.scratch import scratch_folder
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
-Work = Callable[[Job, Callable[[float], None]], Result]
-
-_reports: "SimpleQueue[tuple[int, float]]"
+_reports: "SimpleQueue[Report]"
+_for_life = ExitStack()
+"""Never closed: what it holds ends with the worker's process."""
 
 
 def _end_with_parent() -> None:
@@ -31,72 +28,53 @@ def _end_with_parent() -> None:
     os._exit(1)
 
 
-def _start_worker(reports: "SimpleQueue[tuple[int, float]]") -> None:
+def _start_worker(reports: "SimpleQueue[Report]") -> None:
     global _reports
     _reports = reports
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    _for_life.enter_context(scratch_folder())
 
 
-def _in_worker(work: Work[Job, Result], hosts: Sequence[Host], index: int, job: Job) -> Result:
-    for host in hosts:
+def _in_worker(setup: Setup, job: Job) -> None:
+    for host in setup.hosts:
         Jvm.lease(host)  # Never released: it ends with this process.
-    return work(job, lambda share: _reports.put((index, share)))
+    run_cell(setup, job, _reports.put)
 
 
-def run_all(
-    work: Work[Job, Result],
-    jobs: Sequence[Job],
-    hosts: Sequence[Host],
-    processes: int,
-    progress: Progress,
-) -> list[Result]:
-    """The results in the order of `jobs`. The heaviest start first; an error ends all."""
-    order = sorted(range(len(jobs)), key=lambda index: -progress.weights[index])
-    results = {}
-    if processes == 1:
-        with ExitStack() as leases:
-            for host in hosts:
-                leases.enter_context(Jvm.lease(host))
-            for index in order:
-                results[index] = work(jobs[index], partial(progress.advance, index))
-                progress.finish(index)
-    else:
-        results = _in_processes(
-            work, {index: jobs[index] for index in order}, hosts, processes, progress
-        )
-    return [results[index] for index in range(len(jobs))]
+def run_locally(setup: Setup, monitor: Monitor, processes: int) -> None:
+    """An error in one job ends all."""
+    processes = min(processes, len(monitor.jobs))
+    if processes > 1:
+        _in_processes(replace(setup, threads=1), monitor, processes)
+        return
+    with scratch_folder(), ExitStack() as leases:
+        for host in setup.hosts:
+            leases.enter_context(Jvm.lease(host))
+        for job in monitor.jobs:
+            run_cell(setup, job, monitor.hear)
+            monitor.finish(job)
 
 
-def _in_processes(
-    work: Work[Job, Result],
-    jobs: dict[int, Job],
-    hosts: Sequence[Host],
-    processes: int,
-    progress: Progress,
-) -> dict[int, Result]:
+def _in_processes(setup: Setup, monitor: Monitor, processes: int) -> None:
     context = multiprocessing.get_context("spawn")
-    reports: SimpleQueue[tuple[int, float]] = context.SimpleQueue()
+    reports: SimpleQueue[Report] = context.SimpleQueue()
     others = set(multiprocessing.active_children())
-    results = {}
     with ProcessPoolExecutor(processes, context, _start_worker, (reports,)) as pool:
         try:
-            pending = {
-                pool.submit(partial(_in_worker, work, hosts, index, job)): index
-                for index, job in jobs.items()
-            }
+            pending = {pool.submit(_in_worker, setup, job): job for job in monitor.jobs}
             while pending:
                 finished, _ = wait(pending, timeout=0.5, return_when=FIRST_COMPLETED)
                 while not reports.empty():
-                    progress.advance(*reports.get())
-                for future in finished:
-                    index = pending.pop(future)
-                    results[index] = future.result()
-                    progress.finish(index)
-        except BrokenProcessPool:
-            raise SimulatorError("A worker process died; was the machine out of memory?") from None
-        finally:
-            if len(results) < len(jobs):
-                for worker in set(multiprocessing.active_children()) - others:
-                    worker.kill()
-    return results
+                    monitor.hear(reports.get())
+                for future in sorted(finished, key=lambda one: one.exception() is not None):
+                    future.result()
+                    monitor.finish(pending.pop(future))
+        except BaseException as error:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.kill()
+            if isinstance(error, BrokenProcessPool):
+                raise SimulatorError(
+                    "A worker process died; was the machine out of memory?"
+                ) from None
+            raise

@@ -1,29 +1,28 @@
 """The result folder: what it holds, and how its tables are written and read."""
 
 import json
-import platform
 import re
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from importlib.metadata import version
-from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
-from pyarrow import parquet  # type: ignore[import-untyped]
+import pyarrow  # type: ignore[import-untyped]
+from pyarrow import parquet
 
-from offramp import SettingError
-from offramp.hosts import Host
+from offramp.errors import SettingError, StorageError
+from offramp.storage import replacing, write_whole, writing
 from offramp_experiments.statistics import paired, summarise
 
 if TYPE_CHECKING:
-    from offramp_experiments.study import Cell, Study
+    from offramp_experiments.study import Cell
 
 FORMAT = 1
 MANIFEST = "study.json"
+CHECKPOINT = "checkpoint"
+"""Its name in a stored cell."""
 Tables = dict[str, pd.DataFrame]
 _TEXT_COLUMNS = ["experiment", "scenario", "host", "agent", "setting", "baseline", "note"]
 _TEXT_COLUMNS += ["kind", "fact", "key", "text", "source"]
@@ -35,29 +34,8 @@ def slug(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9.]+", "-", text).strip("-.")[:100] or "unnamed"
 
 
-def check_free(path: Path | None) -> None:
-    if path is not None and path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise SettingError(
-            f"{path} already exists, and offramp overwrites nothing. Choose another --out."
-        )
-
-
-def new_folder(path: Path | None, name: str) -> Path:
-    """`path` if it is new or empty; with no path, a new folder under results/."""
-    check_free(path)
-    if path is not None:
-        path.mkdir(parents=True, exist_ok=True)
-        return path
-    Path("results").mkdir(exist_ok=True)
-    stem = f"results/{slug(name)}-{datetime.now():%Y%m%d-%H%M%S}"
-    for attempt in count(1):
-        path = Path(stem if attempt == 1 else f"{stem}-{attempt}")
-        try:
-            path.mkdir()
-        except FileExistsError:
-            continue
-        return path
-    raise AssertionError
+def cell_name(number: int, cell: "Cell") -> str:
+    return f"{number:03}-{slug(str(cell))}"
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
@@ -66,46 +44,55 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         for name in _TEXT_COLUMNS
         if name in table
     }
-    table.assign(**texts).to_csv(path, index=False, lineterminator="\n")
+    with replacing(path) as partial:
+        table.assign(**texts).to_csv(partial, index=False, lineterminator="\n")
+
+
+def write_cell_tables(folder: Path, tables: Tables) -> None:
+    """As Parquet, which keeps every bit and every type until the study is put together."""
+    with writing(folder):
+        folder.mkdir(exist_ok=True)
+        for name, table in tables.items():
+            if len(table) or name == "tasks":
+                table.to_parquet(folder / f"{name}.parquet", index=False)
+
+
+def copy_checkpoint(cell_folder: Path, target: Path) -> None:
+    with writing(target):
+        source = cell_folder / CHECKPOINT
+        target.mkdir(parents=True, exist_ok=True)
+        for one in sorted(source.rglob("*")):
+            if one.is_dir():
+                (target / one.relative_to(source)).mkdir(exist_ok=True)
+            else:
+                shutil.copyfile(one, target / one.relative_to(source))
+
+
+class StoredCell(NamedTuple):
+    name: str
+    labels: Mapping[str, Any]
+    folder: Path
+
+    def has(self, table: str) -> bool:
+        return (self.folder / f"{table}.parquet").is_file()
+
+    def table(self, name: str) -> pd.DataFrame:
+        """With the labels in front."""
+        try:
+            table = pd.read_parquet(self.folder / f"{name}.parquet")
+        except (OSError, ValueError) as error:
+            raise StorageError(
+                f"{self.folder} is damaged; delete it to run that cell again. {error}"
+            ) from None
+        return table.assign(**self.labels)[[*self.labels, *table.columns]]
 
 
 @dataclass(frozen=True)
 class ResultFolder:
     path: Path
 
-    check_free = staticmethod(check_free)
-
-    @classmethod
-    def create(
-        cls,
-        path: Path | None,
-        study: "Study",
-        cells: Sequence["Cell"],
-        host: Host,
-        train_host: Host,
-    ) -> "ResultFolder":
-        scenarios = {(cell.experiment, cell.setting): cell.scenario for cell in cells}
-        libraries = ("offramp", "numpy", "torch", "py4j", "pandas")
-        manifest = {
-            "format": FORMAT,
-            "study": study.model_dump(mode="json"),
-            "host": str(host),
-            "train_host": str(train_host),
-            "versions": {"python": platform.python_version()}
-            | {name: version(name) for name in libraries},
-            "scenarios": [
-                {
-                    "experiment": experiment,
-                    "setting": setting,
-                    "values": values.model_dump(mode="json"),
-                }
-                for (experiment, setting), values in scenarios.items()
-            ],
-        }
-        folder = cls(new_folder(path, study.name))
-        with (folder.path / MANIFEST).open("x", encoding="utf-8") as file:
-            json.dump(manifest, file, indent=1)
-        return folder
+    def write_manifest(self, manifest: Mapping[str, Any]) -> None:
+        write_whole(self.path / MANIFEST, json.dumps(manifest, indent=1).encode())
 
     def manifest(self) -> dict[str, Any]:
         try:
@@ -122,44 +109,45 @@ class ResultFolder:
         (self.path / name).mkdir(parents=True, exist_ok=True)
         return self.path / name
 
-    def checkpoint(self, name: str) -> Path:
-        return self.subfolder(f"checkpoints/{name}")
-
-    def labelled(self, number: int, tables: Tables, labels: Mapping[str, Any]) -> Tables:
-        """A cell's tables with its labels in front. Its tasks go to disk, to spare memory."""
+    def write(self, cells: Sequence[StoredCell], parameters: pd.DataFrame) -> None:
+        """Only reads the stored cells, so it can be repeated after any failure."""
         tables = {
-            name: table.assign(**labels)[[*labels, *table.columns]]
-            for name, table in tables.items()
-            if len(table) or name == "tasks"
+            "episodes": pd.concat([one.table("episodes") for one in cells], ignore_index=True)
         }
-        if "tasks" in tables:
-            tables.pop("tasks").to_parquet(self.subfolder("tasks") / f"{number:06}", index=False)
-        return tables
-
-    def write(self, results: Sequence[Tables]) -> None:
-        tables = {
-            name: pd.concat([one[name] for one in results if name in one], ignore_index=True)
-            for name in dict.fromkeys(name for one in results for name in one)
-        }
-        tables |= {"summary": summarise(tables["episodes"]), "paired": paired(tables["episodes"])}
-        for name, table in tables.items():
+        for name in ("training", "facts", "road"):
+            if parts := [one.table(name) for one in cells if one.has(name)]:
+                tables[name] = pd.concat(parts, ignore_index=True)
+        tables |= {"parameters": parameters, "paired": paired(tables["episodes"])}
+        self._write_tasks([one for one in cells if one.has("tasks")])
+        for one in cells:
+            if (one.folder / CHECKPOINT).is_dir():
+                copy_checkpoint(one.folder, self.path / "checkpoints" / one.name)
+        for name, table in (tables | {"summary": summarise(tables["episodes"])}).items():
             if len(table):
                 write_csv(table, self.path / f"{name}.csv")
-        if parts := sorted(self.path.glob("tasks/*")):
-            schema = max(parts, key=lambda part: parquet.read_metadata(part).num_rows)
-            with parquet.ParquetWriter(
-                self.path / "tasks.parquet", parquet.read_schema(schema)
-            ) as writer:
-                for part in parts:
-                    writer.write_table(parquet.read_table(part).cast(writer.schema))
-            shutil.rmtree(self.path / "tasks")
+
+    def _write_tasks(self, cells: Sequence[StoredCell]) -> None:
+        """A cell at a time, to spare memory. A cell with no tasks does not know their types."""
+        if not cells:
+            return
+        largest = max(cells, key=lambda one: (one.folder / "tasks.parquet").stat().st_size)
+        schema = pyarrow.Schema.from_pandas(largest.table("tasks"), preserve_index=False)
+        with (
+            replacing(self.path / "tasks.parquet") as partial,
+            parquet.ParquetWriter(partial, schema) as writer,
+        ):
+            for one in cells:
+                tasks = pyarrow.Table.from_pandas(one.table("tasks"), preserve_index=False)
+                writer.write_table(tasks.cast(schema))
 
     def table(self, name: str) -> pd.DataFrame:
         """Empty, but for a column of experiments, if the study made no such table."""
         path = self.path / f"{name}.csv"
         if not path.is_file():
             if name == "summary":
-                raise SettingError(f"{self.path} has no summary.csv; its study did not finish.")
+                raise SettingError(
+                    f"{self.path} has no summary.csv; its study did not finish. Repeat its command."
+                )
             return pd.DataFrame({"experiment": []})
         try:
             table = pd.read_csv(path, dtype=str, keep_default_na=False)

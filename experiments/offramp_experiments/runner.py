@@ -1,101 +1,33 @@
-"""Runs a study: trains and evaluates each cell, then writes the tables and the report."""
+"""Runs a study: does the cells that are not stored yet, then writes the tables and the report."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
+from os import cpu_count
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
 from rich.console import Console
 
-from offramp import HostError, OfframpError, Scenario
-from offramp.attach import Application
+from offramp import HostError, Scenario
 from offramp.hosts import HOW_TO_LINK, Host, find_host
-from offramp_agents.protocol import close
-from offramp_agents.stock import StockAgent
-from offramp_agents.training import Training, evaluation_seed
-from offramp_experiments import app_evaluation
-from offramp_experiments.evaluation import evaluate
-from offramp_experiments.measures import HEADLINE
+from offramp.storage import writing
+from offramp_agents.devices import require_device
+from offramp_agents.training import SNAPSHOT_EVERY_S
+from offramp_experiments.cell_work import Setup
+from offramp_experiments.extras import require_extra
+from offramp_experiments.fingerprint import Fingerprint, fingerprint, require_same
+from offramp_experiments.monitor import Monitor
 from offramp_experiments.parameters import parameter_table
-from offramp_experiments.pool import run_all
+from offramp_experiments.pool import run_locally
 from offramp_experiments.report import write_report
-from offramp_experiments.results import ResultFolder, Tables, slug
+from offramp_experiments.results import FORMAT, MANIFEST, ResultFolder, StoredCell, cell_name
 from offramp_experiments.stock_notes import stock_notes
 from offramp_experiments.study import Cell, Study
-from offramp_experiments.terminal import Progress, print_summary
+from offramp_experiments.terminal import print_summary
+from offramp_experiments.workspace import claimed, is_unfinished, tidy
 
-
-@dataclass(frozen=True)
-class Run:
-    """What all cells of a run share."""
-
-    folder: ResultFolder
-    host: Host
-    train_host: Host
-    keep_tasks: bool
-    threads: int | None
-
-
-def _train(
-    run: Run, number: int, cell: Cell, agent: Any, on_progress: Callable[[float], None]
-) -> Tables:
-    scenario: Any = cell.scenario
-    training = Training(scenario, cell.seed, run.train_host, run.threads, on_progress)
-    agent.train(training)
-    checkpoint = run.folder.checkpoint(f"{number:03}-{slug(str(cell))}")
-    agent.save(checkpoint)
-    facts = getattr(agent, "facts", {})
-    return {
-        "training": pd.DataFrame(training.curve),
-        "facts": pd.DataFrame({"fact": list(facts), "value": list(facts.values())}),
-    }
-
-
-def _evaluate(run: Run, cell: Cell, agent: Any) -> Tables:
-    seeds = [evaluation_seed(cell.seed, episode) for episode in range(cell.episodes)]
-    if isinstance(cell.scenario, Application):
-        return app_evaluation.evaluate(agent, cell.scenario, seeds, run.keep_tasks)
-    if not isinstance(agent, StockAgent):
-        return evaluate(agent, cell.scenario, run.host, seeds, run.threads, run.keep_tasks)
-    tables = evaluate(agent, cell.scenario, agent.host, seeds, run.threads, run.keep_tasks)
-    del tables["road"]  # Its episodes pass in one step, so nobody has watched them.
-    return tables
-
-
-def _tables(run: Run, number: int, cell: Cell, on_progress: Callable[[float], None]) -> Tables:
-    if cell.not_run:
-        blank = ["tasks", "completed", "failed", *(measure.column for measure in HEADLINE)]
-        row = {"episode": 0, **dict.fromkeys(blank, float("nan")), "learner": 0}
-        return {"episodes": pd.DataFrame([row | {"note": f"not run: {cell.not_run}"}])}
-    scenario: Any = cell.scenario
-    agent = cell.agent.make(scenario)
-    try:
-        tables = _train(run, number, cell, agent, on_progress) if cell.agent.learns else {}
-        tables |= _evaluate(run, cell, agent)
-    except OfframpError as error:
-        raise type(error)(f"{cell}: {error}") from None
-    finally:
-        close(agent)
-    learner = hasattr(agent, "train") and not isinstance(agent, StockAgent)
-    tables["episodes"]["learner"] = int(learner)
-    return tables
-
-
-def run_cell(run: Run, job: tuple[int, Cell], on_progress: Callable[[float], None]) -> Tables:
-    number, cell = job
-    tables = _tables(run, number, cell, on_progress)
-    labels = {
-        "experiment": cell.experiment,
-        "scenario": cell.scenario_name,
-        "host": "edgecloudsim" if cell.needs_edgecloudsim else run.host.name,
-        "agent": cell.agent.text,
-        "setting": cell.setting,
-        "vehicles": cell.scenario.vehicles,
-        "seed": cell.seed,
-    }
-    return run.folder.labelled(number, tables, labels)
+_MOST_DEFAULT_JOBS = 8
 
 
 def _for_hosts(cells: list[Cell], host: Host, train_host: Host) -> list[Cell]:
@@ -118,6 +50,52 @@ def _for_hosts(cells: list[Cell], host: Host, train_host: Host) -> list[Cell]:
     return cells
 
 
+def _labels(cell: Cell, host: Host) -> dict[str, object]:
+    return {
+        "experiment": cell.experiment,
+        "scenario": cell.scenario_name,
+        "host": "edgecloudsim" if cell.needs_edgecloudsim else host.name,
+        "agent": cell.agent.text,
+        "setting": cell.setting,
+        "vehicles": cell.scenario.vehicles,
+        "seed": cell.seed,
+    }
+
+
+def _first_alike(cells: Sequence[Cell]) -> list[int]:
+    """For each cell, the number of the first that has the same results."""
+    first: dict[str, int] = {}
+    return [first.setdefault(cell.work, number) for number, cell in enumerate(cells)]
+
+
+@contextmanager
+def _workers(
+    setup: Setup, ray: str | None, jobs: int | None
+) -> Iterator[Callable[[Monitor], None]]:
+    """What runs a monitor's jobs."""
+    if ray is None:
+        require_device(setup.device)
+        processes = jobs or min(cpu_count() or 1, _MOST_DEFAULT_JOBS)
+        yield partial(run_locally, setup, processes=processes)
+        return
+    require_extra("ray")
+    from offramp_experiments import cluster
+
+    with cluster.connected(ray, setup.device, jobs) as workers:
+        yield partial(cluster.run_on_cluster, setup, workers=workers)
+
+
+def _finished_before(out: Path, manifest: Fingerprint) -> bool:
+    """It is an error if `out` holds another finished study."""
+    if is_unfinished(out) or not (out / MANIFEST).is_file():
+        return False
+    if "cells" not in (stored := ResultFolder(out).manifest()):
+        return False  # It has no fingerprint, so `claimed` refuses it.
+    require_same(out, stored, manifest)
+    tidy(out)
+    return True
+
+
 def run_study(
     study: Study,
     beside: Path,
@@ -126,30 +104,53 @@ def run_study(
     out: Path | None = None,
     host: str | None = None,
     train_host: str = "builtin",
-    jobs: int = 1,
+    jobs: int | None = 1,
     keep_tasks: bool = False,
+    ray: str | None = None,
+    device: str = "cpu",
+    tensorboard: bool = False,
+    snapshot_every_s: float = SNAPSHOT_EVERY_S,
 ) -> ResultFolder:
-    ResultFolder.check_free(out)
+    """With `jobs` None, there is one for each core."""
+    if tensorboard:
+        require_extra("tensorboard")
     cells = study.cells(beside)
-    hosts = find_host(host), find_host(train_host)
-    cells = _for_hosts(cells, *hosts)
+    setup = Setup(find_host(host), find_host(train_host), keep_tasks, device, snapshot_every_s)
+    cells = _for_hosts(cells, *setup.hosts)
     notes = stock_notes(cells, study.episodes)
     study = study.model_copy(update={"notes": [*study.notes, *notes]})
-    for one in hosts:
+    for one in setup.hosts:
         one.extension_class_path()
-    where = f"Evaluated on {hosts[0]}."
-    if host is None and hosts[0].build is None:
+    where = f"Evaluated on {setup.host}."
+    if host is None and setup.host.build is None:
         where += f" No EdgeCloudSim build is linked; to use one, {HOW_TO_LINK}."
-    folder = ResultFolder.create(out, study, cells, *hosts)
-    console.print(f"Study {study.name}: {len(cells)} cells. {where}")
+    manifest = {"format": FORMAT, "study": study.model_dump(mode="json")}
+    manifest |= fingerprint(cells, setup, beside)
 
-    jobs = min(jobs, len(cells))
-    run = Run(folder, *hosts, keep_tasks, threads=1 if jobs > 1 else None)
-    weights = [10 if cell.agent.learns and not cell.not_run else 1 for cell in cells]
-    with Progress(console, list(map(str, cells)), weights) as progress:
-        results = run_all(partial(run_cell, run), list(enumerate(cells)), hosts, jobs, progress)
-    folder.write([*results, {"parameters": parameter_table(cells)}])
-    write_report(folder)
+    if out is not None and _finished_before(out, manifest):
+        folder = ResultFolder(out)
+        console.print(f"{out} already holds this study, finished.")
+    else:
+        with (
+            _workers(setup, ray, jobs) as run,
+            claimed(out, study.name, manifest, console) as workspace,
+        ):
+            folder = ResultFolder(workspace.path)
+            folder.write_manifest(manifest)
+            alike = _first_alike(cells)
+            distinct = {number: cells[number] for number in alike}
+            repeats = f", of which {len(distinct)} differ" if len(distinct) < len(cells) else ""
+            console.print(f"Study {study.name}: {len(cells)} cells{repeats}. {where}")
+            monitor = Monitor(workspace, distinct, console, tensorboard)
+            with monitor.progress:
+                run(monitor)
+            stored = [
+                StoredCell(cell_name(number, cell), _labels(cell, setup.host), workspace.stored(at))
+                for number, (cell, at) in enumerate(zip(cells, alike, strict=True))
+            ]
+            folder.write(stored, parameter_table(cells))
+            with writing(folder.path):
+                write_report(folder)
     print_summary(console, folder.table("summary"))
     for note in notes:
         console.print(f"\n{note}")

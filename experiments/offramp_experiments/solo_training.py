@@ -1,20 +1,23 @@
 """Trains one agent outside a study."""
 
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from rich.console import Console
 
 from offramp import HostError, SettingError
 from offramp.hosts import find_host
+from offramp_agents.devices import require_device
 from offramp_agents.protocol import close
-from offramp_agents.training import Training
-from offramp_experiments.results import check_free, new_folder, write_csv
-from offramp_experiments.study import Experiment
-from offramp_experiments.terminal import Progress
+from offramp_experiments.cell_work import Setup, train
+from offramp_experiments.extras import require_extra
+from offramp_experiments.fingerprint import fingerprint
+from offramp_experiments.monitor import Monitor
+from offramp_experiments.results import StoredCell, copy_checkpoint, write_cell_tables, write_csv
+from offramp_experiments.scratch import scratch_folder
+from offramp_experiments.study import Cell, Experiment
+from offramp_experiments.workspace import claimed
 
 
 def train_one(
@@ -23,30 +26,42 @@ def train_one(
     changes: Mapping[str, Any],
     agent_text: str,
     seed: int,
+    *,
     out: Path | None,
-    host_name: str,
+    train_host: str,
+    device: str,
+    tensorboard: bool,
+    snapshot_every_s: float,
 ) -> None:
-    check_free(out)
+    if tensorboard:
+        require_extra("tensorboard")
+    require_device(device)
     experiment = Experiment(scenario=scenario_name, agents=[agent_text], set=dict(changes))
-    scenario: Any
     scenario, not_linked = experiment.load({}, Path())
     if not_linked:
         raise HostError(not_linked)
     spec = experiment.spec(agent_text, Path())
-    agent: Any = spec.make(scenario)
+    cell = Cell(scenario_name, scenario_name, scenario, {}, spec, seed, episodes=0)
+    agent = cell.make_agent()
     try:
         if not spec.learns:
             raise SettingError(
                 f"{spec.name} has nothing to learn; `offramp list` marks the learners."
             )
-        host = find_host(host_name)
-        folder = new_folder(out, spec.name)
-        console.print(f"Training on {'EdgeCloudSim' if experiment.attached else host}.")
-        with Progress(console, [agent_text], [1]) as progress:
-            training = Training(scenario, seed, host, on_progress=partial(progress.advance, 0))
-            agent.train(training)
-        agent.save(folder)
+        host = find_host(train_host)
+        setup = Setup(host, host, False, device, snapshot_every_s)
+        record = {"agent": agent_text, "seed": seed} | fingerprint([cell], setup, Path())
+        with claimed(out, spec.name, record, console) as workspace:
+            console.print(f"Training on {'EdgeCloudSim' if experiment.attached else host}.")
+            monitor = Monitor(workspace, {0: cell}, console, tensorboard)
+            with monitor.progress, scratch_folder():
+                for job in monitor.jobs:
+                    write_cell_tables(job.folder, train(setup, job, agent, monitor.hear))
+                    monitor.finish(job)
+            stored = StoredCell(spec.name, {}, workspace.stored(0))
+            copy_checkpoint(stored.folder, workspace.path)
+            if stored.has("training"):
+                write_csv(stored.table("training"), workspace.path / "training.csv")
     finally:
         close(agent)
-    write_csv(pd.DataFrame(training.curve), folder / "training.csv")
-    console.print(f"Checkpoint: {folder}")
+    console.print(f"Checkpoint: {workspace.path}")

@@ -1,5 +1,6 @@
 """A study is experiments x settings x agents x seeds. Each combination is a cell."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
@@ -102,6 +103,15 @@ class Cell:
     @property
     def setting(self) -> str:
         return " ".join(f"{key}={value}" for key, value in self.point.items())
+
+    @property
+    def work(self) -> str:
+        """Equal for cells that differ only in their labels, and so have the same results."""
+        parts = self.scenario.model_dump_json(), self.agent.text, self.seed, self.episodes
+        return hashlib.sha256(repr((*parts, self.not_run)).encode()).hexdigest()
+
+    def make_agent(self) -> Any:
+        return self.agent.make(self.scenario)
 
     def __str__(self) -> str:
         parts = self.experiment, self.setting, self.agent.text, f"seed {self.seed}"

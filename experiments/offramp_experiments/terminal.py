@@ -1,7 +1,7 @@
 """Progress and tables for the terminal."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping
 from typing import Self
 
 import pandas as pd
@@ -17,12 +17,18 @@ _QUIET_S = 15
 class Progress:
     """A bar on a terminal. A log gets a line for each finished job, and one after each silence."""
 
-    def __init__(self, console: Console, names: Sequence[str], weights: Sequence[float]) -> None:
-        self.weights = weights
+    def __init__(
+        self,
+        console: Console,
+        names: Mapping[int, str],
+        weights: Mapping[int, float],
+        finished: Collection[int],
+    ) -> None:
+        self._weights = weights
         self._console = console
         self._names = names
-        self._shares = [0.0] * len(names)
-        self._finished = 0
+        self._shares = dict.fromkeys(names, 0.0)
+        self._finished = len(finished)
         self._spoke = time.monotonic()
         self._bar = progress.Progress(
             progress.BarColumn(),
@@ -33,7 +39,11 @@ class Progress:
             transient=True,
             disable=not console.is_terminal,
         )
-        self._task = self._bar.add_task("starting", total=sum(weights))
+        self._task = self._bar.add_task(
+            "starting",
+            total=sum(weights.values()),
+            completed=int(sum(weights[index] for index in finished)),
+        )
 
     def __enter__(self) -> Self:
         self._bar.start()
@@ -43,7 +53,7 @@ class Progress:
         self._bar.stop()
 
     def advance(self, index: int, share: float) -> None:
-        gained = (share - self._shares[index]) * self.weights[index]
+        gained = (share - self._shares[index]) * self._weights[index]
         self._shares[index] = share
         self._bar.update(self._task, advance=gained, description=self._names[index])
         if (

@@ -1,5 +1,6 @@
 """The report, in a real browser where there is one."""
 
+import csv
 import os
 import re
 import shutil
@@ -10,8 +11,9 @@ import pandas as pd
 import pytest
 from rich.console import Console
 
+from offramp_experiments.latex import latex_table
 from offramp_experiments.report import write_report
-from offramp_experiments.results import ResultFolder
+from offramp_experiments.results import ResultFolder, write_csv
 from offramp_experiments.runner import run_study
 from offramp_experiments.study import load_study
 from support import DATA
@@ -63,6 +65,27 @@ def test_users_text_stays_text_in_csv_and_latex(folder):
     assert folder.table("summary")["experiment"][0] == NASTY
     latex = next(folder.path.glob("tables/1-*-parameters.tex")).read_text()
     assert r"\$x\textasciicircum{}\{ \& 50\%\_" in latex
+
+
+def test_users_text_stays_text_in_html(folder):
+    page = (folder.path / "report.html").read_text()
+    assert "<script" not in page
+    assert "<h2>=1+1 &lt;script&gt;alert(1)&lt;/script&gt; $x^{ &amp; 50%_</h2>" in page
+
+
+@pytest.mark.parametrize("name", ["a\r=1+1", "a\n=1+1", 'a",=1+1', "\t=1", "'a", "@a", "NA", "007"])
+def test_a_name_stays_one_cell_of_text_in_csv(name, tmp_path):
+    table = pd.DataFrame({"agent": [name], f"app_qoe_{name}": [0.5]})
+    write_csv(table, tmp_path / "summary.csv")
+    with (tmp_path / "summary.csv").open(newline="") as file:
+        head, row = csv.reader(file)
+    assert not any(cell.startswith(tuple("=+-@\t\r")) for cell in head + row)
+    assert ResultFolder(tmp_path).table("summary").to_dict() == table.to_dict()
+
+
+def test_a_name_stays_one_cell_of_text_in_latex():
+    names = pd.DataFrame({"Agent": ["[a]\r\r\f\x00\\input{b}"]})
+    assert "\n{[}a]    \\textbackslash{}input\\{b\\} \\\\\n" in latex_table(names, 1)
 
 
 def test_parameters_name_their_source(folder):

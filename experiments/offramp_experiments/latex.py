@@ -13,7 +13,7 @@ _ESCAPES = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "±": r"$\pm$",
-        "\n": " ",
+        **dict.fromkeys(map(chr, (*range(32), 127)), " "),
     }
 )
 

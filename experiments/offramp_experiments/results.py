@@ -1,5 +1,6 @@
 """The result folder: what it holds, and how its tables are written and read."""
 
+import csv
 import json
 import re
 import shutil
@@ -44,8 +45,15 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         for name in _TEXT_COLUMNS
         if name in table
     }
+    # Python's writer leaves a carriage return unquoted, and readers would start a row there.
+    breaks = any("\r" in text for column in (table.columns, *texts.values()) for text in column)
     with replacing(path) as partial:
-        table.assign(**texts).to_csv(partial, index=False, lineterminator="\n")
+        table.assign(**texts).to_csv(
+            partial,
+            index=False,
+            lineterminator="\n",
+            quoting=csv.QUOTE_ALL if breaks else csv.QUOTE_MINIMAL,
+        )
 
 
 def write_cell_tables(folder: Path, tables: Tables) -> None:

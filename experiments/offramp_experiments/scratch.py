@@ -7,17 +7,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-_JANITOR = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
+# It forks to be nobody's child, because Ray kills the children of a worker that it ends.
+_JANITOR = """
+import os, shutil, sys
+if os.fork() == 0:
+    sys.stdin.read()
+    shutil.rmtree(sys.argv[1], ignore_errors=True)
+"""
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """Takes all that `tempfile` makes meanwhile. A helper removes it when its input closes."""
-    before, folder = tempfile.tempdir, tempfile.mkdtemp(prefix="offramp-")
-    command = [sys.executable, "-I", "-S", "-c", _JANITOR, folder]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True):
-        tempfile.tempdir = folder
-        try:
-            yield Path(folder).resolve()
-        finally:
-            tempfile.tempdir = before
+    before = tempfile.tempdir
+    with tempfile.TemporaryDirectory(prefix="offramp-", ignore_cleanup_errors=True) as folder:
+        command = [sys.executable, "-I", "-S", "-c", _JANITOR, folder]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as janitor:
+            janitor.wait()
+            tempfile.tempdir = folder
+            try:
+                yield Path(folder).resolve()
+            finally:
+                tempfile.tempdir = before

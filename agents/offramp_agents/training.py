@@ -11,11 +11,11 @@ import numpy as np
 from offramp import Interface, Scenario, VectorEnv
 from offramp.hosts import Host
 from offramp.layout import Array
+from offramp.storage import SNAPSHOT_EVERY_S
 from offramp.vector import Info
 
 EPISODES_PER_SEED = 2**20
 MAX_SEED = 2**32 - 1
-SNAPSHOT_EVERY_S = 60.0
 _FIRST_TRAINING_SEED = 2**60
 
 

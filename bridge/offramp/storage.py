@@ -8,6 +8,8 @@ from pathlib import Path
 
 from offramp.errors import StorageError
 
+SNAPSHOT_EVERY_S = 60.0
+"""How often a training stores its state, by default."""
 PARTIAL = ".partial"
 """The ending of a file that is still being written."""
 

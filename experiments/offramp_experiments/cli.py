@@ -13,6 +13,7 @@ import typer
 from typer import Argument, Option
 
 from offramp.errors import OfframpError, SettingError
+from offramp.storage import SNAPSHOT_EVERY_S
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -63,7 +64,6 @@ SnapshotEvery = Annotated[
     float,
     Option("--snapshot-every", min=0, metavar="SECONDS", help="How often training is stored."),
 ]
-_SNAPSHOT_EVERY_S = 60.0
 
 
 def _console() -> "Console":
@@ -81,7 +81,7 @@ def _study_options(
     ray: Ray = None,
     device: Device = "cpu",
     tensorboard: TensorBoard = False,
-    snapshot_every_s: SnapshotEvery = _SNAPSHOT_EVERY_S,
+    snapshot_every_s: SnapshotEvery = SNAPSHOT_EVERY_S,
 ) -> None:
     """Declares the keywords of `run_study` as options."""
 
@@ -143,7 +143,7 @@ def train(
     train_host: TrainHost = "builtin",
     device: Device = "cpu",
     tensorboard: TensorBoard = False,
-    snapshot_every_s: SnapshotEvery = _SNAPSHOT_EVERY_S,
+    snapshot_every_s: SnapshotEvery = SNAPSHOT_EVERY_S,
 ) -> None:
     """Train one agent and write its checkpoint, which `compare` takes as an agent."""
     from offramp.settings import parse_assignments

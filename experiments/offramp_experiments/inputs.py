@@ -12,7 +12,7 @@ from offramp.attach import Application
 from offramp.builds import Build, build_at
 from offramp_agents import plugins
 from offramp_agents.app_agents import APP_AGENTS, AppAgentSpec
-from offramp_agents.checkpoint import DESCRIPTION, WEIGHTS
+from offramp_agents.checkpoint import DESCRIPTION
 from offramp_agents.recipes import AGENTS
 from offramp_agents.registry import AgentSpec
 from offramp_agents.stock import StockSpec
@@ -121,7 +121,7 @@ class Inputs:
         folder = (beside / Path(name).expanduser()).resolve()
         if not (folder / DESCRIPTION).is_file():
             return name
-        self.files.update(folder / one for one in (DESCRIPTION, WEIGHTS))
+        self.files.update([folder / DESCRIPTION, *folder.glob("*.safetensors")])
         return str(self.moved(folder))
 
     def _plugin(self, name: str, beside: Path) -> str:

@@ -11,9 +11,8 @@ from rich.console import Console
 
 from offramp import HostError, Scenario
 from offramp.hosts import HOW_TO_LINK, Host, find_host
-from offramp.storage import writing
+from offramp.storage import SNAPSHOT_EVERY_S, writing
 from offramp_agents.devices import require_device
-from offramp_agents.training import SNAPSHOT_EVERY_S
 from offramp_experiments.cell_work import Setup
 from offramp_experiments.extras import require_extra
 from offramp_experiments.fingerprint import Fingerprint, fingerprint, require_same

@@ -6,8 +6,8 @@ import pytest
 JOBS = 12_000
 
 
-def finishes(model, reserved, arrival_s, work_s):
-    processor = model.Processor.of(reserved, 1.0)
+def finishes(model, reserved, arrival_s, work_s, cores=1):
+    processor = model.Processor.of(reserved, 1.0, cores)
     finish_s = np.empty(len(work_s))
 
     def run_until(time_s):

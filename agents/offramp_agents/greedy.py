@@ -25,8 +25,7 @@ def _vm_shares(state: State, server: Array) -> tuple[Array, Array]:
     kind = (server > CLOUD).astype(np.intp) + (server > scenario.road.rsus)
     shares = [application.vm_share_pct for application in scenario.applications.values()]
     table = np.array([(share.cloud, share.edge, share.vehicle) for share in shares]) / 100
-    vms = np.array([scenario.cloud.vms if scenario.cloud else 1, scenario.edge.vms, 1])
-    return table[state.application[..., None], kind], vms[kind]
+    return table[state.application[..., None], kind], np.maximum(state.at(state.vms, server), 1)
 
 
 class _Jobs:
@@ -76,7 +75,8 @@ class Greedy:
         server = _candidates(state)
         way = route(state, server)
         share, vms = _vm_shares(state, server)
-        gips = np.maximum(state.at(state.gips, server), 1e-9)
+        busy_cores = np.minimum(state.cores, 1 + state.job_count / np.maximum(state.vms, 1))
+        gips = np.maximum(state.at(state.gips * busy_cores, server), 1e-9)
         onward_s = way.backhaul_s + way.latency_s
         return_s = np.where(way.reachable, way.fibre_s - onward_s, np.inf)
         jobs = _Jobs(state)

@@ -82,7 +82,8 @@ def checked(placement: Placement, state: State) -> Placement:
         _refuse((server == CLOUD) & (share > 0), server, "this scenario has no cloud")
     for later in range(1, parts):
         twice = (server[..., :later] == server[..., later, None]) & (share[..., :later] > 0)
-        _refuse(twice & (share[..., later, None] > 0), server, "two parts name one server")
+        sent = (share[..., later, None] > 0) & (server[..., later, None] != NOBODY)
+        _refuse(twice & sent, server, "two parts name one server")
     return Placement(server, share)
 
 
@@ -119,6 +120,10 @@ class TierScheme(ActionScheme):
         mask = np.ones((*state.active.shape, self.choices), bool)
         mask[..., Tier.CLOUD] = state.scenario.cloud is not None
         mask[..., Tier.VEHICLE] = state.helper_count > 0
+        if state.scenario.road.covered_by_circles:
+            mask[state.rsu == NOBODY, : Tier.VEHICLE] = False
+            # Samplers need one open action, even where every tier would fail.
+            mask[..., Tier.VEHICLE] |= ~mask.any(axis=2)
         return mask
 
     def read(self, state: State, actions: Any) -> Array:
@@ -166,7 +171,8 @@ class GridScheme(_ThreeWayScheme):
     choices = len(GRID)
 
     def mask(self, state: State) -> Array:
-        return (state.helper_count > 0)[..., None] | (GRID[:, 2] == 0)
+        edge = (state.rsu != NOBODY)[..., None] | (GRID[:, 1] == 0)
+        return edge & ((state.helper_count > 0)[..., None] | (GRID[:, 2] == 0))
 
     def place(self, state: State, actions: Any) -> Placement:
         return Placement(split_servers(state, self.selector), GRID[self.read(state, actions)])

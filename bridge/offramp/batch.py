@@ -1,12 +1,14 @@
 """A batch of simulations of one scenario, on either host."""
 
 import os
+from typing import Any
 
 from offramp.errors import HostError
 from offramp.hosts import Host
-from offramp.layout import BLOCKS, Orders, Outcomes, State, Tier
+from offramp.layout import BLOCKS, Orders, Outcomes, State, Tier, TraceArrays
 from offramp.mapped import MappedBatch
 from offramp.scenario import Scenario
+from offramp.traces import Trace, trace_of
 
 MAX_JOBS = 48
 ROWS_PER_THREAD = {"builtin": 600, "edgecloudsim": 20}
@@ -26,6 +28,28 @@ def _sizes(scenario: Scenario, envs: int, per_task: bool, jobs: bool) -> dict[st
         "tiers": len(Tier),
         "outcomes": 2 * envs * scenario.vehicles,
     }
+
+
+def _for_java(scenario: Scenario, trace: Trace | None) -> dict[str, Any]:
+    """The scenario's values, with its lists numbered and every default worked out."""
+    road, values = scenario.road, scenario.model_dump(exclude={"road": {"sites", "trace"}})
+    kinds = zip(values["applications"].values(), scenario.intervals_s(), strict=True)
+    sites = zip(road.circles(), scenario.edge_servers(), strict=True)
+    lists = {
+        "applications": [kind | {"interval_s": interval_s} for kind, interval_s in kinds],
+        "sites": [circle._asdict() | server.model_dump() for circle, server in sites],
+        "parked_at_m": [{"xy": place} for place in scenario.parked_at_m],
+    }
+    values |= {key: dict(enumerate(entries)) for key, entries in lists.items()}
+    if trace:
+        spare_s = max(0, trace.duration_s - scenario.slots * scenario.slot_s)
+        values["replay"] = {
+            "bounds_m": trace.bounds_m,
+            "duration_s": trace.duration_s,
+            "start_s": road.trace_start_s or (0, spare_s),
+            "shuffled": road.trace_shuffle,
+        }
+    return values | {"circles": road.covered_by_circles}
 
 
 class Batch(MappedBatch):
@@ -50,16 +74,22 @@ class Batch(MappedBatch):
         self.rows = sizes["rows"]
         if threads is None:
             threads = min(os.cpu_count() or 1, envs * self.rows // ROWS_PER_THREAD[host.name])
-        values = scenario.model_dump()
-        values["applications"] = dict(enumerate(values["applications"].values()))
+        blocks = dict(BLOCKS)
+        self.trace = trace = trace_of(scenario)
+        if trace:
+            blocks["trace"] = TraceArrays
+            sizes |= {"tracks": len(trace.first), "samples": len(trace.time_s)}
         settings = {
-            "scenario": values | {"orchestrator": host.orchestrator},
+            "scenario": _for_java(scenario, trace) | {"orchestrator": host.orchestrator},
             "per_task": per_task,
             "deadline_first": deadline_first,
             "threads": max(1, min(threads, envs)),
         }
         class_path = host.extension_class_path()
-        super().__init__("Batch", settings, BLOCKS, sizes, host, class_path, timeout_s)
+        super().__init__("Batch", settings, blocks, sizes, host, class_path, timeout_s)
+        if trace:
+            for column in TraceArrays.columns():
+                self._blocks["trace"][column.name][:] = getattr(trace, column.name)
         self.orders = Orders(self._blocks["orders"])
         self._outcomes = Outcomes(self._blocks["outcomes"])
 

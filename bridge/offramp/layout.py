@@ -19,7 +19,7 @@ Array = NDArray[Any]
 CLOUD = 0
 """The cloud's server id."""
 NOBODY = -1
-"""In place of a server id: no vehicle is in range."""
+"""In place of a server id: no vehicle is in range, or no RSU."""
 
 
 class Tier(IntEnum):
@@ -37,6 +37,7 @@ class Status(IntEnum):
     V2V_LOST = 4
     DEADLINE = 5
     BATTERY_EMPTY = 6
+    OFF_ROAD = 7
 
 
 @dataclass
@@ -88,8 +89,10 @@ class State(Block):
 
     active = Column("bool", "envs rows")
     """Whether the row has a task. Other rows' actions are ignored."""
+    on_road = Column("bool", "envs rows")
+    """A vehicle off the road has no task and no RSU, and its place and speed are 0."""
     task = Column("int32", "envs rows")
-    """Ids rise in the order of turns, which starts at vehicle (slot mod vehicles)."""
+    """Ids rise with time, and then with turns, which start at vehicle (slot mod vehicles)."""
     vehicle = Column("int32", "envs rows")
     application = Column("int32", "envs rows")
     input_bits = Column("float64", "envs rows")
@@ -106,11 +109,11 @@ class State(Block):
     own_server = Column("int32", "envs rows")
     """-1 where task vehicles have no processor."""
     rsu = Column("int32", "envs rows")
-    """The covering RSU's server."""
+    """The covering RSU's server; -1 in a gap, where `v2i_rate_bps` and `dwell_s` are 0."""
     v2i_rate_bps = Column("float64", "envs rows")
-    """When alone on the radio, like `helper_rate_bps`."""
+    """When alone on the radio and with this task's fading, like `helper_rate_bps`."""
     dwell_s = Column("float64", "envs rows")
-    """Time left in that RSU's coverage at the present speed."""
+    """Time left in that RSU's coverage at the present velocity."""
 
     edge_server = Column("int32", "envs rows edges")
     edge_distance_m = Column("float32", "envs rows edges")
@@ -122,7 +125,17 @@ class State(Block):
     helper_contact_s = Column("float64", "envs rows helpers")
 
     gips = Column("float64", "envs servers")
-    """The speed of each of the server's VMs."""
+    """The speed of each of the server's cores."""
+    vms = Column("int32", "envs servers")
+    """0 for a cloud that is not there."""
+    cores = Column("int32", "envs servers")
+    """In each VM."""
+    compute_w = Column("float64", "envs servers")
+    """The power that a part draws while it runs at full speed."""
+    server_present = Column("bool", "envs servers")
+    """False for a cloud that is not there, and for a vehicle that is off the road."""
+    server_x_m = Column("float32", "envs servers")
+    server_y_m = Column("float32", "envs servers")
     load = Column("float64", "envs servers")
     """The shares of running tasks, from 0 to 1, averaged over the server's VMs."""
     backlog_s = Column("float64", "envs servers")
@@ -209,6 +222,16 @@ class Orders(Block):
     server = Column("int32", "envs rows parts")
     share = Column("float64", "envs rows parts")
     priority = Column("float64", "envs rows")
+
+
+class TraceArrays(Block):
+    """A scenario's trace, which Python writes once for the whole batch: see `traces.Trace`."""
+
+    first = Column("int32", "tracks")
+    time_s = Column("float64", "samples")
+    x_m = Column("float64", "samples")
+    y_m = Column("float64", "samples")
+    leaves_s = Column("float64", "samples")
 
 
 BLOCKS: Mapping[str, type[Block]] = {"state": State, "outcomes": Outcomes, "orders": Orders}

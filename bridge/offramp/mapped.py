@@ -57,8 +57,11 @@ class MappedBatch:
         timeout_s: float,
     ) -> None:
         envs = sizes["envs"]
-        one = {**sizes, "envs": 1, "outcomes": sizes["outcomes"] // envs}
-        if file_dtype(one, blocks).itemsize * envs > MAX_FILE_BYTES:
+        fixed, with_one = (
+            file_dtype({**sizes, "envs": n, "outcomes": n * sizes["outcomes"] // envs}, blocks)
+            for n in (0, 1)
+        )
+        if fixed.itemsize + (with_one.itemsize - fixed.itemsize) * envs > MAX_FILE_BYTES:
             raise SettingError(f"{envs:,} such simulations need over 1 GiB of arrays; use fewer.")
         dtype = file_dtype(sizes, blocks)
         lines = _properties({**settings, "layout": describe(dtype) | {"sizes": sizes}})

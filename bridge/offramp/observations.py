@@ -6,13 +6,14 @@ from functools import partial
 import numpy as np
 
 from offramp.layout import CLOUD, NOBODY, Array, State
-from offramp.scenario import BITS_PER_KB, Channel, Scenario
+from offramp.scenario import BITS_PER_KB, Channel, Hardware, Scenario
 from offramp.selectors import Selector
 from offramp.splitting import branches, split_servers
 
 Observation = Callable[[State], Array]
 SCALE_BPS_PER_HZ = 11
 """Rates are divided by the bandwidth times this, about the best that three-tier's radios reach."""
+TRACE_SPEED_SCALE_MPS = 40
 
 
 def _largest(scenario: Scenario, key: str) -> float:
@@ -21,6 +22,29 @@ def _largest(scenario: Scenario, key: str) -> float:
 
 def _rate_scale(channel: Channel) -> float:
     return channel.bandwidth_hz * SCALE_BPS_PER_HZ
+
+
+def _peak_gips(*kinds: Hardware | None) -> float:
+    """The largest capacity that a VM of these kinds can have."""
+    return max((kind.gips[1] * kind.cores for kind in kinds if kind), default=1)
+
+
+def _edge_peak_gips(scenario: Scenario) -> float:
+    edge, sites = scenario.edge, scenario.road.sites
+    if sites is None:
+        return _peak_gips(edge)
+    return max((site.gips or edge.gips)[1] * (site.cores or edge.cores) for site in sites)
+
+
+def _place_and_speed(state: State) -> list[Array]:
+    """On a trace, x runs from 0 to 1 across the RSUs' circles."""
+    road = state.scenario.road
+    if road.trace is None:
+        fastest_mps = max(road.segment_speeds_kmh) / 3.6 * road.speed_factor[1]
+        return [state.x_m / road.length_m, state.speed_mps / (fastest_mps or 1)]
+    x_m, _, radius_m = np.transpose(road.circles())
+    across = np.interp(state.x_m, [(x_m - radius_m).min(), (x_m + radius_m).max()], [0, 1])
+    return [across, state.speed_mps / TRACE_SPEED_SCALE_MPS]
 
 
 def _helper_means(state: State, free: Array) -> Array:
@@ -33,7 +57,7 @@ def _helper_means(state: State, free: Array) -> Array:
     rate = state.helper_rate_bps.ravel()[pairs] / _rate_scale(scenario.radio.v2v)
     if scenario.radio.v2v.shared:
         rate /= state.uploads.ravel()[server] + 1
-    fastest = max((own.gips[1] for own in (scenario.service, scenario.local) if own), default=1)
+    fastest = _peak_gips(scenario.service, scenario.local)
     count = state.helper_count.ravel()
     values = (free.ravel()[server] / fastest, state.load.ravel()[server], rate)
     means = np.stack([np.bincount(row, value, count.size) for value in values]) / np.maximum(
@@ -46,21 +70,23 @@ def _helper_means(state: State, free: Array) -> Array:
 def tiers(state: State) -> Array:
     """Three-tier Eq. 15: the task, then each tier's free capacity, load and rate."""
     scenario = state.scenario
-    free = state.gips * (1 - state.load)
+    free = state.gips * state.cores * (1 - state.load)
     v2i_rate = state.v2i_rate_bps / _rate_scale(scenario.radio.v2i)
     if scenario.radio.v2i.shared:
-        v2i_rate /= state.at(state.covered, state.rsu)
+        v2i_rate /= np.maximum(state.at(state.covered, state.rsu), 1)
     features = np.empty((13, *state.active.shape), np.float32)
     features[0] = state.input_bits / (_largest(scenario, "input_kb") * BITS_PER_KB)
     features[1] = state.length_gi / _largest(scenario, "length_gi")
     features[2] = state.per_application("sensitivity") * state.active
     features[3] = state.deadline_s / _largest(scenario, "deadline_s")
-    features[4] = free[:, CLOUD, None] / (scenario.cloud.gips[1] if scenario.cloud else 1)
+    features[4] = free[:, CLOUD, None] / _peak_gips(scenario.cloud)
     features[5] = state.load[:, CLOUD, None]
     features[6] = scenario.wan.rate_bps / _rate_scale(scenario.radio.v2i)
-    features[7] = state.at(free, state.rsu) / scenario.edge.gips[1]
+    features[7] = state.at(free, state.rsu) / _edge_peak_gips(scenario)
     features[8] = state.at(state.load, state.rsu)
     features[9] = v2i_rate
+    if scenario.road.covered_by_circles:  # In a gap, the cloud and the edge look like no helper.
+        features[4:10, state.rsu == NOBODY] = np.array([0, 1, 0] * 2)[:, None]
     features[10:] = _helper_means(state, free).reshape(3, *state.active.shape)
     return np.ascontiguousarray(features.transpose(1, 2, 0))
 
@@ -75,13 +101,11 @@ def splits(state: State, selector: Selector) -> Array:
     scenario = state.scenario
     way = branches(state, split_servers(state, selector))
     deadline_s = np.maximum(state.deadline_s, 1e-9)[..., None]
-    fastest_mps = max(scenario.road.segment_speeds_kmh) / 3.6 * scenario.road.speed_factor[1]
     plain = [
         state.input_bits / (_largest(scenario, "input_kb") * BITS_PER_KB),
         state.length_gi / _largest(scenario, "length_gi"),
         state.deadline_s / _largest(scenario, "deadline_s"),
-        state.x_m / scenario.road.length_m,
-        state.speed_mps / (fastest_mps or 1),
+        *_place_and_speed(state),
         state.helper_count > 0,
         way.wait_s[..., 1] / scenario.slot_s,
     ]

@@ -16,7 +16,7 @@ class Route:
 
     reachable: Array
     radio: Array
-    """The server whose radio receives the upload; -1 where the task stays on its vehicle."""
+    """The server whose radio receives the upload; -1 on the task's own vehicle, and in a gap."""
     shared: Array
     """Whether uploads divide that radio."""
     solo_upload_s: Array
@@ -70,9 +70,10 @@ def nominal_compute_s(state: State, server: Array) -> Array:
 
 
 def loaded_compute_s(state: State, server: Array) -> Array:
-    """The c/F of three-tier Eq. 3 and 5, where F is the capacity that the load leaves."""
+    """The c/F of three-tier Eq. 3 and 5, where F is what the load leaves, up to one core."""
     available = np.maximum(1 - state.at(state.load, server), LEAST_AVAILABLE)
-    return nominal_compute_s(state, server) / available
+    cores = np.minimum(available * state.at(state.cores, server), 1)
+    return nominal_compute_s(state, server) / cores
 
 
 def count_per_server(state: State, server: Array, counted: Array) -> Array:
@@ -93,20 +94,9 @@ def qoe(service_s: Array, deadline_s: Array, sensitivity: Array) -> Array:
 def energy_j(state: State, server: Array, way: Route, upload_s: Array) -> Array:
     """Three-tier Eq. 4, 7 and 9, for a whole task that is admitted."""
     scenario = state.scenario
-    power_w = np.concatenate(
-        [
-            np.full(count, hardware.power_w if hardware else 0)
-            for hardware, count in (
-                (scenario.cloud, 1),
-                (scenario.edge, scenario.road.rsus),
-                (scenario.local, scenario.vehicles if scenario.local else 0),
-                (scenario.service, scenario.service_vehicles),
-            )
-        ]
-    )
     fibre_w = np.where(way.cloud, scenario.wan.power_w, scenario.man.power_w)
     return (
         state.power_w[..., None] * upload_s
         + fibre_w * way.fibre_s
-        + power_w[server] * nominal_compute_s(state, server)
+        + state.at(state.compute_w, server) * nominal_compute_s(state, server)
     )

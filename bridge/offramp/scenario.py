@@ -1,61 +1,24 @@
 """What a scenario can set. The bundled files in scenarios/ hold the values."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from offramp.errors import SettingError
+from offramp.quantities import Amount, Coordinate, Cores, Gips, Positive, PositiveRange, Range, Share, ShareRange, Vms
+from offramp.quantities import Percent as Percent
+from offramp.road import Road, laid_over
 from offramp.settings import Settings, find_yaml, merged, read_yaml
 
 BUNDLED = Path(__file__).parent / "scenarios"
 BITS_PER_KB = 8000
 MAX_EPISODE_S = 60_000
-MAX_GIPS = 1_000_000
+MAX_EDGE_CORES = 1_000_000
+MAX_ARRIVALS_PER_SLOT = 2_000_000
+MAX_ARRIVAL_PROCESSES = 1_000_000
 MAX_STOCK_TIMING_RSUS = 400
-
-
-def _as_pair(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else (value, value)
-
-
-def _ordered(pair: tuple[float, float]) -> tuple[float, float]:
-    if pair[0] > pair[1]:
-        raise ValueError("a range is [low, high]")
-    return pair
-
-
-def _above_zero(pair: tuple[float, float]) -> tuple[float, float]:
-    if pair[1] <= 0:
-        raise ValueError("must be greater than 0")
-    return pair
-
-
-Amount = Annotated[float, Field(ge=0, le=1e15)]
-Positive = Annotated[float, Field(gt=0, le=1e15)]
-Share = Annotated[float, Field(ge=0, le=1)]
-Percent = Annotated[float, Field(ge=0, le=100)]
-Range = Annotated[tuple[Amount, Amount], BeforeValidator(_as_pair), AfterValidator(_ordered)]
-PositiveRange = Annotated[Range, AfterValidator(_above_zero)]
-ShareRange = Annotated[tuple[Share, Share], BeforeValidator(_as_pair), AfterValidator(_ordered)]
-
-
-class Road(Settings):
-    length_m: Positive
-    """Length of the loop."""
-    rsus: int = Field(ge=1, le=5000)
-    """Roadside units, each at the middle of an equal stretch that it covers."""
-    rsu_y_m: float
-    """Their offset from the road's axis."""
-    segment_speeds_kmh: tuple[Positive, ...] = Field(min_length=1)
-    """Speeds on equal segments of the loop."""
-    speed_factor: Range = (1, 1)
-    """Each vehicle's multiple of those speeds."""
-    lanes_y_m: tuple[float, ...] = Field(min_length=1)
-    """Lane offsets, drawn evenly."""
-    lane_width_m: Amount = 0
-    """A vehicle keeps a uniform place across this width."""
 
 
 class PathLoss(Settings):
@@ -74,6 +37,8 @@ class Channel(Settings):
     """Whether simultaneous uploads divide it."""
     path_loss: PathLoss | None = None
     """Without it, distance does not change the rate."""
+    fading: Literal["none", "rayleigh"] = "none"
+    """Rayleigh fading multiplies the received power by a new draw for each task and receiver."""
 
 
 class Radio(Settings):
@@ -82,7 +47,9 @@ class Radio(Settings):
     noise_w: Positive
     """Noise power."""
     v2i: Channel
+    """From a vehicle to its RSU."""
     v2v: Channel
+    """Between vehicles."""
     v2v_range_m: Positive
     """Range between vehicles."""
 
@@ -97,18 +64,14 @@ class Fibre(Settings):
 
 
 class Hardware(Settings):
-    gips: PositiveRange
-    """Speed of each single-core VM; a GHz counts as a GIPS."""
-    vms: int = Field(1, ge=1, le=1000)
+    gips: Gips
+    """Speed of each core; a GHz counts as a GIPS."""
+    vms: Vms = 1
     """VMs in each server, taking tasks in turn."""
+    cores: Cores = 1
+    """Cores in each VM. A task runs on one."""
     power_w: Amount = 0
-    """Power while computing."""
-
-    @model_validator(mode="after")
-    def _fits_cloudsim(self) -> Self:
-        if self.gips[1] > MAX_GIPS:
-            raise ValueError(f"gips is above the limit of {MAX_GIPS:,}")
-        return self
+    """Power of a core while it computes."""
 
 
 class VmShares(Settings):
@@ -129,9 +92,12 @@ class Application(Settings):
     """Billions of instructions."""
     deadline_s: PositiveRange
     """Longest service time that is on time."""
+    interval_s: Positive | None = None
+    """Mean time between a vehicle's periodic or Poisson tasks. Null follows `task_probability`."""
     sensitivity: Share = 0
     """QoE lost at once by being late."""
     vm_share_pct: VmShares = VmShares()
+    """A VM rejects a task that would take it past 100%."""
     tier_weights: tuple[Share, Share, Share] = (1 / 3, 1 / 3, 1 / 3)
     """The shaped reward's weights for cloud, edge and vehicle."""
     no_link_penalty: Amount = 0
@@ -185,14 +151,22 @@ class Scenario(Settings):
     """Vehicles that make tasks."""
     service_vehicles: int = Field(ge=0, le=20_000)
     """Vehicles that only compute for others."""
+    parked_vehicles: int = Field(0, ge=0, le=20_000)
+    """How many of the service vehicles stand still, at random places on the road."""
+    parked_at_m: tuple[tuple[Coordinate, Coordinate], ...] = ()
+    """Fixed places [x, y] for the first of them."""
     task_probability: float = Field(gt=0, le=1)
     """Chance that a vehicle has a task in a slot."""
     slots: int = Field(ge=1, le=1_000_000)
     """Slots in an episode."""
     slot_s: float = Field(ge=1e-6)
     """Length of a slot."""
-    arrivals: Literal["together", "staggered"] = "together"
-    """A slot's tasks all arrive at its start, or one by one, evenly across it."""
+    arrivals: Literal["together", "staggered", "periodic", "poisson"] = "together"
+    """Tasks come at a slot's start, evenly across it, at fixed intervals, or at random times."""
+    slotted: bool = False
+    """Whether periodic or Poisson tasks arrive at the start of the slot that they fall in."""
+    application_mix: Literal["one", "all"] = "one"
+    """Vehicle m runs application m mod their number, or every vehicle runs them all."""
     divisible: bool
     """Whether a task may be split into up to three parts."""
     discipline: Literal["shared", "reserved"]
@@ -200,18 +174,31 @@ class Scenario(Settings):
     timing: Literal["exact", "stock"] = "exact"
     """`stock` keeps CloudSim's rounding and delays, and needs the edgecloudsim host."""
     road: Road
+    """The traffic and the roadside units."""
     radio: Radio
+    """Uploads from vehicles."""
     man: Fibre
+    """The network between RSUs."""
     wan: Fibre
+    """The link to the cloud."""
     cloud: Hardware | None
+    """The cloud's server."""
     edge: Hardware
+    """Each RSU's server, unless its site says otherwise."""
     service: Hardware | None
+    """Each service vehicle's processor."""
     local: Hardware | None
+    """Each task vehicle's own processor."""
     applications: dict[str, Application] = Field(min_length=1, max_length=1000)
+    """Kinds of task, by name. Null removes one."""
     collaboration: Collaboration | None = None
+    """The test that a vehicle must pass to compute for another."""
     battery: Battery = Battery()
+    """Vehicles' batteries."""
     utility: Utility | None = None
+    """Without it, QoE and energy are not modelled."""
     selection: Selection = Selection()
+    """How selectors pick a server."""
 
     @field_validator("applications", mode="before")
     @classmethod
@@ -222,7 +209,7 @@ class Scenario(Settings):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        helping = self.collaboration
+        helping, timed = self.collaboration, self.arrivals in ("periodic", "poisson")
         conflicts = {
             f"slots x slot_s is above the limit of {MAX_EPISODE_S:,} s": (
                 self.slots * self.slot_s > MAX_EPISODE_S
@@ -242,11 +229,70 @@ class Scenario(Settings):
             f"timing `stock` is limited to {MAX_STOCK_TIMING_RSUS} RSUs": (
                 self.timing == "stock" and self.road.rsus > MAX_STOCK_TIMING_RSUS
             ),
+            "parked_vehicles are among the service_vehicles, so there cannot be more": (
+                self.parked_vehicles > self.service_vehicles
+            ),
+            "parked_at_m lists more places than there are parked_vehicles": (
+                len(self.parked_at_m) > self.parked_vehicles
+            ),
+            "parked_at_m has an x that is not on the loop": any(
+                self.road.is_beyond_the_loop(x_m) for x_m, _ in self.parked_at_m
+            ),
+            f"the edge has more than the limit of {MAX_EDGE_CORES:,} cores": (
+                sum(one.vms * one.cores for one in self.edge_servers()) > MAX_EDGE_CORES
+            ),
+            "interval_s needs `arrivals: periodic` or `arrivals: poisson`": (
+                not timed and any(kind.interval_s for kind in self.applications.values())
+            ),
+            f"interval_s gives over the limit of {MAX_ARRIVALS_PER_SLOT:,} tasks a slot": (
+                self.tasks_per_slot > MAX_ARRIVALS_PER_SLOT
+            ),
+            f"vehicles x applications is above the limit of {MAX_ARRIVAL_PROCESSES:,}": (
+                timed and self.vehicles * self._applications_each > MAX_ARRIVAL_PROCESSES
+            ),
         }
         for message, conflict in conflicts.items():
             if conflict:
                 raise ValueError(message)
         return self
+
+    def files(self) -> list[Path]:
+        """The files that it refers to. They are read only when simulations are opened."""
+        return [self.road.trace] if self.road.trace else []
+
+    def with_files(self, mapping: Mapping[Path, Path]) -> Self:
+        """The same scenario, with each of its `files` that is in `mapping` replaced."""
+        if self.road.trace is None or self.road.trace not in mapping:
+            return self
+        road = self.road.model_copy(update={"trace": mapping[self.road.trace]})
+        return self.model_copy(update={"road": road})
+
+    def edge_servers(self) -> list[Hardware]:
+        """Each RSU's server."""
+        if self.road.sites is None:
+            return [self.edge] * self.road.rsus
+        keys = Hardware.model_fields
+        return [
+            self.edge.model_copy(
+                update={key: own for key in keys if (own := getattr(site, key)) is not None}
+            )
+            for site in self.road.sites
+        ]
+
+    @property
+    def _applications_each(self) -> int:
+        return len(self.applications) if self.application_mix == "all" else 1
+
+    def intervals_s(self) -> list[float]:
+        """For each application, the mean time between the tasks of a vehicle that runs it."""
+        usual_s = self._applications_each * self.slot_s / self.task_probability
+        return [kind.interval_s or usual_s for kind in self.applications.values()]
+
+    @property
+    def tasks_per_slot(self) -> float:
+        """On average, with every vehicle on the road and the applications spread evenly."""
+        each = self._applications_each / len(self.applications)
+        return self.vehicles * each * sum(self.slot_s / gap_s for gap_s in self.intervals_s())
 
     @property
     def parts(self) -> int:
@@ -264,24 +310,37 @@ class Scenario(Settings):
         return self.service_vehicles + (self.vehicles if idle_help else 0)
 
 
+Overlay = Callable[[Mapping[str, Any], Mapping[str, Any], Path], dict[str, Any]]
+"""From a base, changes and the folder that those were written in, to the changed values."""
+
+
 def extended_values(
-    kind: str, path: Path, bundled: Path, extended_by: tuple[Path, ...] = ()
+    kind: str,
+    path: Path,
+    bundled: Path,
+    overlay: Overlay = lambda base, changes, folder: merged(base, changes),
+    extended_by: tuple[Path, ...] = (),
 ) -> dict[str, Any]:
     """A file's values, laid over those of the file that it `extends`."""
     if path.resolve() in extended_by:
         raise SettingError(f"{path} extends itself.")
-    values = read_yaml(path)
-    if "extends" not in values:
-        return merged({}, values)
-    base = find_yaml(kind, str(values.pop("extends")), bundled, path.parent)
-    return merged(extended_values(kind, base, bundled, (*extended_by, path.resolve())), values)
+    values, below = read_yaml(path), {}
+    if "extends" in values:
+        base = find_yaml(kind, str(values.pop("extends")), bundled, path.parent)
+        below = extended_values(kind, base, bundled, overlay, (*extended_by, path.resolve()))
+    return overlay(below, values, path.parent)
 
 
 def load_scenario(
     source: str | Path | Scenario, changes: Mapping[str, Any] | None = None, beside: Path = Path()
 ) -> Scenario:
-    """A bundled scenario or a YAML file, with `changes` under plain or dotted keys."""
+    """A bundled scenario or a YAML file, with `changes` under plain or dotted keys.
+
+    Paths in `source` and `changes` are relative to `beside`, and those in a file to that file.
+    """
     if isinstance(source, Scenario):
-        return Scenario.parse(merged(source.model_dump(), changes or {}), "scenario")
-    values = extended_values("scenario", find_yaml("scenario", source, BUNDLED, beside), BUNDLED)
-    return Scenario.parse(merged(values, changes or {}), f"Scenario {source}")
+        values, name = source.model_dump(), "scenario"
+    else:
+        path, name = find_yaml("scenario", source, BUNDLED, beside), f"Scenario {source}"
+        values = extended_values("scenario", path, BUNDLED, laid_over)
+    return Scenario.parse(laid_over(values, changes or {}, beside), name)

@@ -20,8 +20,12 @@ def distance_score(distance_m: Array, weight: float, scale_m: float) -> Array:
 
 
 def _fixed(state: State, tier: Array) -> Array:
-    """The server of each tier where nothing is chosen."""
-    server = np.where(tier == Tier.EDGE, state.rsu, np.where(tier == Tier.CLOUD, CLOUD, NOBODY))
+    """The server of each tier where nothing is chosen. In a gap, the edge is the nearest RSU."""
+    edge = state.rsu
+    if state.scenario.road.covered_by_circles:
+        nearest = state.edge_distance_m.argmin(axis=2, keepdims=True)
+        edge = np.where(edge == NOBODY, np.take_along_axis(state.edge_server, nearest, 2)[..., 0], edge)
+    server = np.where(tier == Tier.EDGE, edge, np.where(tier == Tier.CLOUD, CLOUD, NOBODY))
     return np.where(tier == Tier.LOCAL, state.own_server, server)
 
 
@@ -53,7 +57,7 @@ class _Choice:
 
 def _choices(state: State, tier: Array) -> tuple[_Choice, _Choice]:
     overloaded = state.at(state.load, state.rsu) > state.scenario.selection.threshold
-    migrating = state.active & (tier == Tier.EDGE) & overloaded
+    migrating = state.active & (tier == Tier.EDGE) & overloaded & (state.rsu != NOBODY)
     helped = (tier == Tier.VEHICLE) & (state.helper_count > 0)
     return _Choice(state, migrating, Tier.EDGE), _Choice(state, helped, Tier.VEHICLE)
 
@@ -72,7 +76,7 @@ def ss_live(state: State, tier: Array) -> Array:
     short_term_load = (state.last_slot_picks + state.picks).ravel().astype(np.float64)
     migrating, helped = _choices(state, tier)
     migrating.nearness[migrating.servers == state.rsu.ravel()[migrating.where, None]] = -np.inf
-    staying = state.active & (tier == Tier.EDGE)
+    staying = state.active & (tier == Tier.EDGE) & (state.rsu != NOBODY)
     staying.ravel()[migrating.where] = False
     _pick_in_turn(state, migrating, np.flatnonzero(staying), short_term_load, server.ravel())
     _pick_in_turn(state, helped, np.empty(0, np.intp), short_term_load, server.ravel())

@@ -39,7 +39,10 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            problems = dict.fromkeys(_describe(cls, problem) for problem in error.errors())
+            found = error.errors()
+            # A list whose only entries are wrong is also reported as too short.
+            found = [one for one in found if one["type"] != "too_short"] or found
+            problems = dict.fromkeys(_describe(cls, problem) for problem in found)
             raise SettingError(f"{source}: " + "\n".join(list(problems)[:5])) from None
 
 
@@ -61,6 +64,8 @@ def _describe(model: type[Settings], problem: ErrorDetails) -> str:
     if problem["type"] == "missing":
         return f"{key} is missing"
     message = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "tuple_type":
+        message = "must be a list, or name an entry that the list has, counting from 0"
     if not isinstance(problem["input"], dict):
         message += f" (got {problem['input']!r:.60})"
     return f"{key}: {message}" if key else message
@@ -132,6 +137,15 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     return values
 
 
+def _changed(below: Any, changes: Mapping[str, Any]) -> Any:
+    """A section with these changes, or a list, if they name only entries that it has."""
+    if isinstance(below, list | tuple):
+        entries = merged({str(index): entry for index, entry in enumerate(below)}, changes)
+        if changes and len(entries) == len(below):
+            return list(entries.values())
+    return merged(below if isinstance(below, Mapping) else {}, changes)
+
+
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """`base` with `changes` laid over it, section by section. Keys may be dotted."""
     result = dict(base)
@@ -139,8 +153,7 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
         key, dot, rest = str(dotted).partition(".")
         change = {rest: value} if dot else value
         if isinstance(change, Mapping):
-            below = result.get(key)
-            change = merged(below if isinstance(below, Mapping) else {}, change)
+            change = _changed(result.get(key), change)
         result[key] = change
     return result
 

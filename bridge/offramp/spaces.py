@@ -20,7 +20,7 @@ def _reachable_servers(state: State) -> Array:
     """bool [envs, rows, servers]: the cloud, the edge, vehicles in range and the own processor."""
     # The extra last column takes the ids of -1.
     mask = np.zeros((*state.active.shape, state.scenario.servers + 1), bool)
-    mask[..., : state.scenario.road.rsus + 1] = True
+    mask[..., : state.scenario.road.rsus + 1] = (state.rsu != NOBODY)[..., None]
     for servers in (state.helper_server, state.own_server[..., None]):
         np.put_along_axis(mask, servers, True, axis=2)
     return mask[..., :NOBODY]

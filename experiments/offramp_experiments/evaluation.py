@@ -34,7 +34,8 @@ def play(
     """
     per_task = agent.interface.completed(scenario).pace == "task"
     most = _ENVS[host.name] * (8 if per_task and host.build else 1)
-    most = max(1, min(most, _TASKS_PER_BATCH // (scenario.vehicles * scenario.slots)))
+    tasks = max(scenario.vehicles, round(scenario.tasks_per_slot)) * scenario.slots
+    most = max(1, min(most, _TASKS_PER_BATCH // tasks))
     envs = ceil(len(seeds) / ceil(len(seeds) / most))
     with VectorEnv(scenario, agent.interface, envs, host, autoreset=False, threads=threads) as env:
         for first in range(0, len(seeds), envs):

@@ -21,9 +21,10 @@ CAUSE_LABELS = {
     "v2v_lost": "V2V lost",
     "deadline": "Deadline",
     "battery_empty": "Battery empty",
+    "off_road": "Left the road",
 }
 _TIER_COLOURS = {"cloud": "#08519c", "edge": "#6baed6", "vehicle": "#31a354", "local": "#c7e9c0"}
-_CAUSE_COLOURS = ("#636363", "#cb181d", "#9e9ac8", "#e377c2", "#fd8d3c", "#8c6d31")
+_CAUSE_COLOURS = ("#636363", "#cb181d", "#9e9ac8", "#e377c2", "#fd8d3c", "#8c6d31", "#17becf")
 _MARKERS = "osD^v<>PX*"
 _WIDTH = 10
 _MOST_PANELS = 12

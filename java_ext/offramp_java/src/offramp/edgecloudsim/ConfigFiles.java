@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.Locale;
 import offramp.linked.StockState;
 import offramp.model.Scenario;
+import offramp.model.Site;
 import offramp.model.Tier;
 
 /** Describes a scenario in the three files that {@code SimSettings} reads. */
@@ -32,8 +33,8 @@ final class ConfigFiles {
       number_of_vm_on_cloud_host=%6$d
       mips_for_cloud_vm=%7$d
       mips_for_mobile_vm=%8$d
-      core_for_cloud_vm=1
-      core_for_mobile_vm=1
+      core_for_cloud_vm=%11$d
+      core_for_mobile_vm=%12$d
       ram_for_cloud_vm=1
       ram_for_mobile_vm=1
       storage_for_cloud_vm=1
@@ -67,12 +68,16 @@ final class ConfigFiles {
     return hardware == null ? 0 : PartCloudlet.millions(hardware.gips().mean());
   }
 
+  private static int cores(Scenario.Hardware hardware) {
+    return hardware == null ? 1 : hardware.cores();
+  }
+
   private static String properties(Scenario scenario) {
     return String.format(Locale.ROOT, PROPERTIES, scenario.vehicles,
         Math.round(scenario.man.rateBps() / 1e6), Math.round(scenario.wan.rateBps() / 1e6),
         scenario.wan.latencyS(), scenario.man.latencyS(),
         scenario.cloud == null ? 0 : scenario.cloud.vms(), mips(scenario.cloud),
-        mips(scenario.service), SCENARIO, POLICY);
+        mips(scenario.service), SCENARIO, POLICY, cores(scenario.cloud), cores(scenario.service));
   }
 
   private static String tag(String name, Object content) {
@@ -84,17 +89,19 @@ final class ConfigFiles {
   }
 
   private static String edgeDevices(Scenario scenario) {
-    int vms = scenario.edge.vms();
-    String vm = "<VM vmm='Xen'>" + machine(1, mips(scenario.edge)) + "</VM>";
-    String host = tag("host", machine(vms, mips(scenario.edge)) + tag("VMs", vm.repeat(vms)));
     StringBuilder xml = new StringBuilder();
-    for (int rsu = 0; rsu < scenario.road.rsus(); rsu++) {
+    for (int rsu = 0; rsu < scenario.sites.size(); rsu++) {
+      Site site = scenario.sites.get(rsu);
+      Scenario.Hardware edge = site.hardware();
+      String vm = "<VM vmm='Xen'>" + machine(edge.cores(), mips(edge)) + "</VM>";
+      String host = tag(
+          "host", machine(edge.vms() * edge.cores(), mips(edge)) + tag("VMs", vm.repeat(edge.vms())));
       xml.append("<datacenter arch='x86' os='Linux' vmm='Xen'>")
           .append(tag("costPerBw", 0) + tag("costPerSec", 0))
           .append(tag("costPerMem", 0) + tag("costPerStorage", 0))
           .append(tag("location",
-              tag("x_pos", (int) scenario.road.rsuXM(rsu))
-                  + tag("y_pos", (int) scenario.road.rsuYM(rsu)) + tag("wlan_id", rsu)
+              tag("x_pos", (int) site.xM())
+                  + tag("y_pos", (int) site.yM()) + tag("wlan_id", rsu)
                   + tag("attractiveness", 0)))
           .append(tag("hosts", host))
           .append("</datacenter>");
@@ -110,7 +117,7 @@ final class ConfigFiles {
       xml.append("<application name='APPLICATION_" + index++ + "'>")
           .append(tag("usage_percentage", 100.0 / scenario.applications.size()))
           .append(tag("prob_cloud_selection", 0) + tag("required_core", 1))
-          .append(tag("poisson_interarrival", scenario.slotS))
+          .append(tag("poisson_interarrival", application.intervalS()))
           .append(tag("active_period", scenario.slotStartS(scenario.slots)) + tag("idle_period", 0))
           .append(tag("data_upload", application.inputKb().mean()))
           .append(tag("data_download", application.outputKb().mean()))

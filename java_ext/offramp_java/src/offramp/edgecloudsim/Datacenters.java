@@ -45,25 +45,30 @@ final class Datacenters {
   private final Scenario scenario;
   private final Vm[] vmsByModelId;
   private final List<offramp.model.Vm> modelsByVmId = new ArrayList<>();
+  private final List<Datacenter> homesByVmId = new ArrayList<>();
   private final double[] lastSubmitS;
   private final List<Datacenter> stockDatacenters = new ArrayList<>();
+  private final Host[] hostsByServer;
   private int hosts;
 
   Datacenters(World world) {
     scenario = world.scenario;
     vmsByModelId = new Vm[world.vms.size()];
+    hostsByServer = new Host[world.servers.size()];
     lastSubmitS = new double[world.vms.size()];
   }
 
   <H extends Host> H host(Server server, HostMaker<H> maker) {
     int room = server.vms.length;
     List<Pe> cores = new ArrayList<>();
-    for (int core = 0; core < room; core++) {
+    for (int core = 0; core < room * server.cores; core++) {
       // A core reports whole MIPS, and a VM that asks for more is never created.
       cores.add(new Pe(core, new PeProvisionerSimple(Math.ceil(server.gips * 1000))));
     }
-    return maker.make(hosts++, new RamProvisionerSimple(room), new BwProvisionerSimple(room), room,
+    H host = maker.make(hosts++, new RamProvisionerSimple(room), new BwProvisionerSimple(room), room,
         cores, new VmSchedulerSpaceShared(cores));
+    hostsByServer[server.id] = host;
+    return host;
   }
 
   Datacenter datacenter(String name, List<? extends Host> machines, VmAllocationPolicy policy)
@@ -83,9 +88,10 @@ final class Datacenters {
     List<V> made = new ArrayList<>();
     for (offramp.model.Vm modelled : server.vms) {
       V vm = maker.make(
-          modelsByVmId.size(), brokerId, server.gips * 1000, 1, 1, 1, 1, "Xen", scheduler(server));
+          modelsByVmId.size(), brokerId, server.gips * 1000, server.cores, 1, 1, 1, "Xen", scheduler(server));
       vmsByModelId[modelled.id] = vm;
       modelsByVmId.add(modelled);
+      homesByVmId.add(hostsByServer[server.id].getDatacenter());
       made.add(vm);
     }
     return made;
@@ -93,7 +99,7 @@ final class Datacenters {
 
   private CloudletScheduler scheduler(Server server) {
     if (!scenario.stockTiming) {
-      return new ExactScheduler(Processor.of(scenario.reserved, server.gips));
+      return new ExactScheduler(Processor.of(scenario.reserved, server.gips, server.cores));
     }
     return scenario.reserved ? new CloudletSchedulerSpaceShared()
                              : new CloudletSchedulerTimeShared();
@@ -101,6 +107,10 @@ final class Datacenters {
 
   offramp.model.Vm modelOf(Vm vm) {
     return modelsByVmId.get(vm.getId());
+  }
+
+  Datacenter homeOf(Vm vm) {
+    return homesByVmId.get(vm.getId());
   }
 
   Vm vmOf(Part part) {

@@ -58,6 +58,17 @@ final class DeviceManager extends MobileDeviceManager {
     TaskLog.created((SlotLoadGenerator.Request) request);
   }
 
+  /** The stock broker offers every VM to one datacenter after another. */
+  @Override
+  protected void createVmsInDatacenter(int first) {
+    List<Vm> vms = getVmList();
+    for (Vm vm : vms) {
+      sendNow(datacenters.homeOf(vm).getId(), CloudSimTags.VM_CREATE_ACK, vm);
+    }
+    setVmsRequested(vms.size());
+    setVmsAcks(0);
+  }
+
   PartCloudlet cloudletOf(Part part) {
     return cloudlets.computeIfAbsent(part, this::newCloudlet);
   }

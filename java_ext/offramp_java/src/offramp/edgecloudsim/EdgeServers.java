@@ -8,6 +8,7 @@ import java.util.List;
 import offramp.model.Tier;
 import offramp.model.World;
 import org.cloudbus.cloudsim.Host;
+import org.cloudbus.cloudsim.Vm;
 import org.cloudbus.cloudsim.VmAllocationPolicy;
 
 /** A datacenter with one host at each RSU. */
@@ -23,16 +24,22 @@ final class EdgeServers extends EdgeServerManager {
   @Override
   public void initialize() {}
 
+  /** The stock policy searches the whole settings document for each VM's host. */
   @Override
   public VmAllocationPolicy getVmAllocationPolicy(List<? extends Host> hosts, int index) {
-    return new EdgeVmAllocationPolicy_Custom(hosts, index);
+    return new EdgeVmAllocationPolicy_Custom(hosts, index) {
+      @Override
+      public boolean allocateHostForVm(Vm vm) {
+        return allocateHostForVm(vm, hosts.get(0));
+      }
+    };
   }
 
   @Override
   public void startDatacenters() throws Exception {
-    for (int rsu = 0; rsu < world.coverage.rsus(); rsu++) {
+    for (int rsu = 0; rsu < world.scenario.sites.size(); rsu++) {
       EdgeHost host = datacenters.host(world.edge(rsu), EdgeHost::new);
-      host.setPlace(RoadMobility.placeOf(world.coverage, rsu));
+      host.setPlace(RoadMobility.placeOf(world, rsu));
       List<EdgeHost> hosts = List.of(host);
       localDatacenters.add(
           datacenters.datacenter("Edge_" + rsu, hosts, getVmAllocationPolicy(hosts, rsu)));
@@ -41,7 +48,7 @@ final class EdgeServers extends EdgeServerManager {
 
   @Override
   public void createVmList(int brokerId) {
-    for (int rsu = 0; rsu < world.coverage.rsus(); rsu++) {
+    for (int rsu = 0; rsu < world.scenario.sites.size(); rsu++) {
       vmList.add(datacenters.vms(world.edge(rsu), brokerId, EdgeVM::new));
     }
   }

@@ -2,7 +2,7 @@ package offramp.edgecloudsim;
 
 import edu.boun.edgecloudsim.mobility.MobilityModel;
 import edu.boun.edgecloudsim.utils.Location;
-import offramp.model.Coverage;
+import offramp.model.Site;
 import offramp.model.World;
 
 /** The model's traffic, with each RSU as a WLAN. */
@@ -14,8 +14,9 @@ final class RoadMobility extends MobilityModel {
     this.world = world;
   }
 
-  static Location placeOf(Coverage coverage, int rsu) {
-    return new Location(0, rsu, (int) coverage.rsuXM(rsu), (int) coverage.rsuYM(rsu));
+  static Location placeOf(World world, int rsu) {
+    Site site = world.scenario.sites.get(rsu);
+    return new Location(0, rsu, (int) site.xM(), (int) site.yM());
   }
 
   @Override
@@ -25,8 +26,6 @@ final class RoadMobility extends MobilityModel {
   @Override
   public Location getLocation(int deviceId, double time) {
     double timeS = Math.max(0, time - Timeline.onCloudSimClock(0));
-    return placeOf(world.coverage,
-        world.coverage.rsuAt(
-            world.mobility.xM(deviceId, timeS), world.mobility.yM(deviceId, timeS)));
+    return placeOf(world, world.rsuFor(deviceId, timeS));
   }
 }

@@ -33,7 +33,8 @@ final class RoadNetwork extends NetworkModel {
       return scenario.orchestrator.flag("probe_latency") ? fibre.delayS(bits)
                                                          : bits / fibre.rateBps();
     }
-    return bits / simulation.links.v2iRateBps(simulation.world.vehicles[device], 0);
+    double rateBps = simulation.links.v2iRateBps(simulation.world.vehicles[device], null);
+    return rateBps == 0 ? 0 : bits / rateBps;
   }
 
   @Override

@@ -65,7 +65,7 @@ final class TaskLog {
     switch (task.status) {
       case COMPLETED -> LOGGER.taskEnded(task.id, time);
       case NO_LINK -> LOGGER.rejectedDueToWlanCoverage(task.id, time, vmType(task));
-      case HANDOVER, V2V_LOST -> LOGGER.failedDueToMobility(task.id, time);
+      case HANDOVER, V2V_LOST, OFF_ROAD -> LOGGER.failedDueToMobility(task.id, time);
       default -> LOGGER.rejectedDueToVMCapacity(task.id, time, vmType(task));
     }
   }

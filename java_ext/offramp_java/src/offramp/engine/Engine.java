@@ -31,7 +31,7 @@ public final class Engine implements Host {
     events.clear();
     processors.clear();
     for (Vm vm : simulation.world.vms) {
-      processors.add(Processor.of(simulation.scenario.reserved, vm.gips));
+      processors.add(Processor.of(simulation.scenario.reserved, vm.gips, vm.cores));
     }
   }
 

@@ -10,6 +10,7 @@ import offramp.model.Scenario;
 import offramp.model.Settings;
 import offramp.model.Simulation;
 import offramp.model.Task;
+import offramp.model.Trace;
 
 /** Independent simulations of one scenario, stepped together. */
 public final class Batch {
@@ -32,7 +33,7 @@ public final class Batch {
     Settings from = Settings.parse(settings);
     SharedArrays arrays = new SharedArrays(file, from.section("layout"));
     this.classPath = classPath;
-    scenario = new Scenario(from.section("scenario"));
+    scenario = new Scenario(from.section("scenario"), from.has("layout.trace") ? traceIn(arrays) : null);
     pace = new Simulation.Pace(from.flag("per_task"), from.flag("deadline_first"));
     threads = from.count("threads");
     orders = new OrderReader(arrays);
@@ -43,6 +44,12 @@ public final class Batch {
     for (int env = 0; env < hosts.length; env++) {
       hosts[env] = classPath.isEmpty() ? new Engine() : HOSTS.borrow(classPath);
     }
+  }
+
+  /** Python fills these arrays before the first reset. */
+  private static Trace traceIn(SharedArrays arrays) {
+    return new Trace(arrays.ints("trace.first"), arrays.doubles("trace.time_s"),
+        arrays.doubles("trace.x_m"), arrays.doubles("trace.y_m"), arrays.doubles("trace.leaves_s"));
   }
 
   /** There is a row for each task vehicle, or one row when tasks are decided one at a time. */

@@ -4,6 +4,7 @@ import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import offramp.model.Links;
+import offramp.model.Nearest;
 import offramp.model.Simulation;
 import offramp.model.Task;
 import offramp.model.Vehicle;
@@ -44,31 +45,25 @@ final class CandidateWriter {
     return new Nearest(helpers);
   }
 
+  /** A vehicle off the road is near none, so its row lists the first. */
   void writeEdges(int row, Vehicle owner, Simulation simulation, Nearest found) {
-    found.clear();
-    int rsus = simulation.world.coverage.rsus();
-    for (int rsu = 0; rsu < rsus; rsu++) {
-      found.offer(rsu, simulation.links.distanceM(owner, rsu));
+    if (owner.onRoad) {
+      simulation.links.findEdges(owner, found);
     }
     for (int index = 0; index < edges; index++) {
-      edgeServer.put(row * edges + index, World.edgeId(found.id(index)));
-      edgeDistanceM.put(row * edges + index, (float) found.distanceM(index));
+      edgeServer.put(row * edges + index, World.edgeId(owner.onRoad ? found.id(index) : index));
+      edgeDistanceM.put(row * edges + index, owner.onRoad ? (float) found.distanceM(index) : 0);
     }
   }
 
   void writeHelpers(int row, Vehicle owner, Task task, Simulation simulation, Nearest found) {
     Links links = simulation.links;
     Vehicle[] vehicles = simulation.world.vehicles;
-    found.clear();
-    for (int id = links.firstHelper(); task != null && id < vehicles.length; id++) {
-      if (links.canHelp(owner, vehicles[id], task.deadlineS)) {
-        found.offer(id, links.distanceM(owner, vehicles[id]));
-      }
-    }
+    links.findHelpers(owner, task, found);
     for (int index = 0; index < found.size(); index++) {
       Vehicle helper = vehicles[found.id(index)];
       putHelper(row * helpers + index, helper.server.id, found.distanceM(index),
-          links.v2vRateBps(owner, helper, task.deadlineS), links.contactS(owner, helper));
+          links.v2vRateBps(owner, helper, task), links.contactS(owner, helper));
     }
     for (int stale = found.size(); stale < helperCount.get(row); stale++) {
       putHelper(row * helpers + stale, -1, 0, 0, 0);

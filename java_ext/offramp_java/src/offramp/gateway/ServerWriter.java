@@ -1,16 +1,26 @@
 package offramp.gateway;
 
+import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import offramp.model.Part;
 import offramp.model.Server;
 import offramp.model.Simulation;
+import offramp.model.Site;
+import offramp.model.Tier;
+import offramp.model.World;
 
 /** Writes each server's load and, where the layout has room, the work bound for it. */
 final class ServerWriter {
   private final int jobs;
   private final DoubleBuffer gips;
+  private final IntBuffer vms;
+  private final IntBuffer cores;
+  private final DoubleBuffer computeW;
+  private final FloatBuffer xM;
+  private final FloatBuffer yM;
+  private final ByteBuffer present;
   private final DoubleBuffer load;
   private final DoubleBuffer backlogS;
   private final IntBuffer lastSlotPicks;
@@ -26,6 +36,12 @@ final class ServerWriter {
   ServerWriter(SharedArrays arrays) {
     jobs = arrays.size("jobs");
     gips = arrays.doubles("state.gips");
+    vms = arrays.ints("state.vms");
+    cores = arrays.ints("state.cores");
+    computeW = arrays.doubles("state.compute_w");
+    xM = arrays.floats("state.server_x_m");
+    yM = arrays.floats("state.server_y_m");
+    present = arrays.flags("state.server_present");
     load = arrays.doubles("state.load");
     backlogS = arrays.doubles("state.backlog_s");
     lastSlotPicks = arrays.ints("state.last_slot_picks");
@@ -42,7 +58,14 @@ final class ServerWriter {
   void write(int env, Simulation simulation) {
     int at = env * simulation.world.servers.size();
     for (Server server : simulation.world.servers) {
-      gips.put(at, server.gips);
+      if (simulation.step() == 0) {
+        writeConstants(at, server, simulation);
+      }
+      if (server.vehicle != null) {
+        xM.put(at, (float) server.vehicle.xM);
+        yM.put(at, (float) server.vehicle.yM);
+        present.put(at, (byte) (server.vehicle.onRoad ? 1 : 0));
+      }
       load.put(at, server.load());
       backlogS.put(at, server.backlogS(simulation.nowS()));
       lastSlotPicks.put(at, server.lastSlotPicks);
@@ -55,6 +78,19 @@ final class ServerWriter {
       }
       jobCount.put(at, server.parts.size());
       at++;
+    }
+  }
+
+  private void writeConstants(int at, Server server, Simulation simulation) {
+    gips.put(at, server.gips);
+    vms.put(at, server.vms.length);
+    cores.put(at, server.cores);
+    computeW.put(at, server.powerW);
+    present.put(at, (byte) (server.vms.length > 0 ? 1 : 0));
+    if (server.tier == Tier.EDGE) {
+      Site site = simulation.scenario.sites.get(World.rsuOf(server));
+      xM.put(at, (float) site.xM());
+      yM.put(at, (float) site.yM());
     }
   }
 

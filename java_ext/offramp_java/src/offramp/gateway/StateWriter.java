@@ -3,6 +3,7 @@ package offramp.gateway;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.IntBuffer;
+import offramp.model.Nearest;
 import offramp.model.Offloading;
 import offramp.model.Simulation;
 import offramp.model.Task;

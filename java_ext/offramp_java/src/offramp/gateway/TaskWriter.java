@@ -11,6 +11,7 @@ import offramp.model.Vehicle;
 /** Writes the rows of the state: the deciding vehicles and their tasks. */
 final class TaskWriter {
   private final ByteBuffer active;
+  private final ByteBuffer onRoad;
   private final IntBuffer task;
   private final IntBuffer vehicle;
   private final IntBuffer application;
@@ -31,6 +32,7 @@ final class TaskWriter {
 
   TaskWriter(SharedArrays arrays) {
     active = arrays.flags("state.active");
+    onRoad = arrays.flags("state.on_road");
     task = arrays.ints("state.task");
     vehicle = arrays.ints("state.vehicle");
     application = arrays.ints("state.application");
@@ -63,13 +65,14 @@ final class TaskWriter {
     luck.put(row, present ? request.agentLuck : 0);
     selectorLuck.put(row, present ? request.selectorLuck : 0);
     vehicle.put(row, owner.id);
+    onRoad.put(row, (byte) (owner.onRoad ? 1 : 0));
     xM.put(row, (float) owner.xM);
     yM.put(row, (float) owner.yM);
-    speedMps.put(row, (float) owner.speedMps);
+    speedMps.put(row, (float) owner.speedMps());
     powerW.put(row, owner.powerW);
     ownServer.put(row, owner.server == null ? -1 : owner.server.id);
-    rsu.put(row, owner.rsu.id);
-    v2iRateBps.put(row, links.v2iRateBps(owner, present ? request.deadlineS : 0));
+    rsu.put(row, owner.rsu == null ? -1 : owner.rsu.id);
+    v2iRateBps.put(row, links.v2iRateBps(owner, request));
     dwellS.put(row, links.dwellS(owner));
   }
 }

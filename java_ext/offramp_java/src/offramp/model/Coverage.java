@@ -1,14 +1,15 @@
 package offramp.model;
 
-/** Where the roadside units are, and which one serves a place. */
-public interface Coverage {
-  int rsus();
+/** Which roadside unit serves a place. */
+interface Coverage {
+  int NONE = -1;
 
-  double rsuXM(int rsu);
+  /** {@link #NONE} in a gap. */
+  int rsuAt(Place place);
 
-  double rsuYM(int rsu);
+  /** Whether an upload to that RSU can go on there. */
+  boolean reaches(int rsu, Place place);
 
-  double radiusM(int rsu);
-
-  int rsuAt(double xM, double yM);
+  /** The time left within reach of that RSU at the present velocity. */
+  double dwellS(int rsu, Place place);
 }

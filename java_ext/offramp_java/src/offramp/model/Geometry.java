@@ -36,6 +36,16 @@ public final class Geometry {
     return Math.max(0, (Math.copySign(reachM, dvMps) - dxM) / dvMps);
   }
 
+  /** The same in the plane, with the axes turned so that the motion is along the first. */
+  static double contactS(double dxM, double dyM, double dvxMps, double dvyMps, double rangeM) {
+    if (dvyMps == 0) {
+      return contactS(dxM, dyM, dvxMps, rangeM);
+    }
+    double speedMps = distanceM(dvxMps, dvyMps);
+    return contactS((dxM * dvxMps + dyM * dvyMps) / speedMps,
+        (dyM * dvxMps - dxM * dvyMps) / speedMps, speedMps, rangeM);
+  }
+
   /** Partial Eq. 10 and 12: the distance averaged over a window, and at least 1 m. */
   public static double meanDistanceM(double dxM, double dyM, double dvMps, double windowS) {
     double movedM = dvMps * windowS;
@@ -43,6 +53,17 @@ public final class Geometry {
         ? distanceM(dxM + movedM / 2, dyM)
         : (distanceIntegral(dxM + movedM, dyM) - distanceIntegral(dxM, dyM)) / movedM;
     return Math.max(1, meanM);
+  }
+
+  /** The same in the plane. */
+  static double meanDistanceM(
+      double dxM, double dyM, double dvxMps, double dvyMps, double windowS) {
+    if (dvyMps == 0) {
+      return meanDistanceM(dxM, dyM, dvxMps, windowS);
+    }
+    double speedMps = distanceM(dvxMps, dvyMps);
+    return meanDistanceM((dxM * dvxMps + dyM * dvyMps) / speedMps,
+        (dyM * dvxMps - dxM * dvyMps) / speedMps, speedMps, windowS);
   }
 
   private static double distanceIntegral(double xM, double yM) {

@@ -1,74 +1,94 @@
 package offramp.model;
 
+import java.util.SplittableRandom;
+
 /** What a vehicle can reach at the moment of a decision, how fast, and for how long. */
 public final class Links {
   private final World world;
   private final Scenario scenario;
-  private final int firstHelper;
+  private final Area area;
+  private final long fadingSeed;
 
-  Links(World world) {
+  Links(World world, long fadingSeed) {
     this.world = world;
+    this.fadingSeed = fadingSeed;
     scenario = world.scenario;
-    boolean idleHelp = scenario.collaboration != null && scenario.collaboration.idleVehicles();
-    firstHelper = idleHelp ? 0 : scenario.taskVehicles;
-  }
-
-  /** Vehicles from this one on may compute for others. */
-  public int firstHelper() {
-    return firstHelper;
+    area = scenario.area;
   }
 
   private double aheadM(Vehicle from, Vehicle to) {
-    return world.mobility.aheadM(from.xM, to.xM);
+    return area.aheadM(from.xM, to.xM);
   }
 
-  private double rsuAheadM(Vehicle from, int rsu) {
-    return world.mobility.aheadM(from.xM, world.coverage.rsuXM(rsu));
+  public void findEdges(Vehicle from, Nearest found) {
+    found.clear();
+    scenario.siteIndex.offerNear(from.xM, from.yM, found);
   }
 
-  public double distanceM(Vehicle from, Vehicle to) {
-    return Geometry.distanceM(aheadM(from, to), to.yM - from.yM);
+  public void findHelpers(Vehicle from, Task task, Nearest found) {
+    found.clear();
+    HelperIndex index = world.helperIndex;
+    int cells = task == null ? 0 : index.findCellsAround(from);
+    for (int cell = 0; cell < cells; cell++) {
+      for (int id = index.first(cell); id != HelperIndex.END; id = index.next(id)) {
+        Vehicle helper = world.vehicles[id];
+        if (canHelp(from, helper, task.deadlineS)) {
+          found.offer(id, Geometry.distanceM(aheadM(from, helper), helper.yM - from.yM));
+        }
+      }
+    }
   }
 
-  public double distanceM(Vehicle from, int rsu) {
-    return Geometry.distanceM(rsuAheadM(from, rsu), world.coverage.rsuYM(rsu) - from.yM);
-  }
-
+  /** 0 in a gap. */
   public double dwellS(Vehicle vehicle) {
-    int rsu = World.rsuOf(vehicle.rsu);
-    return Geometry.dwellS(world.coverage.radiusM(rsu), -rsuAheadM(vehicle, rsu), vehicle.speedMps);
+    return vehicle.rsu == null ? 0 : scenario.coverage.dwellS(World.rsuOf(vehicle.rsu), vehicle);
   }
 
   public double contactS(Vehicle from, Vehicle to) {
-    return Geometry.contactS(
-        aheadM(from, to), to.yM - from.yM, to.speedMps - from.speedMps, scenario.v2vRangeM);
+    return Geometry.contactS(aheadM(from, to), to.yM - from.yM, to.vxMps - from.vxMps,
+        to.vyMps - from.vyMps, scenario.v2vRangeM);
   }
 
-  /** The rate to the covering RSU when alone on its radio. */
-  public double v2iRateBps(Vehicle from, double deadlineS) {
-    if (scenario.v2i.pathLoss() == null) {
+  /** Rayleigh fading's power gain, with mean 1. It depends on the task and the receiver alone. */
+  private double fading(Task task, Server receiver) {
+    long link = (long) task.id << Integer.SIZE | receiver.id;
+    return -StrictMath.log1p(-new SplittableRandom(fadingSeed + link).nextDouble());
+  }
+
+  /** The rate to the covering RSU when alone on its radio; 0 in a gap. The task may be null. */
+  public double v2iRateBps(Vehicle from, Task task) {
+    if (from.rsu == null) {
+      return 0;
+    }
+    boolean fades = scenario.v2iFades && task != null;
+    double meanM = 0;
+    if (scenario.v2i.pathLoss() != null) {
+      Site site = scenario.sites.get(World.rsuOf(from.rsu));
+      meanM = Geometry.meanDistanceM(area.aheadM(from.xM, site.xM()), site.yM() - from.yM,
+          -from.vxMps, -from.vyMps, task == null ? 0 : Math.min(task.deadlineS, dwellS(from)));
+    } else if (!fades) {
       return from.flatV2iBps;
     }
-    int rsu = World.rsuOf(from.rsu);
-    double meanM = Geometry.meanDistanceM(rsuAheadM(from, rsu), world.coverage.rsuYM(rsu) - from.yM,
-        -from.speedMps, Math.min(deadlineS, dwellS(from)));
-    return scenario.v2i.soloRateBps(from.powerW, meanM);
+    return scenario.v2i.soloRateBps(from.powerW * (fades ? fading(task, from.rsu) : 1), meanM);
   }
 
   /** The rate to another vehicle when alone on its radio. */
-  public double v2vRateBps(Vehicle from, Vehicle to, double deadlineS) {
-    if (scenario.v2v.pathLoss() == null) {
+  public double v2vRateBps(Vehicle from, Vehicle to, Task task) {
+    double meanM = 0;
+    if (scenario.v2v.pathLoss() != null) {
+      meanM = Geometry.meanDistanceM(aheadM(from, to), to.yM - from.yM, to.vxMps - from.vxMps,
+          to.vyMps - from.vyMps, Math.min(task.deadlineS, contactS(from, to)));
+    } else if (!scenario.v2vFades) {
       return from.flatV2vBps;
     }
-    double meanM = Geometry.meanDistanceM(aheadM(from, to), to.yM - from.yM,
-        to.speedMps - from.speedMps, Math.min(deadlineS, contactS(from, to)));
-    return scenario.v2v.soloRateBps(from.powerW, meanM);
+    double gain = scenario.v2vFades ? fading(task, to.server) : 1;
+    return scenario.v2v.soloRateBps(from.powerW * gain, meanM);
   }
 
   /** Whether {@code helper} is in range and would take a part of a task with this deadline. */
-  public boolean canHelp(Vehicle from, Vehicle helper, double deadlineS) {
+  boolean canHelp(Vehicle from, Vehicle helper, double deadlineS) {
     if (!Geometry.linked(aheadM(from, helper), helper.yM - from.yM, scenario.v2vRangeM)
-        || helper.id < firstHelper || helper.engaged) {
+        || helper.id < scenario.firstHelper || helper.engaged || !helper.onRoad) {
       return false;
     }
     return scenario.collaboration == null

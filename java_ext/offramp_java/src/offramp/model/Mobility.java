@@ -1,13 +1,6 @@
 package offramp.model;
 
-/** Where the vehicles are. Every answer depends on its arguments alone. */
-public interface Mobility {
-  double xM(int vehicle, double timeS);
-
-  double yM(int vehicle, double timeS);
-
-  double speedMps(int vehicle, double timeS);
-
-  /** The signed distance along the road from one x to another. */
-  double aheadM(double fromXM, double toXM);
+/** Where one episode's vehicles are. Every answer depends on its arguments alone. */
+interface Mobility {
+  void locate(int vehicle, double timeS, Place into);
 }

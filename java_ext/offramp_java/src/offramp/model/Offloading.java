@@ -58,13 +58,13 @@ public abstract class Offloading {
     Tier tier = orchestrator.tier(task);
     Vehicle owner = world.vehicles[task.vehicle];
     Server server = tier == Tier.CLOUD ? world.cloud()
-        : tier == Tier.EDGE            ? owner.rsu
+        : tier == Tier.EDGE            ? world.edgeFor(owner)
                                        : owner.server;
     if (server == null || server.vms.length == 0) {
       throw new IllegalArgumentException(
           "the orchestrator chose an illegal target: the scenario has no " + tier + " server");
     }
-    if (orchestrator.waitsForUpload() && tier != Tier.LOCAL) {
+    if (tier != Tier.LOCAL && (orchestrator.waitsForUpload() || owner.rsu == null)) {
       task.awaited = orchestrator;
     } else if (pick(task, orchestrator, tier)) {
       server = task.pickedVm.server;
@@ -112,16 +112,17 @@ public abstract class Offloading {
   }
 
   private boolean route(Part part, Vehicle owner) {
-    double deadlineS = part.task.deadlineS;
+    part.offRoadS = owner.leavesS;
     if (part.tier == Tier.LOCAL) {
       return true;
     }
     if (part.tier != Tier.VEHICLE) {
       part.radio = owner.rsu;
-      part.soloRateBps = links.v2iRateBps(owner, deadlineS);
-    } else if (part.server != null && links.canHelp(owner, part.server.vehicle, deadlineS)) {
+      part.soloRateBps = links.v2iRateBps(owner, part.task);
+    } else if (part.server != null && links.canHelp(owner, part.server.vehicle, part.task.deadlineS)) {
       part.radio = part.server;
-      part.soloRateBps = links.v2vRateBps(owner, part.server.vehicle, deadlineS);
+      part.soloRateBps = links.v2vRateBps(owner, part.server.vehicle, part.task);
+      part.offRoadS = Math.min(part.offRoadS, part.server.vehicle.leavesS);
     }
     return part.soloRateBps > 0;
   }
@@ -198,7 +199,7 @@ public abstract class Offloading {
 
   public final void transferred(Part part, double nowS) {
     if (part.stage == Part.Stage.RETURN) {
-      end(part, Status.COMPLETED, nowS);
+      deliver(part, Status.COMPLETED, nowS);
     } else {
       moved(part, nowS);
     }
@@ -211,6 +212,18 @@ public abstract class Offloading {
       part.stage = Part.Stage.RETURN;
       chargeFibre(part, part.returnS);
       host.transfer(part, Clock.after(nowS, part.returnS));
+    } else {
+      deliver(part, status, nowS);
+    }
+  }
+
+  /** A result needs its vehicle on the road and, if it comes from the roadside, under any RSU. */
+  private void deliver(Part part, Status status, double nowS) {
+    boolean roadside = part.tier == Tier.CLOUD || part.tier == Tier.EDGE;
+    if (nowS > part.offRoadS) {
+      end(part, Status.OFF_ROAD, nowS);
+    } else if (roadside && scenario.gaps && world.inGapAt(part.task.vehicle, nowS)) {
+      end(part, Status.HANDOVER, nowS);
     } else {
       end(part, status, nowS);
     }

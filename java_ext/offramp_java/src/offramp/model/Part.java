@@ -25,6 +25,8 @@ public final class Part {
   /** The server whose radio receives it; null for a local part. */
   Server radio;
   double soloRateBps;
+  /** When its task's vehicle, or the one that computes it, leaves the road. */
+  double offRoadS;
 
   Part(Task task, int index, double share, Tier tier, Server server, Scenario scenario) {
     this.task = task;

@@ -2,8 +2,8 @@ package offramp.model;
 
 /** The exact timing of one VM. Both hosts wake it at {@link #nextFinishS}. */
 public interface Processor<J> {
-  static <J> Processor<J> of(boolean reserved, double gips) {
-    return reserved ? new ReservedProcessor<>(gips) : new SharedProcessor<>(gips);
+  static <J> Processor<J> of(boolean reserved, double gips, int cores) {
+    return reserved ? new ReservedProcessor<>(gips, cores) : new SharedProcessor<>(gips, cores);
   }
 
   /** Adds a job whose input is there at {@code arrivalS}. */

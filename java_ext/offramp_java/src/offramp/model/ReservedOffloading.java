@@ -20,7 +20,7 @@ final class ReservedOffloading extends Offloading {
       book(part);
       double finishS = finishS(part);
       part.vm = part.server.takeTurn(task);
-      part.vm.freeS = finishS;
+      part.vm.reservations.bookUntil(finishS);
       chargeUpload(part);
       chargeFibre(part, part.backhaulS);
       execute(part);
@@ -29,7 +29,7 @@ final class ReservedOffloading extends Offloading {
 
   private static double finishS(Part part) {
     Vm vm = part.server.nextVm(part.task);
-    return ReservedProcessor.finishS(vm.freeS, part.arrivalS, part.lengthGi, vm.gips);
+    return ReservedProcessor.finishS(vm.reservations.nextFreeS(), part.arrivalS, part.lengthGi, vm.gips);
   }
 
   /** Partial Eq. 17, 18 and 19. */

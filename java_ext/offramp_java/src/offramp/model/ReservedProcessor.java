@@ -1,18 +1,22 @@
 package offramp.model;
 
-import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.PriorityQueue;
 import java.util.Queue;
 
-/** Serves jobs one at a time in the order they were booked, each once its input has arrived. */
+/** Each core serves jobs in the order they were booked, each once its input has arrived. */
 final class ReservedProcessor<J> implements Processor<J> {
-  private record Booking<J>(J job, double lengthGi, double startS, double finishS) {}
+  private record Booking<J>(J job, long order, double lengthGi, double startS, double finishS) {}
 
   private final double gips;
-  private final Queue<Booking<J>> bookings = new ArrayDeque<>();
-  private double freeS;
+  private final Queue<Booking<J>> bookings = new PriorityQueue<>(
+      Comparator.<Booking<J>>comparingDouble(Booking::finishS).thenComparingLong(Booking::order));
+  private final Cores cores;
+  private long booked;
 
-  ReservedProcessor(double gips) {
+  ReservedProcessor(double gips, int cores) {
     this.gips = gips;
+    this.cores = new Cores(cores);
   }
 
   /** Partial Eq. 8, 9 and 11, with the wait for earlier bookings. */
@@ -22,9 +26,10 @@ final class ReservedProcessor<J> implements Processor<J> {
 
   @Override
   public void submit(J job, double lengthGi, double arrivalS) {
-    double startS = Math.max(freeS, arrivalS);
-    freeS = finishS(freeS, arrivalS, lengthGi, gips);
-    bookings.add(new Booking<>(job, lengthGi, startS, freeS));
+    double startS = Math.max(cores.nextFreeS(), arrivalS);
+    double finishS = finishS(cores.nextFreeS(), arrivalS, lengthGi, gips);
+    cores.bookUntil(finishS);
+    bookings.add(new Booking<>(job, booked++, lengthGi, startS, finishS));
   }
 
   @Override

@@ -1,13 +1,11 @@
 package offramp.model;
 
+import java.util.Arrays;
 import java.util.SplittableRandom;
 
-/** A one-way loop, divided evenly among its RSUs and, separately, among its speed limits. */
-public final class RingRoad implements Coverage {
+/** A one-way loop, divided evenly among its speed limits. */
+final class RingRoad implements Road {
   private final double lengthM;
-  private final int rsus;
-  private final double spacingM;
-  private final double rsuYM;
   private final double[] speedsMps;
   private final double segmentM;
   /** When a vehicle at the listed speeds enters each segment; the last entry is the lap time. */
@@ -18,9 +16,6 @@ public final class RingRoad implements Coverage {
 
   RingRoad(Settings from) {
     lengthM = from.number("length_m");
-    rsus = from.count("rsus");
-    spacingM = lengthM / rsus;
-    rsuYM = from.number("rsu_y_m");
     speedsMps = from.numbers("segment_speeds_kmh");
     segmentM = lengthM / speedsMps.length;
     entryS = new double[speedsMps.length + 1];
@@ -34,31 +29,24 @@ public final class RingRoad implements Coverage {
   }
 
   @Override
-  public int rsus() {
-    return rsus;
+  public Area area() {
+    double lowM = Arrays.stream(lanesYM).min().orElseThrow() - laneWidthM / 2;
+    double highM = Arrays.stream(lanesYM).max().orElseThrow() + laneWidthM / 2;
+    return new Area(0, lowM, lengthM, highM - lowM, true);
+  }
+
+  private double anyYM(SplittableRandom random) {
+    double laneYM = lanesYM[(int) (lanesYM.length * random.nextDouble())];
+    return laneYM + laneWidthM * (random.nextDouble() - 0.5);
   }
 
   @Override
-  public double rsuXM(int rsu) {
-    return (rsu + 0.5) * spacingM;
+  public double[] anyPlaceM(SplittableRandom random) {
+    return new double[] {lengthM * random.nextDouble(), anyYM(random)};
   }
 
   @Override
-  public double rsuYM(int rsu) {
-    return rsuYM;
-  }
-
-  @Override
-  public double radiusM(int rsu) {
-    return spacingM / 2;
-  }
-
-  @Override
-  public int rsuAt(double xM, double yM) {
-    return Math.min((int) (xM / spacingM), rsus - 1);
-  }
-
-  Mobility traffic(int vehicles, SplittableRandom random) {
+  public Mobility traffic(int vehicles, SplittableRandom random) {
     return new Traffic(vehicles, random);
   }
 
@@ -78,8 +66,7 @@ public final class RingRoad implements Coverage {
       for (int vehicle = 0; vehicle < vehicles; vehicle++) {
         startS[vehicle] = lapS * random.nextDouble();
         factor[vehicle] = speedFactor.draw(random);
-        double laneYM = lanesYM[(int) (lanesYM.length * random.nextDouble())];
-        yM[vehicle] = laneYM + laneWidthM * (random.nextDouble() - 0.5);
+        yM[vehicle] = anyYM(random);
       }
     }
 
@@ -98,25 +85,11 @@ public final class RingRoad implements Coverage {
     }
 
     @Override
-    public double xM(int vehicle, double timeS) {
+    public void locate(int vehicle, double timeS, Place into) {
       double intoLapS = intoLapS(vehicle, timeS);
       int segment = segment(vehicle, intoLapS);
-      return segment * segmentM + speedsMps[segment] * (intoLapS - entryS[segment]);
-    }
-
-    @Override
-    public double yM(int vehicle, double timeS) {
-      return yM[vehicle];
-    }
-
-    @Override
-    public double speedMps(int vehicle, double timeS) {
-      return factor[vehicle] * speedsMps[segment(vehicle, intoLapS(vehicle, timeS))];
-    }
-
-    @Override
-    public double aheadM(double fromXM, double toXM) {
-      return Geometry.aheadOnLoopM(fromXM, toXM, lengthM);
+      into.set(segment * segmentM + speedsMps[segment] * (intoLapS - entryS[segment]), yM[vehicle],
+          factor[vehicle] * speedsMps[segment], 0, Double.POSITIVE_INFINITY);
     }
   }
 }

@@ -10,8 +10,12 @@ public final class Server {
   public final Tier tier;
   /** The vehicle that carries it, or null. */
   public final Vehicle vehicle;
-  /** The speed of each of its VMs. */
+  /** The speed of each core. */
   public final double gips;
+  /** In each VM. */
+  public final int cores;
+  /** While it computes a part. */
+  public final double powerW;
   public final Vm[] vms;
   /** The parts that run here or are on their way. */
   public final List<Part> parts = new ArrayList<>();
@@ -23,7 +27,6 @@ public final class Server {
   /** Task vehicles in its RSU's coverage. */
   public int covered;
 
-  private final double powerW;
   private int turn;
 
   Server(int id, Tier tier, Vehicle vehicle, Vm[] vms, double powerW) {
@@ -33,6 +36,7 @@ public final class Server {
     this.vms = vms;
     this.powerW = powerW;
     gips = vms.length == 0 ? 0 : vms[0].gips;
+    cores = vms.length == 0 ? 1 : vms[0].cores;
   }
 
   /** The VM whose turn it is. */
@@ -63,7 +67,7 @@ public final class Server {
 
   /** How long the next reservation would wait. */
   public double backlogS(double nowS) {
-    return vms.length == 0 ? 0 : Math.max(0, nextVm().freeS - nowS);
+    return vms.length == 0 ? 0 : Math.max(0, nextVm().reservations.nextFreeS() - nowS);
   }
 
   /** Three-tier Eq. 4 and 7: power times the time at nominal speed. */

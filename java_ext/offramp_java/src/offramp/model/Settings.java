@@ -4,9 +4,12 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Values that Python has validated, as {@code dotted.key=value} lines. */
 public final class Settings {
@@ -30,6 +33,13 @@ public final class Settings {
 
   public Settings section(String key) {
     return new Settings(values, prefix + key + ".");
+  }
+
+  /** Reads the sections under a key, which are numbered from 0. */
+  public <T> List<T> list(String key, Function<Settings, T> read) {
+    return IntStream.range(0, count(key))
+        .mapToObj(index -> read.apply(section(key + "." + index)))
+        .toList();
   }
 
   /** False for a value or a section that is switched off. */

@@ -48,10 +48,11 @@ final class SharedOffloading extends Offloading {
       return;
     }
     countUpload(part, -1);
-    Vehicle owner = world.vehicles[part.task.vehicle];
-    if (v2vLost(part, nowS)) {
+    if (nowS > part.offRoadS) {
+      drop(part, Status.OFF_ROAD, nowS);
+    } else if (v2vLost(part, nowS)) {
       drop(part, Status.V2V_LOST, nowS);
-    } else if (part.tier != Tier.VEHICLE && world.coveringAt(owner, nowS) != part.radio) {
+    } else if (part.tier != Tier.VEHICLE && !world.reachesAt(part.task.vehicle, part.radio, nowS)) {
       drop(part, Status.HANDOVER, nowS);
     } else if (part.task.awaited != null && !redirect(part, nowS)) {
       drop(part, Status.VM_FULL, nowS);
@@ -79,7 +80,7 @@ final class SharedOffloading extends Offloading {
 
   private boolean v2vLost(Part part, double nowS) {
     return part.tier == Tier.VEHICLE
-        && !world.linkedAt(world.vehicles[part.task.vehicle], part.server.vehicle, nowS);
+        && !world.linkedAt(part.task.vehicle, part.server.vehicle.id, nowS);
   }
 
   private void admit(Part part, double nowS) {

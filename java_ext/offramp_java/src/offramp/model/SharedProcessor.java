@@ -3,12 +3,13 @@ package offramp.model;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Processor sharing: the jobs that have arrived progress at equal rates. */
+/** Processor sharing: the jobs that have arrived progress at equal rates, each at most a core's. */
 final class SharedProcessor<J> implements Processor<J> {
   /** A job ends when {@code servedGi} reaches {@code doneAtGi}. */
   private record Running<J>(J job, double doneAtGi) {}
 
   private final double gips;
+  private final double cores;
   /** The next to finish is last. */
   private final List<Running<J>> running = new ArrayList<>();
   /** The work that a job would have received by {@code updatedS} had it always been here. */
@@ -16,12 +17,17 @@ final class SharedProcessor<J> implements Processor<J> {
   private double updatedS;
   private double nextFinishS = Double.POSITIVE_INFINITY;
 
-  SharedProcessor(double gips) {
+  SharedProcessor(double gips, int cores) {
     this.gips = gips;
+    this.cores = cores;
+  }
+
+  private double jobsPerCore() {
+    return Math.max(1, running.size() / cores);
   }
 
   private double servedGiAt(double timeS) {
-    return running.isEmpty() ? 0 : servedGi + (timeS - updatedS) * gips / running.size();
+    return running.isEmpty() ? 0 : servedGi + (timeS - updatedS) * gips / jobsPerCore();
   }
 
   private void advance(double timeS) {
@@ -33,7 +39,7 @@ final class SharedProcessor<J> implements Processor<J> {
     int jobs = running.size();
     nextFinishS = jobs == 0
         ? Double.POSITIVE_INFINITY
-        : Clock.after(updatedS, (running.get(jobs - 1).doneAtGi - servedGi) * jobs / gips);
+        : Clock.after(updatedS, (running.get(jobs - 1).doneAtGi - servedGi) * jobsPerCore() / gips);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package offramp.model;
 
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -20,7 +22,7 @@ public final class Simulation {
 
   private final Pace pace;
   private List<Task> tasks;
-  /** The tasks of this slot that arrive later than those. */
+  /** The tasks of this slot that are decided later than those. */
   private List<Task> later = List.of();
   private int turn;
   private int slot = -1;
@@ -34,9 +36,9 @@ public final class Simulation {
     SplittableRandom streams =
         new SplittableRandom(new SplittableRandom(seed).nextLong() + episode);
     world = new World(scenario, streams.split(), streams.split());
-    workload = new Workload(scenario, streams.split(), streams.split());
+    workload = new Workload(world, streams.split(), streams.split());
     hostSeed = streams.nextLong();
-    links = new Links(world);
+    links = new Links(world, streams.nextLong());
     offloading = scenario.reserved ? new ReservedOffloading(world, links, host)
                                    : new SharedOffloading(world, links, host);
     host.start(this);
@@ -90,7 +92,9 @@ public final class Simulation {
   public void advance() {
     step++;
     if (turn == tasks.size()) {
-      offloading.launch(nowS);
+      if (later.isEmpty() || later.get(0).createdS > nowS) {
+        offloading.launch(nowS);
+      }
       if (later.isEmpty()) {
         openSlot(scenario.slots);
       } else {
@@ -99,11 +103,27 @@ public final class Simulation {
     }
   }
 
-  /** With staggered arrivals, each task has an instant of its own. */
-  private void awaitFirstOf(List<Task> arriving) {
-    tasks = arriving.subList(0, 1);
-    later = arriving.subList(1, arriving.size());
+  private void await(List<Task> waiting) {
+    tasks = waiting;
     turn = 0;
+    if (pace.deadlineFirst) {
+      tasks.sort(Comparator.comparingDouble(task -> task.deadlineS));
+    }
+  }
+
+  /** Takes the tasks that arrive first, with at most one from each vehicle. */
+  private void awaitFirstOf(List<Task> arriving) {
+    BitSet seen = new BitSet();
+    int count = 0;
+    for (Task task : arriving) {
+      if (task.createdS > arriving.get(0).createdS || seen.get(task.vehicle)) {
+        break;
+      }
+      seen.set(task.vehicle);
+      count++;
+    }
+    later = arriving.subList(count, arriving.size());
+    await(new ArrayList<>(arriving.subList(0, count)));
     if (tasks.get(0).createdS > nowS && !over()) {
       nowS = tasks.get(0).createdS;
       host.runUntil(nowS);
@@ -120,11 +140,10 @@ public final class Simulation {
       tasks = workload.nextSlot();
       world.startSlot(nowS, tasks);
     } while (pace.perTask && tasks.isEmpty() && slot < last);
-    turn = 0;
-    if (scenario.staggered && !tasks.isEmpty()) {
+    if (scenario.pattern == Scenario.Pattern.TOGETHER || tasks.isEmpty()) {
+      await(tasks);
+    } else {
       awaitFirstOf(tasks);
-    } else if (pace.deadlineFirst) {
-      tasks.sort(Comparator.comparingDouble(task -> task.deadlineS));
     }
   }
 }

@@ -14,5 +14,7 @@ public enum Status {
   /** The reservations would have ended after the deadline. */
   DEADLINE,
   /** The computing vehicle's battery was empty. */
-  BATTERY_EMPTY
+  BATTERY_EMPTY,
+  /** The task's vehicle, or the one that computed for it, left the road. */
+  OFF_ROAD
 }

@@ -30,11 +30,11 @@ public final class Task {
   Vm pickedVm;
   Orchestrator awaited;
 
-  Task(int id, int vehicle, double createdS, Workload from) {
+  Task(int id, int vehicle, int application, double createdS, Workload from) {
     this.id = id;
     this.vehicle = vehicle;
     this.createdS = createdS;
-    application = from.scenario.applicationOf(vehicle);
+    this.application = application;
     Scenario.Application kind = from.scenario.applications.get(application);
     inputBits = kind.inputKb().draw(from.random) * Scenario.BITS_PER_KB;
     outputBits = kind.outputKb().draw(from.random) * Scenario.BITS_PER_KB;

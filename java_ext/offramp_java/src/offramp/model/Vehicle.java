@@ -1,17 +1,14 @@
 package offramp.model;
 
-/** A vehicle's equipment, and its place at the start of the current slot. */
-public final class Vehicle {
+/** A vehicle's equipment, and its place at the current decision. */
+public final class Vehicle extends Place {
   public final int id;
   public final double powerW;
   /** Its own processor, or null. */
   public Server server;
   /** The charge left, from 0 to 1. */
   public double battery;
-  public double xM;
-  public double yM;
-  public double speedMps;
-  /** The edge server of the RSU that covers it. */
+  /** The edge server of the RSU that covers it; null in a gap and off the road. */
   public Server rsu;
 
   /** Whether a task of its own, or a requester that has it alone, occupies it in this slot. */

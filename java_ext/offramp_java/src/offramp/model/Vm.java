@@ -1,21 +1,24 @@
 package offramp.model;
 
-/** A single-core VM's bookings. The host runs its processor. */
+/** A VM's bookings. The host runs its processor. */
 public final class Vm {
   /** Shares add up as integers, so that exactly 100% fits however it was reached. */
   private static final double UNITS_PER_PCT = 1e9;
 
   /** Unique in a simulation, counting from 0. */
   public final int id;
+  /** The speed of each core. */
   public final double gips;
+  public final int cores;
   Server server;
-  /** When its last reservation ends. */
-  double freeS;
+  final Cores reservations;
   private long admitted;
 
-  Vm(int id, double gips) {
+  Vm(int id, double gips, int cores) {
     this.id = id;
     this.gips = gips;
+    this.cores = cores;
+    reservations = new Cores(cores);
   }
 
   private static long units(double sharePct) {

@@ -11,14 +11,22 @@ public final class Workload {
   final Scenario scenario;
   final SplittableRandom random;
   final SplittableRandom luck;
+  private final World world;
+  /** Null where each vehicle has a chance of one task in each slot. */
+  private final Arrivals arrivals;
   private final Queue<List<Task>> drawnAhead = new ArrayDeque<>();
   private int slot;
   private int tasks;
 
-  Workload(Scenario scenario, SplittableRandom random, SplittableRandom luck) {
-    this.scenario = scenario;
+  Workload(World world, SplittableRandom random, SplittableRandom luck) {
+    this.world = world;
+    scenario = world.scenario;
     this.random = random;
     this.luck = luck;
+    arrivals = switch (scenario.pattern) {
+      case PERIODIC, POISSON -> new Arrivals(scenario, random);
+      case TOGETHER, STAGGERED -> null;
+    };
   }
 
   /** Every task of the episode, for a host that schedules them all at its start. */
@@ -33,18 +41,36 @@ public final class Workload {
     return drawnAhead.isEmpty() ? draw() : drawnAhead.remove();
   }
 
-  /** Vehicles take turns to come first: slot k starts from vehicle k mod their number. */
   private List<Task> draw() {
-    int vehicles = scenario.taskVehicles;
-    List<Task> drawn = new ArrayList<>(vehicles);
-    int vehicle = slot % vehicles;
-    for (int turn = 0; turn < vehicles; turn++) {
-      if (random.nextDouble() < scenario.taskProbability) {
-        drawn.add(new Task(tasks++, vehicle, scenario.arrivalS(slot, turn), this));
+    List<Task> drawn = new ArrayList<>(scenario.taskVehicles);
+    if (arrivals == null) {
+      drawInTurn(drawn);
+    } else {
+      for (Arrivals.Arrival arrival : arrivals.in(slot)) {
+        add(drawn, arrival.vehicle(), arrival.application(), arrival.timeS());
       }
-      vehicle = vehicle + 1 == vehicles ? 0 : vehicle + 1;
     }
     slot++;
     return drawn;
+  }
+
+  /** Vehicles take turns to come first: slot k starts from vehicle k mod their number. */
+  private void drawInTurn(List<Task> drawn) {
+    int vehicles = scenario.taskVehicles;
+    int vehicle = slot % vehicles;
+    for (int turn = 0; turn < vehicles; turn++) {
+      if (random.nextDouble() < scenario.taskProbability) {
+        int application = scenario.mixed ? random.nextInt(scenario.applications.size())
+                                         : scenario.applicationOf(vehicle);
+        add(drawn, vehicle, application, scenario.arrivalS(slot, turn));
+      }
+      vehicle = vehicle + 1 == vehicles ? 0 : vehicle + 1;
+    }
+  }
+
+  private void add(List<Task> drawn, int vehicle, int application, double timeS) {
+    if (world.onRoadAt(vehicle, timeS)) {
+      drawn.add(new Task(tasks++, vehicle, application, timeS, this));
+    }
   }
 }

@@ -10,20 +10,22 @@ import java.util.SplittableRandom;
  */
 public final class World {
   public final Scenario scenario;
-  public final Coverage coverage;
-  public final Mobility mobility;
   public final Vehicle[] vehicles;
   public final List<Server> servers = new ArrayList<>();
   public final List<Vm> vms = new ArrayList<>();
+  final HelperIndex helperIndex;
+  private final Mobility mobility;
+  /** Reused for places at other times than the decision's. */
+  private final Place here = new Place();
+  private final Place there = new Place();
 
   World(Scenario scenario, SplittableRandom traffic, SplittableRandom equipment) {
     this.scenario = scenario;
-    coverage = scenario.road;
-    mobility = scenario.road.traffic(scenario.vehicles, traffic);
-    Scenario.Hardware none = new Scenario.Hardware(new Range(0, 0), 0, 0);
+    mobility = new Parking(scenario, traffic);
+    Scenario.Hardware none = new Scenario.Hardware(new Range(0, 0), 0, 1, 0);
     install(Tier.CLOUD, null, scenario.cloud == null ? none : scenario.cloud, equipment);
-    for (int rsu = 0; rsu < coverage.rsus(); rsu++) {
-      install(Tier.EDGE, null, scenario.edge, equipment);
+    for (Site site : scenario.sites) {
+      install(Tier.EDGE, null, site.hardware(), equipment);
     }
     vehicles = new Vehicle[scenario.vehicles];
     for (int id = 0; id < vehicles.length; id++) {
@@ -35,6 +37,7 @@ public final class World {
       }
       vehicles[id] = vehicle;
     }
+    helperIndex = new HelperIndex(scenario, vehicles);
   }
 
   private Server install(
@@ -42,7 +45,7 @@ public final class World {
     double gips = hardware.gips().draw(random);
     Vm[] own = new Vm[hardware.vms()];
     for (int index = 0; index < own.length; index++) {
-      own[index] = new Vm(vms.size(), gips);
+      own[index] = new Vm(vms.size(), gips, hardware.cores());
       vms.add(own[index]);
     }
     Server server = new Server(servers.size(), tier, vehicle, own, hardware.powerW());
@@ -69,14 +72,48 @@ public final class World {
     return edge.id - 1;
   }
 
-  Server coveringAt(Vehicle vehicle, double timeS) {
-    return edge(coverage.rsuAt(mobility.xM(vehicle.id, timeS), mobility.yM(vehicle.id, timeS)));
+  private Place placeAt(int vehicle, double timeS) {
+    mobility.locate(vehicle, timeS, here);
+    return here;
   }
 
-  boolean linkedAt(Vehicle one, Vehicle other, double timeS) {
+  private int servingOrNearestRsu(Place place) {
+    int rsu = scenario.coverage.rsuAt(place);
+    if (rsu != Coverage.NONE) {
+      return rsu;
+    }
+    Nearest nearest = new Nearest(1);
+    scenario.siteIndex.offerNear(place.xM, place.yM, nearest);
+    return nearest.id(0);
+  }
+
+  /** The RSU that serves the vehicle then or, in a gap, the nearest. */
+  public int rsuFor(int vehicle, double timeS) {
+    return servingOrNearestRsu(placeAt(vehicle, timeS));
+  }
+
+  /** That RSU's server, at the current decision. */
+  Server edgeFor(Vehicle vehicle) {
+    return edge(servingOrNearestRsu(vehicle));
+  }
+
+  boolean onRoadAt(int vehicle, double timeS) {
+    return scenario.area.loop() || placeAt(vehicle, timeS).onRoad;
+  }
+
+  boolean inGapAt(int vehicle, double timeS) {
+    return scenario.coverage.rsuAt(placeAt(vehicle, timeS)) == Coverage.NONE;
+  }
+
+  boolean reachesAt(int vehicle, Server edge, double timeS) {
+    return scenario.coverage.reaches(rsuOf(edge), placeAt(vehicle, timeS));
+  }
+
+  boolean linkedAt(int one, int other, double timeS) {
+    mobility.locate(one, timeS, here);
+    mobility.locate(other, timeS, there);
     return Geometry.linked(
-        mobility.aheadM(mobility.xM(one.id, timeS), mobility.xM(other.id, timeS)),
-        mobility.yM(other.id, timeS) - mobility.yM(one.id, timeS), scenario.v2vRangeM);
+        scenario.area.aheadM(here.xM, there.xM), there.yM - here.yM, scenario.v2vRangeM);
   }
 
   void startSlot(double timeS, List<Task> tasks) {
@@ -98,13 +135,13 @@ public final class World {
       server.covered = 0;
     }
     for (Vehicle vehicle : vehicles) {
-      vehicle.xM = mobility.xM(vehicle.id, timeS);
-      vehicle.yM = mobility.yM(vehicle.id, timeS);
-      vehicle.speedMps = mobility.speedMps(vehicle.id, timeS);
-      vehicle.rsu = edge(coverage.rsuAt(vehicle.xM, vehicle.yM));
-      if (vehicle.id < scenario.taskVehicles) {
+      mobility.locate(vehicle.id, timeS, vehicle);
+      int rsu = vehicle.onRoad ? scenario.coverage.rsuAt(vehicle) : Coverage.NONE;
+      vehicle.rsu = rsu == Coverage.NONE ? null : edge(rsu);
+      if (vehicle.rsu != null && vehicle.id < scenario.taskVehicles) {
         vehicle.rsu.covered++;
       }
     }
+    helperIndex.update();
   }
 }

@@ -1,0 +1,21 @@
+# Three-tier's tasks in a SUMO street grid, with unequal RSUs, gaps in coverage and fading.
+#
+# Neither paper has this scenario, so every change to three-tier is ours.
+extends: three-tier
+vehicles: 30  # ours
+service_vehicles: 14  # ours
+parked_vehicles: 6  # ours
+road:
+  trace: city.fcd.xml.gz  # ours
+  rsu_radius_m: 280  # ours
+  sites:  # ours
+    - {x_m: 600, y_m: 400, radius_m: 330, cores: 2, power_w: 60}
+    - {x_m: 200, y_m: 200}
+    - {x_m: 200, y_m: 600}
+    - {x_m: 1000, y_m: 200, vms: 2}
+    - {x_m: 1000, y_m: 600}
+    - {x_m: 600, y_m: 800, radius_m: 200, gips: 25, power_w: 25}
+radio:
+  v2i: {fading: rayleigh}  # ours
+  v2v: {fading: rayleigh}  # ours
+  v2v_range_m: 250  # ours

@@ -6,21 +6,23 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from offramp.layout import CLOUD, NOBODY, Outcomes, State, Status
+from offramp.road_views import MARGIN, WIDTH, MapView, StripView
 from offramp.vector import VectorEnv
 
-WIDTH, HEIGHT, MARGIN = 960, 400, 40
 COLOURS = {"cloud": "#0072b2", "edge": "#009e73", "vehicle": "#e69f00", "local": "#cc79a7"}
-_INK, _ASPHALT, _UNSENT = "#222222", "#dddddd", "#d55e00"
-_ROW_Y = {"cloud": 75, "edge": 150, "vehicle": 335}
-_ROAD_Y, _ROAD_HALF = 245, 22
+_INK, _UNSENT = "#222222", "#d55e00"
 
 
 class Picture:
-    """Call `record` after each step. Vehicles that serve are drawn in a row below the road."""
+    """Call `record` after each step."""
 
     def __init__(self, env: VectorEnv, index: int = 0) -> None:
         self._env, self._index = env, index
         self._font = ImageFont.load_default(14)
+        trace = env.batch.trace
+        self._view = MapView(env.scenario, trace) if trace else StripView(env.scenario)
+        self._ground = Image.new("RGB", (WIDTH, self._view.height), "white")
+        self._view.draw_ground(ImageDraw.Draw(self._ground))
         self._slot = -1
         self._places: dict[int, tuple[float, float]] = {}
         self._parts: list[tuple[int, int, float, bool]] = []
@@ -38,36 +40,24 @@ class Picture:
         for row, part in np.argwhere((orders.share[index] > 0) & before.active[index, :, None]):
             server, share = int(orders.server[index, row, part]), orders.share[index, row, part]
             local = server != NOBODY and server == before.own_server[index, row]
+            if before.rsu[index, row] == NOBODY and server <= before.scenario.road.rsus:
+                server = NOBODY
             self._parts.append((int(before.vehicle[index, row]), server, share, local))
         self._ended.update((outcomes.status[outcomes.env == index] == Status.COMPLETED).tolist())
 
     def _locate(self, state: State) -> dict[int, tuple[float, float]]:
-        road, index = state.scenario.road, self._index
-        low, high = min(road.lanes_y_m), max(road.lanes_y_m)
-        across = (state.y_m[index] - (low + high) / 2) / (high - low + 2 * road.lane_width_m or 1)
-        x = MARGIN + state.x_m[index] / road.length_m * (WIDTH - 2 * MARGIN)
-        places = zip(x.tolist(), (_ROAD_Y + across * _ROAD_HALF).tolist(), strict=True)
-        return dict(zip(state.vehicle[index].tolist(), places, strict=True))
+        seen = self._index, state.on_road[self._index]
+        x, y = self._view.pixels(state.x_m[seen], state.y_m[seen])
+        places = zip(x.tolist(), y.tolist(), strict=True)
+        return dict(zip(state.vehicle[seen].tolist(), places, strict=True))
 
-    def _server(self, server: int) -> tuple[str, float, float]:
-        """Its tier, and the middle and half the width of its box."""
-        scenario = self._env.scenario
-        rsus = scenario.road.rsus
-        if server == CLOUD:
-            return "cloud", WIDTH / 2, 60
-        if server <= rsus:
-            tier, place, count = "edge", server - 1, rsus
-        else:
-            tier, place, count = "vehicle", server - rsus - 1, scenario.servers - rsus - 1
-        room = (WIDTH - 2 * MARGIN) / count
-        return tier, MARGIN + (place + 0.5) * room, min(22, 0.4 * room)
+    def _colour(self, server: int) -> str:
+        rsus = self._env.scenario.road.rsus
+        return COLOURS["cloud" if server == CLOUD else "edge" if server <= rsus else "vehicle"]
 
     def draw(self, state: State) -> Image.Image:
-        image = Image.new("RGB", (WIDTH, HEIGHT), "white")
+        image = self._ground.copy()
         pen = ImageDraw.Draw(image)
-        pen.rectangle(
-            (MARGIN, _ROAD_Y - _ROAD_HALF, WIDTH - MARGIN, _ROAD_Y + _ROAD_HALF), _ASPHALT
-        )
         self._draw_tasks(pen, state)
         self._draw_servers(pen, state)
         status = (
@@ -77,11 +67,7 @@ class Picture:
         pen.text((MARGIN, 16), status, _INK, self._font)
         for place, (name, colour) in enumerate((COLOURS | {"no link": _UNSENT}).items()):
             pen.text((WIDTH - MARGIN - 330 + 70 * place, 16), name, colour, self._font)
-        note = (
-            f"Road of {state.scenario.road.length_m:,g} m. Lines are the latest slot's tasks; "
-            "boxes fill with load. Vehicles' processors are in the bottom row."
-        )
-        pen.text((MARGIN, HEIGHT - 30), note, _INK, self._font)
+        pen.text((MARGIN, image.height - 30), self._view.note, _INK, self._font)
         return image
 
     def _draw_tasks(self, pen: ImageDraw.ImageDraw, state: State) -> None:
@@ -90,17 +76,18 @@ class Picture:
             x, y = places[vehicle]
             if local or server == NOBODY:
                 pen.ellipse((x - 9, y - 9, x + 9, y + 9), COLOURS["local"] if local else _UNSENT)
-            else:
-                tier, to_x, _ = self._server(server)
-                pen.line((x, y, to_x, _ROW_Y[tier]), COLOURS[tier], 1 + round(share))
+            elif state.server_present[self._index, server]:
+                box = self._view.box(server, state, self._index)
+                pen.line((x, y, box.x, box.y), self._colour(server), 1 + round(share))
+        wide, high = self._view.vehicle_half
         for x, y in places.values():
-            pen.rectangle((x - 5, y - 3, x + 5, y + 3), _INK)
+            pen.rectangle((x - wide, y - high, x + wide, y + high), _INK)
 
     def _draw_servers(self, pen: ImageDraw.ImageDraw, state: State) -> None:
-        scenario = state.scenario
-        busy = np.maximum(state.load, state.backlog_s / scenario.slot_s)[self._index].clip(0, 1)
-        for server in range(scenario.cloud is None, scenario.servers):
-            tier, x, half = self._server(server)
-            top, bottom = _ROW_Y[tier] - 15, _ROW_Y[tier] + 15
-            pen.rectangle((x - half, top, x + half, bottom), "white", COLOURS[tier])
-            pen.rectangle((x - half, bottom - 30 * busy[server], x + half, bottom), COLOURS[tier])
+        index, slot_s = self._index, state.scenario.slot_s
+        busy = np.maximum(state.load, state.backlog_s / slot_s)[index].clip(0, 1)
+        for server in np.flatnonzero(state.server_present[index]).tolist():
+            x, y, wide, high = self._view.box(server, state, index)
+            bottom, colour = y + high, self._colour(server)
+            pen.rectangle((x - wide, y - high, x + wide, bottom), "white", colour)
+            pen.rectangle((x - wide, bottom - 2 * high * busy[server], x + wide, bottom), colour)

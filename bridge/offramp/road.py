@@ -16,19 +16,19 @@ TRACE_KEYS = ("trace_start_s", "trace_gap_s", "trace_shuffle")
 
 class Site(Settings):
     x_m: Coordinate
-    """The RSU's place."""
+    """The RSU's x."""
     y_m: Coordinate | None = None
-    """Null means `road.rsu_y_m`."""
+    """Its y. Null means `road.rsu_y_m`."""
     radius_m: Positive | None = None
-    """Null means `road.rsu_radius_m`."""
+    """Radius of its coverage. Null means `road.rsu_radius_m`."""
     gips: Gips | None = None
-    """Null means `edge.gips`."""
+    """Speed of each core. Null means `edge.gips`."""
     vms: Vms | None = None
-    """Null means `edge.vms`."""
+    """VMs in its server. Null means `edge.vms`."""
     cores: Cores | None = None
-    """Null means `edge.cores`."""
+    """Cores in each VM. Null means `edge.cores`."""
     power_w: Amount | None = None
-    """Null means `edge.power_w`."""
+    """Power of a core while it computes. Null means `edge.power_w`."""
 
 
 class Circle(NamedTuple):

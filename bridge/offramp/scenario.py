@@ -7,7 +7,18 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from offramp.errors import SettingError
-from offramp.quantities import Amount, Coordinate, Cores, Gips, Positive, PositiveRange, Range, Share, ShareRange, Vms
+from offramp.quantities import (
+    Amount,
+    Coordinate,
+    Cores,
+    Gips,
+    Positive,
+    PositiveRange,
+    Range,
+    Share,
+    ShareRange,
+    Vms,
+)
 from offramp.quantities import Percent as Percent
 from offramp.road import Road, laid_over
 from offramp.settings import Settings, find_yaml, merged, read_yaml

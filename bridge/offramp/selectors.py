@@ -24,7 +24,9 @@ def _fixed(state: State, tier: Array) -> Array:
     edge = state.rsu
     if state.scenario.road.covered_by_circles:
         nearest = state.edge_distance_m.argmin(axis=2, keepdims=True)
-        edge = np.where(edge == NOBODY, np.take_along_axis(state.edge_server, nearest, 2)[..., 0], edge)
+        edge = np.where(
+            edge == NOBODY, np.take_along_axis(state.edge_server, nearest, 2)[..., 0], edge
+        )
     server = np.where(tier == Tier.EDGE, edge, np.where(tier == Tier.CLOUD, CLOUD, NOBODY))
     return np.where(tier == Tier.LOCAL, state.own_server, server)
 

@@ -240,6 +240,20 @@ def bench(
     run_benchmarks(_console(), names or [], json)
 
 
+@app.command("scenario")
+def print_scenario(
+    name: Scenario = "three-tier",
+    schema: Annotated[bool, Option("--schema", help="Prints the JSON schema instead.")] = False,
+    keys: Annotated[bool, Option("--keys", help="Prints a table of every key instead.")] = False,
+) -> None:
+    """Print a scenario as a commented file to start from."""
+    from offramp_experiments.scenario_keys import json_schema, key_table
+    from offramp_experiments.scenario_template import template
+
+    text = json_schema() if schema else key_table() if keys else template(name)
+    sys.stdout.buffer.write(text.encode())  # Files are read as UTF-8 in every locale.
+
+
 def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

@@ -2,23 +2,27 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from offramp import load_scenario
+from offramp import Scenario, load_scenario
 from offramp.scenario import BUNDLED
 from offramp.settings import flattened
 
 if TYPE_CHECKING:
+    from offramp.attach import Application
     from offramp_experiments.study import Cell
 
 _LINE = re.compile(r"(?P<indent> *)(?P<key>\w+):(?P<value>[^#]*)(# (?P<source>.*))?")
 
 
 def sources(name: str) -> dict[str, str]:
-    """By dotted key. A section's source holds for all its keys."""
+    """By dotted key. A section's source holds for all its keys. Empty unless it is bundled."""
     found: dict[str, str] = {}
+    if name not in {file.stem for file in BUNDLED.glob("*.yaml")}:
+        return found
     path: list[str] = []
     for line in (BUNDLED / f"{name}.yaml").read_text(encoding="utf-8").splitlines():
         if not (match := _LINE.fullmatch(line)):
@@ -31,13 +35,32 @@ def sources(name: str) -> dict[str, str]:
     return found
 
 
-def _source_of(key: str, known: dict[str, str]) -> str:
+def source_of(key: str, known: dict[str, str], unknown: str = "default") -> str:
     while key and key not in known:
         key = key.rpartition(".")[0]
-    return known.get(key, "default")
+    return known.get(key, unknown)
+
+
+def _used_values(scenario: "Scenario | Application") -> dict[str, Any]:
+    """Under dotted keys, with a key for each of a road's sites."""
+    values = scenario.model_dump()
+    if isinstance(scenario, Scenario):
+        road = values["road"]
+        for key in scenario.road.unused_keys:
+            del road[key]
+        if road["sites"]:
+            road["sites"] = {
+                index: ", ".join(
+                    f"{key} {_text(own)}" for key, own in site.items() if own is not None
+                )
+                for index, site in enumerate(road["sites"])
+            }
+    return flattened(values)
 
 
 def _text(value: Any) -> str:
+    if isinstance(value, Path):
+        return value.name
     if isinstance(value, tuple):
         return "[" + ", ".join(map(_text, value)) + "]"
     return f"{value:.10g}" if isinstance(value, float) else "none" if value is None else str(value)
@@ -50,13 +73,12 @@ def parameter_table(cells: Sequence["Cell"]) -> pd.DataFrame:
     rows = []
     for experiment, by_setting in experiments.items():
         name = next(iter(by_setting.values())).scenario_name
-        bundled = name in {file.stem for file in BUNDLED.glob("*.yaml")}
-        known = sources(name) if bundled else {}
-        original = flattened(load_scenario(name).model_dump()) if bundled else {}
-        used = [flattened(cell.scenario.model_dump()) for cell in by_setting.values()]
+        known = sources(name)
+        original = _used_values(load_scenario(name)) if known else {}
+        used = [_used_values(cell.scenario) for cell in by_setting.values()]
         for key in dict.fromkeys(key for values in used for key in values if key != "format"):
             values = list(dict.fromkeys(one.get(key) for one in used))
             unchanged = key in original and values == [original[key]]
-            source = _source_of(key, known) if unchanged else "this study"
+            source = source_of(key, known) if unchanged else "this study"
             rows.append((experiment, key, "; ".join(map(_text, values)), source))
     return pd.DataFrame(rows, columns=["experiment", "key", "text", "source"])

@@ -1,10 +1,15 @@
 """Records one episode for the report's picture of the road."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from offramp import State
 from offramp.layout import Array
+from offramp.traces import trace_of
+
+_STREET_CELLS_ACROSS = 80
 
 
 class RoadWatcher:
@@ -23,21 +28,26 @@ class RoadWatcher:
         if state.slot[0] == scenario.slots // 2:
             self._places.append(np.stack([state.x_m[0], state.y_m[0]], axis=1)[state.active[0]])
 
-    def table(self) -> pd.DataFrame:
+    def _ground(self) -> dict[str, Any]:
+        """Points on a trace's streets, or the middles of the loop's segments."""
+        if trace := trace_of(self._scenario):
+            x_m, y_m = trace.streets_m(_STREET_CELLS_ACROSS).T
+            return {"kind": "street", "x_m": x_m, "y_m": y_m}
         road = self._scenario.road
-        kind = "load" if self._scenario.discipline == "shared" else "backlog_s"
-        rsus = {
-            "kind": kind,
-            "x_m": (np.arange(road.rsus) + 0.5) * road.length_m / road.rsus,
-            "y_m": road.rsu_y_m,
-            "value": np.mean(self._loads, axis=0),
-        }
         speeds = np.array(road.segment_speeds_kmh) * np.mean(road.speed_factor)
-        segments = {
+        return {
             "kind": "speed_kmh",
             "x_m": (np.arange(len(speeds)) + 0.5) * road.length_m / len(speeds),
             "value": speeds,
         }
+
+    def table(self) -> pd.DataFrame:
+        road = self._scenario.road
+        kind = "load" if self._scenario.discipline == "shared" else "backlog_s"
+        x_m, y_m, radius_m = np.transpose(road.circles())
+        rsus = {"kind": kind, "x_m": x_m, "y_m": y_m, "value": np.mean(self._loads, axis=0)}
+        circles = [rsus | {"kind": "radius_m", "value": radius_m}] * road.covered_by_circles
         x_m, y_m = np.concatenate([np.empty((0, 2)), *self._places]).T
         vehicles = {"kind": "vehicle", "x_m": x_m, "y_m": y_m}
-        return pd.concat([pd.DataFrame(part) for part in (rsus, segments, vehicles)])
+        parts = (rsus, *circles, self._ground(), vehicles)
+        return pd.concat([pd.DataFrame(part) for part in parts])

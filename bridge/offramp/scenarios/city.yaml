@@ -16,6 +16,8 @@ road:
     - {x_m: 1000, y_m: 600}
     - {x_m: 600, y_m: 800, radius_m: 200, gips: 25, power_w: 25}
 radio:
-  v2i: {fading: rayleigh}  # ours
-  v2v: {fading: rayleigh}  # ours
+  v2i:
+    fading: rayleigh  # ours
+  v2v:
+    fading: rayleigh  # ours
   v2v_range_m: 250  # ours

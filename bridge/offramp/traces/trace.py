@@ -1,5 +1,6 @@
 """Checks and sorts a trace's samples, and finds each vehicle's stays on the road."""
 
+import warnings
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 from offramp.errors import SettingError
 from offramp.layout import Array
 from offramp.quantities import MAX_COORDINATE_M
+from offramp.road import Circle
 from offramp.scenario import Scenario
 from offramp.traces.files import read_samples
 from offramp.traces.samples import Samples, TraceError
@@ -141,6 +143,12 @@ def _remembered(path: Path, gap_s: float | None, version: tuple[int, int]) -> Tr
     return load_trace(path, gap_s)
 
 
+def _reaches_bounds(circles: list[Circle], trace: Trace) -> bool:
+    table = np.array(circles)
+    outside_m = table[:, :2] - table[:, :2].clip(trace.bounds_m[:2], trace.bounds_m[2:])
+    return bool((np.hypot(*outside_m.T) <= table[:, 2]).any())
+
+
 def trace_of(scenario: Scenario) -> Trace | None:
     """The scenario's trace, if it has one, once it is known to hold such an episode."""
     road, path = scenario.road, scenario.road.trace
@@ -162,4 +170,7 @@ def trace_of(scenario: Scenario) -> Trace | None:
             f"{path} lasts {trace.duration_s:g} s, and the last slot would start at "
             f"{last_slot_s:g} s; lower slots{' or road.trace_start_s' * bool(road.trace_start_s)}."
         )
+    if not _reaches_bounds(road.circles(), trace):
+        where = "x from {0:g} to {2:g} m and y from {1:g} to {3:g} m".format(*trace.bounds_m)
+        warnings.warn(f"No RSU in road.sites covers {path}, which has {where}.", stacklevel=1)
     return trace

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from offramp import Outcomes, load_scenario
+from offramp import Outcomes, Tier, load_scenario, vector_env
 from offramp.hosts import find_host
 from offramp.layout import State
 from offramp_agents.registry import AgentSpec
@@ -49,6 +49,15 @@ def finish(env, act, seed=0):
     ended = Outcomes.joined(steps)
     order = np.lexsort((ended.task, ended.env))
     return Outcomes({name: array[order] for name, array in ended.arrays.items()})
+
+
+def states_of(scenario, envs, tier=Tier.EDGE, **changes):
+    """The state at each decision of episodes in which every task goes to one tier."""
+    with vector_env(scenario, envs, autoreset=False, **changes) as env:
+        _, info = env.reset(seed=0)
+        while not info["state"].over.all():
+            yield info["state"]
+            *_, info = env.step(np.full(info["active"].shape, tier))
 
 
 def assert_same(one, other):

@@ -11,7 +11,7 @@ from support import assert_same, finish
 
 @st.composite
 def scenarios(draw):
-    name = draw(st.sampled_from(["three-tier", "partial", "combined"]))
+    name = draw(st.sampled_from(["three-tier", "partial", "combined", "city"]))
     changes = {
         "vehicles": draw(st.integers(1, 40)),
         "slots": draw(st.integers(1, 25)),
@@ -23,8 +23,21 @@ def scenarios(draw):
         "pace": draw(st.sampled_from(["slot", "task"])),
         "order": draw(st.sampled_from(["turns", "deadline"])),
     }
+    if name == "city":
+        del changes["road.rsus"]
+    elif draw(st.booleans()):
+        changes["road.rsu_radius_m"] = draw(st.sampled_from([15, 300]))
+    if draw(st.booleans()):
+        changes |= {
+            "arrivals": draw(st.sampled_from(["staggered", "periodic", "poisson"])),
+            "slotted": draw(st.booleans()),
+            "application_mix": draw(st.sampled_from(["one", "all"])),
+            "slots": min(changes["slots"], 6),
+        }
+    changes["edge.cores"] = draw(st.sampled_from([1, 3]))
     if name != "partial":
         changes["service_vehicles"] = draw(st.integers(0, 20))
+        changes["parked_vehicles"] = draw(st.integers(0, changes["service_vehicles"]))
         if draw(st.booleans()):  # Identical tasks, so that many events tie.
             task = {"input_kb": 1000, "output_kb": 0, "length_gi": 5}
             changes["applications"] = dict.fromkeys(

@@ -16,6 +16,7 @@ TRACES = {
     "three-tier-overload": ("edge,selector=ss-live", "three-tier", {"slots": 8, "vehicles": 40}),
     "partial-grid": ("grid", "partial", {"slots": 20}),
     "combined-equal-finish": ("equal-finish", "combined", {"slots": 10, "battery.capacity_j": 60}),
+    "city-randomss": ("randomss", "city", {"slots": 15, "slot_s": 2, "arrivals": "poisson"}),
 }
 
 
@@ -41,6 +42,7 @@ def test_engine_matches_the_recorded_trace(name):
         ("randomss,selector=ss-live", "three-tier", 32),
         ("grid", "partial", 136),
         ("equal-finish", "combined", 21),
+        ("randomss", "city", 40),
     ],
 )
 def test_every_task_ends_alike(edgecloudsim, agent, scenario, episodes):

@@ -70,12 +70,30 @@ def test_a_bad_file_names_the_cause(tmp_path, content, cause):
         ("discipline=reserved", "not shared"),
         ("slots=1000000", "limit"),
         ("edge.gips=40e9", "edge.*limit"),
+        ("road.sites=[{x_m: 1, radius: 5}]", "'road.sites.0.radius'; did you mean 'radius_m'"),
+        ("road.sites=[{x_m: 1, radius_m: -5}]", "road.sites.0.radius_m.*greater than 0"),
+        ("road.sites=[{x_m: 1}]", "sites.0 needs a radius_m"),
+        ("road.sites=[{x_m: 2e4, radius_m: 5}]", "sites.0.x_m is not on the loop"),
+        ("road.sites=[]", "road.sites.*at least 1"),
+        ("road.sites.3.x_m=5", "road.sites: must be a list"),
+        ("road={rsus: 3, sites: [{x_m: 1, radius_m: 5}]}", "rsus is 3, but `sites` lists 1"),
+        ("road.trace=some.csv", "a trace needs `sites`"),
+        ("parked_vehicles=8", "among the service_vehicles"),
+        ("parked_at_m=[[1, 2]]", "more places"),
+        ("edge={vms: 1000, cores: 1000}", "limit of 1,000,000 cores"),
+        ("applications.navigation.interval_s=1", "needs `arrivals: periodic`"),
+        ("radio.v2i.fading=rice", "'none' or 'rayleigh'"),
         ("selector=ss", "setting of an agent"),
     ],
 )
 def test_a_bad_setting_names_the_cause(assignment, cause):
     with pytest.raises(SettingError, match=cause):
         load_scenario("three-tier", parse_assignments([assignment]))
+
+
+def test_a_dotted_key_changes_one_entry_of_a_list():
+    sites = load_scenario("city", {"road.sites.1.gips": 7}).road.sites
+    assert (len(sites), sites[1].x_m, sites[1].gips) == (6, 200, (7, 7))
 
 
 def test_null_removes_an_application():

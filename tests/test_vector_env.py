@@ -171,7 +171,11 @@ def test_priority_sets_the_service_order():
 
 def test_failures_name_their_cause():
     fast = outcomes_of("randomss", "three-tier", range(3), **{"road.speed_factor": 10})
-    assert set(fast.status) == set(Status) - {Status.DEADLINE, Status.BATTERY_EMPTY, Status.OFF_ROAD}
+    assert set(fast.status) == set(Status) - {
+        Status.DEADLINE,
+        Status.BATTERY_EMPTY,
+        Status.OFF_ROAD,
+    }
     handed_over = fast.status == Status.HANDOVER
     assert (fast.tier_share[handed_over, Tier.VEHICLE] == 0).all()
     assert (fast.tier_share[fast.status == Status.V2V_LOST, Tier.VEHICLE] == 1).all()

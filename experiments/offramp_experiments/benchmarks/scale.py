@@ -1,7 +1,7 @@
 """The cost of a decision on a road ten times the size, and of loading a trace ten times as long.
 
 Rates are per second of processor time. Each case runs in a process of its own, and its memory is
-that of Python and the JVM together or, for loading, the most that the load adds.
+the most seen in Python and the JVM together or, for loading, the most that the load adds.
 """
 
 import multiprocessing
@@ -22,7 +22,7 @@ from offramp.builds import linked_builds
 from offramp.traces import load_trace
 from offramp_experiments.benchmarks import Timing
 
-_DECISIONS = {"builtin": 3_200_000, "edgecloudsim": 640_000}
+_DECISIONS = {"builtin": 960_000, "edgecloudsim": 640_000}
 _BLOCK_M = 700
 _TRACE_S = 100
 
@@ -64,14 +64,16 @@ def _decide(scenario: Scenario, host: str) -> tuple[float, float]:
     steps = _DECISIONS[host] // scenario.vehicles
     with VectorEnv(scenario, Interface(), 1, host) as env:
         processes = psutil.Process(), psutil.Process(env.batch.jvm.process.pid)
-        _, info = env.reset(seed=0)
+        (_, info), most_bytes = env.reset(seed=0), 0
         for _ in ("warm up", "measure"):
             started_s, decisions = sum(sum(one.cpu_times()[:2]) for one in processes), 0
-            for _ in range(steps):
+            for step in range(steps):
                 decisions += int(info["active"].sum())
                 *_, info = env.step((info["state"].luck * 3).astype(int))
+                if step % scenario.slots == scenario.slots - 2:
+                    most_bytes = max(most_bytes, sum(one.memory_info().rss for one in processes))
         spent_s = sum(sum(one.cpu_times()[:2]) for one in processes) - started_s
-        return decisions / spent_s, sum(one.memory_info().rss for one in processes) / 1e6
+        return decisions / spent_s, most_bytes / 1e6
 
 
 def _load(path: Path) -> tuple[float, float]:

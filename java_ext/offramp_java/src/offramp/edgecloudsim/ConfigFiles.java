@@ -94,14 +94,13 @@ final class ConfigFiles {
       Site site = scenario.sites.get(rsu);
       Scenario.Hardware edge = site.hardware();
       String vm = "<VM vmm='Xen'>" + machine(edge.cores(), mips(edge)) + "</VM>";
-      String host = tag(
-          "host", machine(edge.vms() * edge.cores(), mips(edge)) + tag("VMs", vm.repeat(edge.vms())));
+      String host = tag("host",
+          machine(edge.vms() * edge.cores(), mips(edge)) + tag("VMs", vm.repeat(edge.vms())));
       xml.append("<datacenter arch='x86' os='Linux' vmm='Xen'>")
           .append(tag("costPerBw", 0) + tag("costPerSec", 0))
           .append(tag("costPerMem", 0) + tag("costPerStorage", 0))
           .append(tag("location",
-              tag("x_pos", (int) site.xM())
-                  + tag("y_pos", (int) site.yM()) + tag("wlan_id", rsu)
+              tag("x_pos", (int) site.xM()) + tag("y_pos", (int) site.yM()) + tag("wlan_id", rsu)
                   + tag("attractiveness", 0)))
           .append(tag("hosts", host))
           .append("</datacenter>");

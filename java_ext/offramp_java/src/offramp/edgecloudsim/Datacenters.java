@@ -65,8 +65,8 @@ final class Datacenters {
       // A core reports whole MIPS, and a VM that asks for more is never created.
       cores.add(new Pe(core, new PeProvisionerSimple(Math.ceil(server.gips * 1000))));
     }
-    H host = maker.make(hosts++, new RamProvisionerSimple(room), new BwProvisionerSimple(room), room,
-        cores, new VmSchedulerSpaceShared(cores));
+    H host = maker.make(hosts++, new RamProvisionerSimple(room), new BwProvisionerSimple(room),
+        room, cores, new VmSchedulerSpaceShared(cores));
     hostsByServer[server.id] = host;
     return host;
   }
@@ -87,8 +87,8 @@ final class Datacenters {
   <V extends Vm> List<V> vms(Server server, int brokerId, VmMaker<V> maker) {
     List<V> made = new ArrayList<>();
     for (offramp.model.Vm modelled : server.vms) {
-      V vm = maker.make(
-          modelsByVmId.size(), brokerId, server.gips * 1000, server.cores, 1, 1, 1, "Xen", scheduler(server));
+      V vm = maker.make(modelsByVmId.size(), brokerId, server.gips * 1000, server.cores, 1, 1, 1,
+          "Xen", scheduler(server));
       vmsByModelId[modelled.id] = vm;
       modelsByVmId.add(modelled);
       homesByVmId.add(hostsByServer[server.id].getDatacenter());

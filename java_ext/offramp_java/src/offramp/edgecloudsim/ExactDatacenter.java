@@ -6,6 +6,7 @@ import org.cloudbus.cloudsim.Datacenter;
 import org.cloudbus.cloudsim.DatacenterCharacteristics;
 import org.cloudbus.cloudsim.Vm;
 import org.cloudbus.cloudsim.VmAllocationPolicy;
+import org.cloudbus.cloudsim.core.CloudSim;
 import org.cloudbus.cloudsim.core.CloudSimTags;
 import org.cloudbus.cloudsim.core.SimEvent;
 
@@ -21,6 +22,13 @@ final class ExactDatacenter extends Datacenter {
   ExactDatacenter(String name, DatacenterCharacteristics characteristics, VmAllocationPolicy policy)
       throws Exception {
     super(name, characteristics, policy, List.of(), 0);
+  }
+
+  /** Each tick, CloudSim searches the event queue for every entity that is not waiting. */
+  @Override
+  public void run() {
+    super.run();
+    waitForEvent(CloudSim.SIM_ANY);
   }
 
   private static ExactScheduler schedulerOf(Vm vm) {

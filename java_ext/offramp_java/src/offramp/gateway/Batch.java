@@ -33,7 +33,8 @@ public final class Batch {
     Settings from = Settings.parse(settings);
     SharedArrays arrays = new SharedArrays(file, from.section("layout"));
     this.classPath = classPath;
-    scenario = new Scenario(from.section("scenario"), from.has("layout.trace") ? traceIn(arrays) : null);
+    scenario =
+        new Scenario(from.section("scenario"), from.has("layout.trace") ? traceIn(arrays) : null);
     pace = new Simulation.Pace(from.flag("per_task"), from.flag("deadline_first"));
     threads = from.count("threads");
     orders = new OrderReader(arrays);
@@ -66,6 +67,7 @@ public final class Batch {
         state.write(env, simulations[env]);
       }
     });
+    Heap.trim();
   }
 
   /**

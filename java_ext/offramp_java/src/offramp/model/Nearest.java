@@ -37,7 +37,8 @@ public final class Nearest {
 
   private boolean dropFartherThan(int id, double distanceM) {
     int farthest = farthest();
-    if (distancesM[farthest] < distanceM || distancesM[farthest] == distanceM && ids[farthest] < id) {
+    if (distancesM[farthest] < distanceM
+        || distancesM[farthest] == distanceM && ids[farthest] < id) {
       return false;
     }
     size--;

@@ -119,7 +119,8 @@ public abstract class Offloading {
     if (part.tier != Tier.VEHICLE) {
       part.radio = owner.rsu;
       part.soloRateBps = links.v2iRateBps(owner, part.task);
-    } else if (part.server != null && links.canHelp(owner, part.server.vehicle, part.task.deadlineS)) {
+    } else if (part.server != null
+        && links.canHelp(owner, part.server.vehicle, part.task.deadlineS)) {
       part.radio = part.server;
       part.soloRateBps = links.v2vRateBps(owner, part.server.vehicle, part.task);
       part.offRoadS = Math.min(part.offRoadS, part.server.vehicle.leavesS);

@@ -29,7 +29,8 @@ final class ReservedOffloading extends Offloading {
 
   private static double finishS(Part part) {
     Vm vm = part.server.nextVm(part.task);
-    return ReservedProcessor.finishS(vm.reservations.nextFreeS(), part.arrivalS, part.lengthGi, vm.gips);
+    return ReservedProcessor.finishS(
+        vm.reservations.nextFreeS(), part.arrivalS, part.lengthGi, vm.gips);
   }
 
   /** Partial Eq. 17, 18 and 19. */

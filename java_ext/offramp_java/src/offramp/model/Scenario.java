@@ -17,7 +17,8 @@ public final class Scenario {
       Settings share = from.section("vm_share_pct");
       double onVehicle = share.number("vehicle");
       return new Application(from.range("input_kb"), from.range("output_kb"),
-          from.range("length_gi"), from.range("deadline_s"), from.number("interval_s"), from.number("sensitivity"),
+          from.range("length_gi"), from.range("deadline_s"), from.number("interval_s"),
+          from.number("sensitivity"),
           new double[] {share.number("cloud"), share.number("edge"), onVehicle, onVehicle});
     }
   }
@@ -138,7 +139,8 @@ public final class Scenario {
 
   /** When the vehicle that has this turn in a slot makes its task. */
   double arrivalS(int slot, int turn) {
-    return pattern == Pattern.STAGGERED ? Clock.snap((slot + (double) turn / taskVehicles) * slotS) : slotStartS(slot);
+    return pattern == Pattern.STAGGERED ? Clock.snap((slot + (double) turn / taskVehicles) * slotS)
+                                        : slotStartS(slot);
   }
 
   public int applicationOf(int vehicle) {

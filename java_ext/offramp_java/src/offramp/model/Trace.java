@@ -5,7 +5,8 @@ import java.nio.IntBuffer;
 
 /**
  * Recorded positions, by vehicle and then by time, which starts at 0. A vehicle's samples run from
- * its entry in {@code first} to the next entry. {@code leavesS} ends each sample's stay on the road.
+ * its entry in {@code first} to the next entry. {@code leavesS} ends each sample's stay on the
+ * road.
  */
 public record Trace(
     IntBuffer first, DoubleBuffer timeS, DoubleBuffer xM, DoubleBuffer yM, DoubleBuffer leavesS) {

@@ -24,8 +24,7 @@ def _vm_shares(state: State, server: Array) -> tuple[Array, Array]:
     kind = (server > CLOUD).astype(np.intp) + (server > scenario.road.rsus)
     shares = [application.vm_share_pct for application in scenario.applications.values()]
     table = np.array([(share.cloud, share.edge, share.vehicle) for share in shares]) / 100
-    vms = np.array([scenario.cloud.vms if scenario.cloud else 1, scenario.edge.vms, 1])
-    return table[state.application[..., None], kind], vms[kind]
+    return table[state.application[..., None], kind], np.maximum(state.at(state.vms, server), 1)
 
 
 class _Jobs:
@@ -87,7 +86,8 @@ class Forecast:
         self.server = _candidates(state)
         self.way = route(state, self.server)
         self.share, self.vms = _vm_shares(state, self.server)
-        self.gips = np.maximum(state.at(state.gips, self.server), 1e-9)
+        busy_cores = np.minimum(state.cores, 1 + state.job_count / np.maximum(state.vms, 1))
+        self.gips = np.maximum(state.at(state.gips * busy_cores, self.server), 1e-9)
         self._jobs = _Jobs(state)
         self._uploads = state.uploads.copy()
 

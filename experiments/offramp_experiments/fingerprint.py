@@ -20,6 +20,7 @@ from offramp_experiments.study import Cell
 Fingerprint = dict[str, Any]
 _LIBRARIES = ("offramp", "numpy", "torch", "py4j", "pandas")
 _PACKAGES = ("offramp_java", "offramp", "offramp_agents", "offramp_experiments")
+_CODE = (".py", ".java", ".safetensors")
 _MOST_NAMED = 5
 
 
@@ -46,7 +47,7 @@ def build_digest(build: Build) -> str:
 def software() -> dict[str, Any]:
     """offramp's own code counts too, because a checkout changes under one version number."""
     folders = [Path(str(spec.origin)).parent for spec in map(find_spec, _PACKAGES) if spec]
-    code = [file for one in folders for file in files_in(one) if file.suffix in (".py", ".java")]
+    code = [file for one in folders for file in files_in(one) if file.suffix in _CODE]
     return {
         "versions": {"python": platform.python_version()}
         | {name: version(name) for name in _LIBRARIES},

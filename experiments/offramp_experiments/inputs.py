@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,9 +11,9 @@ from offramp import Scenario
 from offramp.attach import Application
 from offramp.builds import Build, build_at
 from offramp_agents import plugins
-from offramp_agents.app_agents import APP_AGENTS, AppAgentSpec
+from offramp_agents.app_agents import AppAgentSpec
 from offramp_agents.checkpoint import DESCRIPTION
-from offramp_agents.recipes import AGENTS
+from offramp_agents.recipes import AGENTS, APP_AGENTS
 from offramp_agents.registry import AgentSpec
 from offramp_agents.stock import StockSpec
 from offramp_experiments.sources import source_files
@@ -25,11 +25,6 @@ _SERVED = ("grpc://", "docker:")
 def files_in(path: Path) -> list[Path]:
     """The file itself, or all files of the folder."""
     return sorted(one for one in (path, *path.rglob("*")) if one.is_file())
-
-
-def _scenario_with(scenario: Scenario, place: Callable[[Path], Path]) -> Scenario:
-    """With `place(file)` for each file that it refers to."""
-    return scenario
 
 
 @dataclass
@@ -56,7 +51,9 @@ class Inputs:
         if isinstance(cell.scenario, Application):
             scenario = self._application(cell.scenario)
         else:
-            scenario = _scenario_with(cell.scenario, self._place)
+            scenario = cell.scenario.with_files(
+                {one: self._place(one) for one in cell.scenario.files()}
+            )
             if isinstance(cell.agent, StockSpec):
                 build = cell.agent.make(cell.scenario).host.build
                 assert build is not None

@@ -1,6 +1,7 @@
 """The network that scores candidates, and its two updates: imitation, then PPO."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,11 +65,21 @@ def scores(network: Stack, features: Array) -> Array:
 
 
 class _Trainer:
-    def __init__(self, features: int, config: ScorerConfig, seed: int) -> None:
+    def __init__(self, features: int, config: ScorerConfig, seed: int, device: str) -> None:
         self.config = config
         self._generator = torch.Generator().manual_seed(seed)
-        self.network = Stack(1, (features, *config.hidden, 1), 0.1, self._generator)
+        self.network = Stack(1, (features, *config.hidden, 1), 0.1, self._generator, device)
         self._optimiser = torch.optim.Adam(self.network.parameters(), fused=True)
+
+    def state(self, rounds: int, episodes: int) -> tuple[Any, ...]:
+        parts = self.network.state_dict(), self._optimiser.state_dict(), self._generator.get_state()
+        return rounds, episodes, *parts
+
+    def resume(self, rounds: int, episodes: int, *parts: Any) -> tuple[int, int]:
+        self.network.load_state_dict(parts[0])
+        self._optimiser.load_state_dict(parts[1])
+        self._generator.set_state(parts[2])
+        return rounds, episodes
 
     def learn(self, number: int, decisions: Decisions, advantage: Array) -> None:
         """One pass over the decisions of round `number`."""
@@ -77,8 +88,9 @@ class _Trainer:
         rate = config.learning_rate * (3 if imitating else 1)
         linear_decay(self._optimiser, rate, number / config.rounds)
         advantage = (advantage / (advantage.std() + 1e-8)).astype(np.float32)
-        columns = [torch.from_numpy(column) for column in (*decisions, advantage)]
-        order = torch.randperm(len(advantage), generator=self._generator)
+        device = self.network.device
+        columns = [torch.as_tensor(column, device=device) for column in (*decisions, advantage)]
+        order = torch.randperm(len(advantage), generator=self._generator).to(device)
         for batch in order.split(config.batch // 8 if imitating else config.batch):
             features, allowed, advice, chosen, old_log_prob, gain = (
                 column.index_select(0, batch) for column in columns
@@ -104,17 +116,18 @@ def train_scorer(
     play: Callable[[Stack, float, int], Round],
 ) -> Stack:
     """`play` gets the network, a load and the first unused seed. The curve shows load 1 alone."""
-    trainer = _Trainer(features, config, training.seed)
-    episodes = 0
+    trainer = _Trainer(features, config, training.seed, training.device)
+    first, episodes = trainer.resume(*saved) if (saved := training.resume()) else (0, 0)
     with one_thread():
-        for number in range(config.rounds):
+        for number in range(first, config.rounds):
             drawn = np.random.default_rng([training.seed, number]).uniform(*config.loads)
             load = drawn if number % 4 else 1
-            played = play(trainer.network, load, training.env_seed + episodes)
+            played = play(trainer.network.on_cpu(), load, training.env_seed + episodes)
             episodes += played.episodes
             if len(played.advantage):
                 trainer.learn(number, played.decisions, played.advantage)
                 if load == 1:
                     training.record(episodes, played.reward, played.ended)
             training.progress((number + 1) / config.rounds)
-    return trainer.network
+            training.snapshot(partial(trainer.state, number + 1, episodes))
+    return trainer.network.on_cpu()

@@ -18,8 +18,9 @@ _TASK_FEATURES, _FIXED_FEATURES, _LIVE_FEATURES = 8, 8, 14
 def _task_features(state: State) -> list[Array]:
     """[envs, rows] each: the task, and how busy the whole road is."""
     scenario = state.scenario
-    slot_gi = state.gips.sum(axis=1, keepdims=True) * scenario.slot_s
-    edge_gi = state.gips[:, 1 : 1 + scenario.road.rsus].mean(axis=1)[:, None] * scenario.slot_s
+    able_gi = state.gips * state.vms * state.cores * state.server_present * scenario.slot_s
+    slot_gi = able_gi.sum(axis=1, keepdims=True)
+    edge_gi = able_gi[:, 1 : 1 + scenario.road.rsus].mean(axis=1, keepdims=True)
     rows = state.active.shape[1]
     return [
         state.per_application("sensitivity"),
@@ -27,9 +28,9 @@ def _task_features(state: State) -> list[Array]:
         squashed(state.length_gi.sum(axis=1, keepdims=True) / slot_gi) * 3 - 1,
         squashed(state.job_work_gi.sum(axis=(1, 2))[:, None] / slot_gi),
         (np.arange(rows) - state.slot[:, None]) % rows / rows,
-        state.at(state.battery, state.own_server),
+        np.where(state.own_server == NOBODY, 1, state.at(state.battery, state.own_server)),
         squashed(state.length_gi / edge_gi) * 2,
-        squashed(state.at(state.covered, state.rsu) / 5),
+        squashed(state.at(state.covered, state.rsu) / 5) * (state.rsu != NOBODY),
     ]
 
 

@@ -38,12 +38,12 @@ class SplitMenu:
         way = branches(state, server)
         alone = replace(way, limit_s=way.limit_s * [1, 1, 0])
         splits = np.concatenate([_splits(one, state.deadline_s) for one in (way, alone)])
-        index = pick(self._offer(state, way, splits))
+        index = pick(self._offer(state, server[..., 1], way, splits))
         declined = (index == len(splits))[:, None, None]
         share = splits[index % len(splits), np.arange(len(index))]
         return Placement(np.where(declined, NOBODY, server), np.where(declined, [1, 0, 0], share))
 
-    def _offer(self, state: State, way: Branches, splits: Array) -> Offer:
+    def _offer(self, state: State, edge: Array, way: Branches, splits: Array) -> Offer:
         slot_s = state.scenario.slot_s
         delay_s, feasible = way.outcome(splits)
         lateness = np.minimum(delay_s / np.maximum(state.deadline_s, 1e-9), 1)
@@ -52,8 +52,8 @@ class SplitMenu:
             squashed(state.deadline_s / slot_s) * 2,
             squashed(way.wait_s[..., 1] / slot_s) * 2,
             squashed(way.compute_s[..., 1] / slot_s * 10),
-            squashed(state.at(state.picks, state.rsu) / 10),
-            squashed(state.at(state.last_slot_picks, state.rsu) / 10),
+            squashed(state.at(state.picks, edge) / 10),
+            squashed(state.at(state.last_slot_picks, edge) / 10),
             squashed(state.helper_count),
         ]
         own = [

@@ -97,6 +97,8 @@ def test_pretrained_fails_less_than_deadline_first():
     ("name", "changes"),
     [
         ("combined", {}),
+        ("city", {}),
+        ("three-tier", {"arrivals": "poisson", "slotted": True}),
         ("three-tier", {"vehicles": 3, "service_vehicles": 0, "road.rsus": 2}),
         ("three-tier", {"vehicles": 70, "service_vehicles": 21, "road.rsus": 30}),
         ("three-tier", {"task_probability": 0.6, "cloud": None}),

@@ -23,6 +23,7 @@ LEARNERS = [
     ("partial", "mappo,episodes=8,envs=2"),
     ("three-tier", f"mad3qnss,{DQN}"),
     ("partial", f"ddqn,{DQN}"),  # Its simulations end their episodes at different steps.
+    ("three-tier", "candidate-ppo,rounds=4,imitation=2,tasks=100"),
 ]
 
 
@@ -122,7 +123,14 @@ class LikeAGpu(TorchDispatchMode):
 
 
 @pytest.mark.filterwarnings("ignore:.*copying from a non-meta")
-@pytest.mark.parametrize("text", ["mappo,episodes=2,envs=1", "mad3qnss,episodes=1"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mappo,episodes=2,envs=1",
+        "mad3qnss,episodes=1",
+        "candidate-ppo,rounds=3,imitation=1,tasks=100",
+    ],
+)
 def test_training_keeps_to_its_device_and_leaves_a_network_on_the_cpu(text, tmp_path, monkeypatch):
     adam = import_module("torch.optim.adam")
     monkeypatch.setattr(adam, "_device_dtype_check_for_fused", lambda tensor: None)

@@ -81,7 +81,9 @@ class Stack(nn.Module):
 @contextmanager
 def one_thread() -> Iterator[None]:
     """Makes results independent of the core count. Networks this small gain nothing from more."""
-    threads = torch.get_num_threads()
+    if (threads := torch.get_num_threads()) == 1:
+        yield
+        return
     torch.set_num_threads(1)
     try:
         yield

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,11 @@ from offramp.selectors import Selector
 from offramp.splitting import GRID, split_servers
 
 
+@lru_cache(maxsize=8)
+def _ones(shape: tuple[int, ...]) -> Array:
+    return np.broadcast_to(1.0, (*shape, 1))
+
+
 @dataclass(frozen=True)
 class Placement:
     """The server and the share of each part: [envs, rows, parts]. It is also an action."""
@@ -23,11 +29,11 @@ class Placement:
 
     @classmethod
     def whole(cls, server: Array) -> "Placement":
-        return cls(server[..., None], np.ones((*server.shape, 1)))
+        return cls(server[..., None], _ones(server.shape).copy())
 
 
 def _refuse(wrong: Array, actions: Array, rule: str) -> None:
-    if wrong.any():
+    if np.count_nonzero(wrong):
         env, row = np.argwhere(wrong)[0][:2]
         raise ActionError(f"Action {actions[env, row]} at [{env}, {row}]: {rule}.")
 
@@ -117,8 +123,10 @@ class TierScheme(ActionScheme):
         self.choices: int = 4 if scenario.local else 3
 
     def mask(self, state: State) -> Array:
-        mask = np.ones((*state.active.shape, self.choices), bool)
-        mask[..., Tier.CLOUD] = state.scenario.cloud is not None
+        mask = np.empty((*state.active.shape, self.choices), bool)
+        mask.fill(True)
+        if state.scenario.cloud is None:
+            mask[..., Tier.CLOUD] = False
         mask[..., Tier.VEHICLE] = state.helper_count > 0
         if state.scenario.road.covered_by_circles:
             mask[state.rsu == NOBODY, : Tier.VEHICLE] = False

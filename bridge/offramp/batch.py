@@ -70,6 +70,7 @@ class Batch(MappedBatch):
         if scenario.timing == "stock" and host.build is None:
             raise HostError("timing=stock is CloudSim's, so it needs the edgecloudsim host.")
         self.scenario = scenario
+        self._constants: dict[Any, Any] = {}
         sizes = _sizes(scenario, envs, per_task, jobs)
         self.rows = sizes["rows"]
         if threads is None:
@@ -94,7 +95,7 @@ class Batch(MappedBatch):
         self._outcomes = Outcomes(self._blocks["outcomes"])
 
     def state(self) -> State:
-        return State(self._snapshot(), self.scenario)
+        return State(self._snapshot(), self.scenario, self._constants)
 
     def reset(self) -> None:
         self._call("reset")

@@ -25,6 +25,8 @@ JAVA_OPTIONS = (
     "-Xms96m",
     "-Xmn32m",
     "-XX:-UsePerfData",
+    "-XX:+IgnoreUnrecognizedVMOptions",  # The next is Linux's alone.
+    "-XX:+UseTransparentHugePages",
     "-XX:+ExitOnOutOfMemoryError",
     "-Djavax.xml.accessExternalDTD=",
     "-Duser.language=en",

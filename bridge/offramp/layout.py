@@ -5,10 +5,10 @@ a step); `edges` and `helpers` a row's candidate servers; `servers` every server
 a server; `parts` the parts of a task; `tiers` the four of `Tier`; `outcomes` tasks that ended.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from offramp.scenario import Scenario
 
 Array = NDArray[Any]
+T = TypeVar("T")
 CLOUD = 0
 """The cloud's server id."""
 NOBODY = -1
@@ -156,20 +157,37 @@ class State(Block):
     """From now; 0 if it is running, or was placed in this instant."""
     job_share = Column("float64", "envs servers jobs")
 
-    def __init__(self, arrays: Any, scenario: Scenario) -> None:
-        super().__init__(arrays)
-        self.scenario = scenario
+    def __init__(
+        self, arrays: Any, scenario: Scenario, constants: dict[Any, Any] | None = None
+    ) -> None:
+        self.arrays, self.scenario = arrays, scenario
+        self._constants = {} if constants is None else constants
+
+    def constant(self, function: Callable[..., T], *arguments: Hashable) -> T:
+        """`function(scenario, *arguments)`, which an environment computes only once."""
+        key = function, arguments
+        if key not in self._constants:
+            self._constants[key] = function(self.scenario, *arguments)
+        return self._constants[key]
 
     def at(self, per_server: Array, server: Array) -> Array:
         """Looks up [envs, servers] values for server ids [envs, ...]. Id -1 gets any value."""
         envs, servers = per_server.shape
-        first = np.arange(0, envs * servers, servers).reshape(envs, *[1] * (server.ndim - 1))
-        return per_server.ravel()[server + first]
+        if envs > 1:
+            server = server + self.constant(_first_cells, envs, servers, server.ndim)
+        return per_server.take(server)
 
     def per_application(self, key: str) -> Array:
         """A setting of each row's application: [envs, rows, ...]."""
-        kinds = self.scenario.applications.values()
-        return np.array([getattr(kind, key) for kind in kinds])[self.application]
+        return self.constant(_by_application, key).take(self.application, axis=0)
+
+
+def _first_cells(scenario: Scenario, envs: int, servers: int, axes: int) -> Array:
+    return np.arange(0, envs * servers, servers).reshape(envs, *[1] * (axes - 1))
+
+
+def _by_application(scenario: Scenario, key: str) -> Array:
+    return np.array([getattr(kind, key) for kind in scenario.applications.values()])
 
 
 class Listing(Block):

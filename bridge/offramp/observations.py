@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from offramp.layout import CLOUD, NOBODY, Array, State
-from offramp.scenario import BITS_PER_KB, Channel, Hardware, Scenario
+from offramp.scenario import BITS_PER_KB, Hardware, Scenario
 from offramp.selectors import Selector
 from offramp.splitting import branches, split_servers
 
@@ -16,12 +16,21 @@ SCALE_BPS_PER_HZ = 11
 TRACE_SPEED_SCALE_MPS = 40
 
 
-def _largest(scenario: Scenario, key: str) -> float:
-    return max(getattr(kind, key)[1] for kind in scenario.applications.values()) or 1
+class _Scales:
+    """What each kind of value is divided by."""
 
+    def __init__(self, scenario: Scenario) -> None:
+        def largest(key: str) -> float:
+            return max(getattr(kind, key)[1] for kind in scenario.applications.values()) or 1
 
-def _rate_scale(channel: Channel) -> float:
-    return channel.bandwidth_hz * SCALE_BPS_PER_HZ
+        self.input_bits = largest("input_kb") * BITS_PER_KB
+        self.length_gi = largest("length_gi")
+        self.deadline_s = largest("deadline_s")
+        self.v2i_bps = scenario.radio.v2i.bandwidth_hz * SCALE_BPS_PER_HZ
+        self.v2v_bps = scenario.radio.v2v.bandwidth_hz * SCALE_BPS_PER_HZ
+        self.cloud_gips = _peak_gips(scenario.cloud)
+        self.edge_gips = _edge_peak_gips(scenario)
+        self.vehicle_gips = _peak_gips(scenario.service, scenario.local)
 
 
 def _peak_gips(*kinds: Hardware | None) -> float:
@@ -47,48 +56,45 @@ def _place_and_speed(state: State) -> list[Array]:
     return [across, state.speed_mps / TRACE_SPEED_SCALE_MPS]
 
 
-def _helper_means(state: State, free: Array) -> Array:
+def _helper_means(state: State, free: Array, scale: _Scales, into: Array) -> None:
     """Mean capacity, load and rate of the vehicles in range: [3, envs x rows]; 0, 1, 0 for none."""
-    scenario = state.scenario
-    rows, room = state.helper_server.shape[1:]
-    pairs = np.flatnonzero(state.helper_server != NOBODY)
+    envs, rows, room = state.helper_server.shape
+    pairs = (state.helper_server.ravel() != NOBODY).nonzero()[0]
     row = pairs // room
-    server = state.helper_server.ravel()[pairs] + row // rows * scenario.servers
-    rate = state.helper_rate_bps.ravel()[pairs] / _rate_scale(scenario.radio.v2v)
-    if scenario.radio.v2v.shared:
-        rate /= state.uploads.ravel()[server] + 1
-    fastest = _peak_gips(scenario.service, scenario.local)
+    server = state.helper_server.take(pairs) + row // rows * free.shape[1]
+    rate = state.helper_rate_bps.take(pairs) / scale.v2v_bps
+    if state.scenario.radio.v2v.shared:
+        rate /= state.uploads.take(server) + 1
+    values = free.take(server) / scale.vehicle_gips, state.load.take(server), rate
     count = state.helper_count.ravel()
-    values = (free.ravel()[server] / fastest, state.load.ravel()[server], rate)
-    means = np.stack([np.bincount(row, value, count.size) for value in values]) / np.maximum(
-        count, 1
-    )
-    means[1] += count == 0
-    return means
+    divisor = np.maximum(count, 1.0)
+    for means, value in zip(into, values, strict=True):
+        means[:] = np.bincount(row, value, envs * rows) / divisor
+    into[1] += count == 0
 
 
 def tiers(state: State) -> Array:
     """Three-tier Eq. 15: the task, then each tier's free capacity, load and rate."""
-    scenario = state.scenario
+    scenario, scale = state.scenario, state.constant(_Scales)
     free = state.gips * state.cores * (1 - state.load)
-    v2i_rate = state.v2i_rate_bps / _rate_scale(scenario.radio.v2i)
+    v2i_rate = state.v2i_rate_bps / scale.v2i_bps
     if scenario.radio.v2i.shared:
-        v2i_rate /= np.maximum(state.at(state.covered, state.rsu), 1)
+        v2i_rate /= np.maximum(state.at(state.covered, state.rsu), 1.0)
     features = np.empty((13, *state.active.shape), np.float32)
-    features[0] = state.input_bits / (_largest(scenario, "input_kb") * BITS_PER_KB)
-    features[1] = state.length_gi / _largest(scenario, "length_gi")
+    features[0] = state.input_bits / scale.input_bits
+    features[1] = state.length_gi / scale.length_gi
     features[2] = state.per_application("sensitivity") * state.active
-    features[3] = state.deadline_s / _largest(scenario, "deadline_s")
-    features[4] = free[:, CLOUD, None] / _peak_gips(scenario.cloud)
+    features[3] = state.deadline_s / scale.deadline_s
+    features[4] = free[:, CLOUD, None] / scale.cloud_gips
     features[5] = state.load[:, CLOUD, None]
-    features[6] = scenario.wan.rate_bps / _rate_scale(scenario.radio.v2i)
-    features[7] = state.at(free, state.rsu) / _edge_peak_gips(scenario)
+    features[6] = scenario.wan.rate_bps / scale.v2i_bps
+    features[7] = state.at(free, state.rsu) / scale.edge_gips
     features[8] = state.at(state.load, state.rsu)
     features[9] = v2i_rate
     if scenario.road.covered_by_circles:  # In a gap, the cloud and the edge look like no helper.
         features[4:10, state.rsu == NOBODY] = np.array([0, 1, 0] * 2)[:, None]
-    features[10:] = _helper_means(state, free).reshape(3, *state.active.shape)
-    return np.ascontiguousarray(features.transpose(1, 2, 0))
+    _helper_means(state, free, scale, features[10:].reshape(3, -1))
+    return features.transpose(1, 2, 0).copy()
 
 
 def splits(state: State, selector: Selector) -> Array:
@@ -98,13 +104,13 @@ def splits(state: State, selector: Selector) -> Array:
     offer; the edge's backlog; then, as fractions of the deadline, each branch's wait and link time
     and the whole task's computing time there; and each branch's share that meets the deadline.
     """
-    scenario = state.scenario
+    scenario, scale = state.scenario, state.constant(_Scales)
     way = branches(state, split_servers(state, selector))
     deadline_s = np.maximum(state.deadline_s, 1e-9)[..., None]
     plain = [
-        state.input_bits / (_largest(scenario, "input_kb") * BITS_PER_KB),
-        state.length_gi / _largest(scenario, "length_gi"),
-        state.deadline_s / _largest(scenario, "deadline_s"),
+        state.input_bits / scale.input_bits,
+        state.length_gi / scale.length_gi,
+        state.deadline_s / scale.deadline_s,
         *_place_and_speed(state),
         state.helper_count > 0,
         way.wait_s[..., 1] / scenario.slot_s,

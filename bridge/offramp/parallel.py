@@ -1,6 +1,8 @@
 """One simulation as a PettingZoo parallel environment, whose agents are the task vehicles."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -30,7 +32,10 @@ class ParallelEnv(PettingZooEnv):  # type: ignore[misc]
         self.action_spaces = {name: view.actions.space() for name in self.possible_agents}
         self.observation_spaces = {name: unbounded(view.features) for name in self.possible_agents}
         self.state_space = unbounded(len(self.possible_agents) * view.features)
-        self._deciders: list[Array] = []
+        space: Any = view.actions.space()
+        ends = (0, 1) if space.shape else (int(space.start), int(space.start + space.n - 1))
+        self._space, (self._low, self._high) = space, ends
+        self._deciders: list[list[int]] = []
         """The vehicle in each row, for each step of the episode."""
 
     def observation_space(self, agent: str) -> Space[Any]:
@@ -50,58 +55,69 @@ class ParallelEnv(PettingZooEnv):  # type: ignore[misc]
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
         """Takes an action for each active vehicle, and ignores those of the others."""
         self.view.expect_step()
-        vehicles = self.view.state.vehicle[0]
-        ended = bool(self.view.step(self._as_rows(actions))[1][0])
+        vehicles = self.view.state.vehicle[0].tolist()
+        ended = bool(self.view.step(self._as_rows(actions, vehicles))[1][0])
         self._deciders.append(vehicles)
         rewards = dict.fromkeys(self.agents, 0.0)
-        for _, step, row, value in zip(*self.view.info["credit"], strict=True):
-            rewards[self.agents[self._deciders[step][row]]] += float(value)
+        steps, rows, values = (column.tolist() for column in self.view.info["credit"][1:])
+        for step, row, value in zip(steps, rows, values, strict=True):
+            rewards[self.agents[self._deciders[step][row]]] += value
         terminated, truncated = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, ended)
         if ended:
             self.agents = []
         observations, infos = self._seen()
         return observations, rewards, terminated, truncated, infos
 
-    def _as_rows(self, actions: Mapping[str, Any]) -> Array:
+    def _as_rows(self, actions: Mapping[str, Any], vehicles: list[int]) -> Array:
         if unknown := actions.keys() - self.action_spaces.keys():
             raise ActionError(f"There is no agent named {unknown.pop()!r}.")
-        state, shape = self.view.state, self.view.env.scheme.shape
         active = self.view.info["active"]
-        rows = np.zeros((*active.shape, *shape))
-        for row in np.flatnonzero(active[0]):
-            name = self.possible_agents[state.vehicle[0, row]]
-            if name not in actions:
-                raise ActionError(f"{name} has a task and was given no action.")
-            action, space = np.asarray(actions[name]), self.action_spaces[name]
-            if (
-                action.dtype.kind not in "iuf"
-                or action.shape != shape
-                or not _within(space, action)
-            ):
-                raise ActionError(f"{name}: action {actions[name]!r:.60} is not in {space}.")
-            rows[0, row] = action
+        names = [self.possible_agents[one] for one in compress(vehicles, active[0].tolist())]
+        try:
+            given = [actions[name] for name in names]
+        except KeyError as error:
+            raise ActionError(f"{error.args[0]} has a task and was given no action.") from None
+        if (array := self._valid(given)) is None:
+            name = next(name for name in names if self._valid([actions[name]]) is None)
+            raise ActionError(f"{name}: action {actions[name]!r:.60} is not in {self._space}.")
+        if len(names) == len(vehicles):
+            return array[None]
+        rows = np.zeros((*active.shape, *self._space.shape), array.dtype)
+        rows[active] = array
         return rows
+
+    def _valid(self, actions: list[Any]) -> Array | None:
+        """The actions as an array if the space contains each, whatever its type of number."""
+        shape = (len(actions), *self._space.shape)
+        with suppress(ValueError):
+            array = np.array(actions) if actions else np.zeros(shape)
+            if array.dtype.kind in "iuf" and array.shape == shape:
+                inside = (array >= self._low) & (array <= self._high)
+                if array.dtype.kind == "f" and not self._space.shape:
+                    inside &= array == np.round(array)
+                return array if np.count_nonzero(inside) == inside.size else None
+        return None
 
     def _by_vehicle(self, rows: Array, fill: int = 0) -> Array:
         """[1, rows, ...] to [vehicles, ...]."""
+        if rows.shape[1] == len(self.possible_agents):
+            return rows[0]
         values = np.full((len(self.possible_agents), *rows.shape[2:]), fill, rows.dtype)
         values[self.view.state.vehicle[0]] = rows[0]
         return values
 
     def _seen(self) -> tuple[dict[str, Array], dict[str, Info]]:
-        masks = {
-            key: self._by_vehicle(rows, fill=key == "action_mask")
-            for key, rows in self.view.masks().items()
-        }
-        infos = {
-            name: {key: values[index] for key, values in masks.items()}
-            for index, name in enumerate(self.possible_agents)
-        }
-        return dict(zip(self.possible_agents, self._by_vehicle(self.view.obs), strict=True)), infos
+        names, masks = self.possible_agents, self.view.masks()
+        infos = [{"active": active} for active in self._by_vehicle(masks["active"])]
+        if "action_mask" in masks:
+            for info, mask in zip(infos, self._by_vehicle(masks["action_mask"], 1), strict=True):
+                info["action_mask"] = mask
+        seen = self._by_vehicle(self.view.obs).copy()
+        return dict(zip(names, seen, strict=True)), dict(zip(names, infos, strict=True))
 
     def state(self) -> Array:
         """All vehicles' observations end to end, for a central critic."""
-        return self._by_vehicle(self.view.obs).ravel()
+        return self._by_vehicle(self.view.obs).flatten()
 
     def render(self) -> Array | None:
         frames = self.view.render()
@@ -115,13 +131,6 @@ class ParallelEnv(PettingZooEnv):  # type: ignore[misc]
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-
-def _within(space: Any, action: Array) -> bool:
-    """`space.contains`, whatever the number's type."""
-    if space.shape:
-        return bool(((action >= space.low) & (action <= space.high)).all())
-    return bool(space.start <= action < space.start + space.n and action == int(action))
 
 
 def parallel_env(

@@ -1,17 +1,21 @@
 """Server selectors: from the tier of each task [envs, rows] to a server id, or -1 for nobody."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from offramp.layout import CLOUD, NOBODY, Array, State, Tier
 
 Selector = Callable[[State, Array], Array]
+_EDGE, _VEHICLE = int(Tier.EDGE), int(Tier.VEHICLE)  # NumPy is slow to read an enum.
+_AMONG = Tier.EDGE, Tier.VEHICLE
+_UNCHOSEN = np.array([CLOUD, NOBODY, NOBODY, NOBODY])
 
 
 def load_score(short_term_load: Array, weight: float) -> Array:
     """The first term of three-tier Eq. 27 and 28, with 1 added to keep it finite."""
-    return weight / (1 + short_term_load)
+    return weight / (1.0 + short_term_load)
 
 
 def distance_score(distance_m: Array, weight: float, scale_m: float) -> Array:
@@ -27,8 +31,10 @@ def _fixed(state: State, tier: Array) -> Array:
         edge = np.where(
             edge == NOBODY, np.take_along_axis(state.edge_server, nearest, 2)[..., 0], edge
         )
-    server = np.where(tier == Tier.EDGE, edge, np.where(tier == Tier.CLOUD, CLOUD, NOBODY))
-    return np.where(tier == Tier.LOCAL, state.own_server, server)
+    server = np.where(tier == _EDGE, edge, _UNCHOSEN.take(tier))
+    if state.scenario.local:
+        np.copyto(server, state.own_server, where=tier == int(Tier.LOCAL))
+    return server
 
 
 class _Choice:
@@ -36,7 +42,7 @@ class _Choice:
 
     def __init__(self, state: State, choosing: Array, among: Tier) -> None:
         rules = state.scenario.selection
-        self.where = np.flatnonzero(choosing)
+        self.where = choosing.ravel().nonzero()[0]
         self.env = self.where // choosing.shape[1]
         if among == Tier.EDGE:
             servers, distance_m = state.edge_server, state.edge_distance_m
@@ -49,26 +55,29 @@ class _Choice:
         distance_m = distance_m.reshape(choosing.size, -1).take(self.where, axis=0)
         self.nearness = distance_score(distance_m, nearness, scale_m)
         self.nearness[self.servers == NOBODY] = -np.inf
-        self.cells = self.servers + (self.env * state.scenario.servers)[:, None]
+        self.cells = self.servers + (self.env * state.load.shape[1])[:, None]
 
     def best(self, short_term_load: Array, tasks: slice | Array = slice(None)) -> Array:
         """Given flat [envs x servers] loads. Ties go to the lowest id."""
-        scores = load_score(short_term_load[self.cells[tasks]], self.weight) + self.nearness[tasks]
+        scores = load_score(short_term_load.take(self.cells[tasks]), self.weight)
+        scores += self.nearness[tasks]
         return self.servers[tasks][np.arange(len(scores)), scores.argmax(axis=1)]
 
 
-def _choices(state: State, tier: Array) -> tuple[_Choice, _Choice]:
-    overloaded = state.at(state.load, state.rsu) > state.scenario.selection.threshold
-    migrating = state.active & (tier == Tier.EDGE) & overloaded & (state.rsu != NOBODY)
-    helped = (tier == Tier.VEHICLE) & (state.helper_count > 0)
-    return _Choice(state, migrating, Tier.EDGE), _Choice(state, helped, Tier.VEHICLE)
+def _choosing(state: State, tier: Array) -> tuple[Array, Array]:
+    """The tasks that leave an overloaded RSU, and those that have a vehicle to pick."""
+    overloaded = state.at(state.load > state.scenario.selection.threshold, state.rsu)
+    migrating = state.active & (tier == _EDGE) & overloaded & (state.rsu != NOBODY)
+    return migrating, (tier == _VEHICLE) & (state.helper_count > 0)
 
 
 def ss(state: State, tier: Array) -> Array:
     """The paper's SS: the previous slot's load, and the covering RSU stays a candidate."""
     server = _fixed(state, tier)
-    for choice in _choices(state, tier):
-        server.ravel()[choice.where] = choice.best(state.last_slot_picks.ravel())
+    for choosing, among in zip(_choosing(state, tier), _AMONG, strict=True):
+        if np.count_nonzero(choosing):
+            choice = _Choice(state, choosing, among)
+            server.put(choice.where, choice.best(state.last_slot_picks))
     return server
 
 
@@ -76,9 +85,9 @@ def ss_live(state: State, tier: Array) -> Array:
     """SS that also counts this slot's earlier picks, and leaves out the overloaded RSU."""
     server = _fixed(state, tier)
     short_term_load = (state.last_slot_picks + state.picks).ravel().astype(np.float64)
-    migrating, helped = _choices(state, tier)
+    migrating, helped = map(partial(_Choice, state), _choosing(state, tier), _AMONG)
     migrating.nearness[migrating.servers == state.rsu.ravel()[migrating.where, None]] = -np.inf
-    staying = state.active & (tier == Tier.EDGE) & (state.rsu != NOBODY)
+    staying = state.active & (tier == _EDGE) & (state.rsu != NOBODY)
     staying.ravel()[migrating.where] = False
     _pick_in_turn(state, migrating, np.flatnonzero(staying), short_term_load, server.ravel())
     _pick_in_turn(state, helped, np.empty(0, np.intp), short_term_load, server.ravel())
@@ -117,7 +126,7 @@ def _by_round(round_of: Array, rounds: int) -> list[Array]:
 
 def _with_helper(state: State, tier: Array, index: Array) -> Array:
     helper = np.take_along_axis(state.helper_server, index[..., None], axis=2)[..., 0]
-    return np.where(tier == Tier.VEHICLE, helper, _fixed(state, tier))
+    return np.where(tier == _VEHICLE, helper, _fixed(state, tier))
 
 
 def default(state: State, tier: Array) -> Array:

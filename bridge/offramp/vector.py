@@ -109,7 +109,7 @@ class VectorEnv:
         state = self.batch.state()
         over = state.over
         extra: Info = {"outcomes": outcomes, "credit": credit}
-        if self.autoreset and over.any():
+        if self.autoreset and np.count_nonzero(over):
             extra["final_obs"] = self._wiring.observe(state)
             extra["final_action_mask"] = self.scheme.mask(state)
             self.batch.orders.restart[:] = over
@@ -134,7 +134,8 @@ class VectorEnv:
         parts = placement.share.shape[2]
         orders.server[..., :parts] = placement.server
         orders.share[..., :parts] = placement.share
-        orders.share[..., parts:] = 0
+        if parts < self.scenario.parts:
+            orders.share[..., parts:] = 0
         return placement
 
     def _credit(self, before: State, placement: Placement, outcomes: Outcomes) -> Credit:
@@ -142,7 +143,7 @@ class VectorEnv:
         if isinstance(reward, AtDecision):
             env, row = np.nonzero(before.active & ~before.over[:, None])
             return Credit(env, before.step[env], row, reward.function(before, placement)[env, row])
-        rows = outcomes.vehicle if self.rows > 1 else np.zeros_like(outcomes.vehicle)
+        rows = outcomes.vehicle if self.rows > 1 else np.zeros(len(outcomes.vehicle), np.int32)
         return Credit(outcomes.env, outcomes.step, rows, reward(outcomes))
 
     def _observe(self, state: State) -> tuple[Array, Info]:

@@ -73,7 +73,7 @@ class View:
             self._pictures = [Picture(self.env, index) for index in range(self.env.num_envs)]
 
     def expect_step(self) -> None:
-        if not self._started or self.state.over.all():
+        if not self._started or np.count_nonzero(over := self.state.over) == len(over):
             raise SimulatorError("Call reset() to start an episode.")
 
     def step(self, actions: Any) -> tuple[Array, Array]:

@@ -116,7 +116,7 @@ def run_study(
     cells = study.cells(beside)
     setup = Setup(find_host(host), find_host(train_host), keep_tasks, device, snapshot_every_s)
     cells = _for_hosts(cells, *setup.hosts)
-    notes = stock_notes(cells, study.episodes)
+    notes = stock_notes(cells)
     study = study.model_copy(update={"notes": [*study.notes, *notes]})
     for one in setup.hosts:
         one.extension_class_path()

@@ -29,7 +29,7 @@ def _misspelt(name: str, application: Application) -> list[str]:
     return [text + "so those delays are 0. The file was run as it is."] if keys else []
 
 
-def stock_notes(cells: Sequence[Cell], usual_episodes: int) -> list[str]:
+def stock_notes(cells: Sequence[Cell]) -> list[str]:
     notes = []
     for cell in cells:
         if cell.not_run:
@@ -38,6 +38,4 @@ def stock_notes(cells: Sequence[Cell], usual_episodes: int) -> list[str]:
             notes += [_ON_AN_APPLICATION, *_misspelt(cell.scenario_name, cell.scenario)]
         elif isinstance(cell.agent, StockSpec):
             notes.append(_ON_OUR_SCENARIO)
-        if cell.episodes != usual_episodes and not cell.not_run:
-            notes.append(f"{cell.experiment}: episodes for each seed, {cell.episodes}.")
     return list(dict.fromkeys(notes))

@@ -15,17 +15,33 @@ _SHARPNESS = 6
 _TASK_FEATURES, _FIXED_FEATURES, _LIVE_FEATURES = 8, 8, 14
 
 
+def _mean_demand_gi(scenario: Scenario) -> float:
+    """The work that a slot brings on average."""
+    kinds = scenario.applications.values()
+    timed = scenario.arrivals in ("periodic", "poisson")
+    users = scenario.vehicles / (1 if scenario.application_mix == "all" else len(kinds))
+    usual_tasks = scenario.vehicles * scenario.task_probability / len(kinds)
+    return sum(
+        (users * scenario.slot_s / kind.interval_s if timed and kind.interval_s else usual_tasks)
+        * (sum(kind.length_gi) / 2)
+        for kind in kinds
+    )
+
+
 def _task_features(state: State) -> list[Array]:
     """[envs, rows] each: the task, and how busy the whole road is."""
     scenario = state.scenario
     able_gi = state.gips * state.vms * state.cores * state.server_present * scenario.slot_s
     slot_gi = able_gi.sum(axis=1, keepdims=True)
     edge_gi = able_gi[:, 1 : 1 + scenario.road.rsus].mean(axis=1, keepdims=True)
+    demand_gi = state.length_gi.sum(axis=1, keepdims=True)
+    if scenario.arrivals != "together":  # A step then shows only a part of its slot's tasks.
+        demand_gi[:] = state.constant(_mean_demand_gi)
     rows = state.active.shape[1]
     return [
         state.per_application("sensitivity"),
         squashed(state.deadline_s / scenario.slot_s),
-        squashed(state.length_gi.sum(axis=1, keepdims=True) / slot_gi) * 3 - 1,
+        squashed(demand_gi / slot_gi) * 3 - 1,
         squashed(state.job_work_gi.sum(axis=(1, 2))[:, None] / slot_gi),
         (np.arange(rows) - state.slot[:, None]) % rows / rows,
         np.where(state.own_server == NOBODY, 1, state.at(state.battery, state.own_server)),

@@ -3,14 +3,15 @@ episodes: 100
 experiments:
   - scenario: three-tier
     sweep: {vehicles: [5, 20]}
-    agents: [mappo, madrlss, greedy, randomss, edge, cloud]
+    agents: [candidate-ppo:pretrained, mappo, madrlss, greedy, randomss, edge, cloud]
   - scenario: partial
-    agents: [ddqn, local, local-mec, full, grid, equal-finish, deadline-first]
+    agents: [candidate-ppo:pretrained, ddqn, local, local-mec, full, grid, equal-finish,
+      deadline-first]
   - name: Stock orchestrators
     scenario: three-tier
     episodes: 12
-    agents: [greedy, stock:WORST_FIT]
+    agents: [candidate-ppo:pretrained, greedy, stock:WORST_FIT]
   - scenario: app:sample_app5
     set: {minutes: 2, warm_up_minutes: 0.1}
-    episodes: 2
-    agents: [stock:AI_BASED, stock:MAB, link-budget]
+    episodes: 3
+    agents: [candidate-ppo:pretrained, stock:AI_BASED, stock:MAB, link-budget]

@@ -11,6 +11,7 @@ from scipy.linalg import block_diag
 from offramp import SimulatorError
 from offramp.attach import AppBatch, Application, AppOutcomes, AppStatus, Layers
 from offramp.attach.application import COMMON_FEATURES, TARGET_FEATURES
+from offramp.jvm import Jvm
 from offramp.layout import Array
 from offramp_agents.app_checkpoint import AppDescription
 from offramp_agents.app_ppo import jvm_layers
@@ -79,7 +80,8 @@ class AppCandidatePpo:
             return self._round(load, seed)
 
         self.seed = training.seed
-        self.network = train_scorer(_FEATURES, self.config, training, play)
+        with Jvm.lease(self.application.linked().host()):  # Or each round would start one.
+            self.network = train_scorer(_FEATURES, self.config, training, play)
 
     def _play(self, load: float, seed: int) -> tuple[AppOutcomes, list[Array]]:
         """The outcomes in the order of their decisions, and their observations, picks and odds."""

@@ -19,6 +19,8 @@ from offramp import (
     VectorEnv,
     load_scenario,
 )
+from offramp.hosts import find_host
+from offramp.jvm import Jvm
 from offramp.layout import Array
 from offramp.rewards import utility
 from offramp.vector import Info
@@ -125,7 +127,8 @@ class CandidatePpo:
     def train(self, training: Training) -> None:
         self.seed = training.seed
         play = partial(self._round, training)
-        self.network = train_scorer(self._menu.features, self.config, training, play)
+        with Jvm.lease(find_host(training.host)):  # Or each round would start one.
+            self.network = train_scorer(self._menu.features, self.config, training, play)
 
     def _round(self, training: Training, network: Stack, load: float, seed: int) -> Round:
         scenario = _at_load(self.scenario, load, self.config.slots)

@@ -78,6 +78,7 @@ def test_a_bad_file_names_the_cause(tmp_path, content, cause):
         ("road.sites.3.x_m=5", "road.sites: must be a list"),
         ("road={rsus: 3, sites: [{x_m: 1, radius_m: 5}]}", "rsus is 3, but `sites` lists 1"),
         ("road.trace=some.csv", "a trace needs `sites`"),
+        (r'road.trace="a\0"', "road.trace.*is no path"),
         ("parked_vehicles=8", "among the service_vehicles"),
         ("parked_at_m=[[1, 2]]", "more places"),
         ("edge={vms: 1000, cores: 1000}", "limit of 1,000,000 cores"),

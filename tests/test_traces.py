@@ -2,6 +2,7 @@
 
 import gzip
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from offramp import Placement, SettingError, Status, Tier, load_scenario, vector
 from offramp.hosts import find_host
 from offramp.traces import files, load_trace, trace_of
 from offramp_agents.registry import AgentSpec
+from offramp_agents.stock import StockSpec
 from offramp_experiments import figures
 from offramp_experiments.animation import animate
 from offramp_experiments.evaluation import evaluate
@@ -72,6 +74,10 @@ def test_files_as_people_save_them(tmp_path, form):
     assert columns(load_trace(saved(tmp_path, FORMS[form]))) == expected
 
 
+def test_a_no_break_space_makes_no_second_vehicle(tmp_path):
+    assert load_trace(saved(tmp_path, HEAD + "0,bus 1,0,0\n1,bus\xa01,9,0\n")).vehicles == 1
+
+
 def test_sumos_xml_and_csv_give_the_same_trace():
     xml, csv = (load_trace(DATA / f"sumo.{kind}") for kind in ("xml", "csv"))
     assert columns(xml) == columns(csv)
@@ -95,7 +101,7 @@ BAD = {
     "line 18: vehicle 'car' is somewhere else.*line 13": CSV + "2,car,0,0\n",
     "not UTF-8": CSV.encode("cp1252"),
     "no vehicle": HEAD,
-    "no column is named time or vehicle": "",
+    "it is empty": "",
     "line 5: the XML is damaged or cut short": "".join(XML.splitlines(keepends=True)[:4]),
     "line 3: <vehicle> has no attribute 'x'": XML.replace('x="103.5"', ""),
     "line 3: time is '00:00:01'": XML.replace('time="1"', 'time="00:00:01"'),
@@ -256,6 +262,17 @@ def test_greedy_beats_the_fixed_rules_in_the_city():
         one: outcomes_of(one, "city", range(4)).qoe.mean() for one in ("greedy", "edge", "randomss")
     }
     assert qoe["greedy"] > 0.2 + max(qoe["edge"], qoe["randomss"])
+
+
+@pytest.mark.parametrize("timing", ["exact", "stock"])
+def test_a_stock_orchestrator_runs_in_the_city(edgecloudsim, timing):
+    scenario = load_scenario("city", {"slots": 20, "timing": timing})
+    agent = StockSpec("stock:WORST_FIT,cloud_pct=20,vm_choice=decision").make(scenario)
+    host = replace(edgecloudsim, orchestrator=agent.host.orchestrator)
+    ended = outcomes_of(agent, scenario, range(2), host)
+    ours = outcomes_of("edge", "city", range(2), slots=20)
+    np.testing.assert_array_equal(ended.status == Status.NO_LINK, ours.status == Status.NO_LINK)
+    assert {Status.COMPLETED, Status.NO_LINK} <= set(ended.status)
 
 
 def test_a_checkpoint_outlives_its_trace(tmp_path):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from offramp.errors import SettingError
 from offramp.quantities import Amount, Coordinate, Cores, Gips, Positive, Range, Vms
 from offramp.settings import Settings, merged
 
@@ -115,12 +116,19 @@ class Road(Settings):
         ]
 
 
+def _anchored(trace: Path, folder: Path) -> Path:
+    try:
+        return (folder / trace.expanduser()).resolve()
+    except (ValueError, RuntimeError) as error:
+        raise SettingError(f"road.trace: {str(trace)!a} is no path here: {error}") from None
+
+
 def laid_over(base: Mapping[str, Any], changes: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """A scenario's values with changes that were written in that folder."""
     values, changed = merged(base, changes), merged({}, changes).get("road")
     if isinstance(changed, dict):
         if isinstance(trace := changed.get("trace"), str | Path):
-            values["road"]["trace"] = (folder / Path(trace).expanduser()).resolve()
+            values["road"]["trace"] = _anchored(Path(trace), folder)
         if changed.get("sites") is not None and "rsus" not in changed:
             values["road"].pop("rsus", None)
     return values

@@ -280,7 +280,7 @@ def _loop(one: pd.DataFrame, servers: pd.DataFrame, setting: str, colours: list[
             at,
             own["value"] * scale,
             step_m,
-            color=f"C{colours.index(agent)}",
+            color=f"C{colours.index(str(agent))}",
             label=f" {agent}",
         )
     bars.set(xlim=(0, length_m), xlabel=f"x (m)   {setting}".strip())

@@ -43,7 +43,9 @@ def read_samples(path: Path) -> Samples:
         zipped = stored.peek(len(_GZIP)).startswith(_GZIP)
         file = cast(BinaryIO, gzip.GzipFile(fileobj=stored) if zipped else stored)
         try:
-            xml = file.read(1024).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<")
+            if not (start := file.read(1024)):
+                raise TraceError("it is empty")
+            xml = start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<")
             file.seek(0)
             _check_size(file, stored, (b"<",) if xml else (b"\n", b"\r"))
             file.seek(0)

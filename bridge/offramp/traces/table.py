@@ -100,7 +100,7 @@ def _read_rows(lines: Iterator[str], header: _Header) -> Samples:
                     raise TraceError(cause, line)
                 row += [""] * (header.width - len(row))
             time, vehicle, x, y = pick(row)
-            if vehicle := vehicle.strip():
+            if vehicle := " ".join(vehicle.split()):
                 time_s = numbers.read("time", time, line)
                 x_m, y_m = numbers.read("x", x, line), numbers.read("y", y, line)
                 samples.add(line, vehicle, time_s, x_m, y_m)

@@ -34,12 +34,12 @@ _QUIET_S = 60
 def _require_listener(address: str) -> None:
     """Ray itself would try for minutes."""
     try:
-        parts = urlsplit(address if "://" in address else f"//{address}")
+        parts = urlsplit(f"//{address}")
         host, port = parts.hostname, parts.port
     except ValueError:
         host = port = None
     if not (host and port):
-        raise SettingError(f"--ray takes auto, HOST:PORT or ray://HOST:PORT, not {address!r}.")
+        raise SettingError(f"--ray takes auto or HOST:PORT, not {address!r}.")
     try:
         socket.create_connection((host, port), _CONNECT_S).close()
     except OSError as error:

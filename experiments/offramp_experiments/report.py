@@ -140,6 +140,6 @@ def write_report(folder: ResultFolder) -> None:
         study=manifest["study"],
         sections=sections,
         claims=judge(tables["summary"], tables["training"], manifest),
-        fitted=bool({"three-tier", "combined"} & set(tables["summary"]["scenario"])),
+        fitted=bool({"three-tier", "combined", "city"} & set(tables["summary"]["scenario"])),
     )
     (folder.path / "report.html").write_text(page, encoding="utf-8")

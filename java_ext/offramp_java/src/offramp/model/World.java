@@ -21,7 +21,8 @@ public final class World {
 
   World(Scenario scenario, SplittableRandom traffic, SplittableRandom equipment) {
     this.scenario = scenario;
-    mobility = new Parking(scenario, traffic);
+    mobility = scenario.parkedVehicles == 0 ? scenario.road.traffic(scenario.vehicles, traffic)
+                                            : new Parking(scenario, traffic);
     Scenario.Hardware none = new Scenario.Hardware(new Range(0, 0), 0, 1, 0);
     install(Tier.CLOUD, null, scenario.cloud == null ? none : scenario.cloud, equipment);
     for (Site site : scenario.sites) {

@@ -156,3 +156,9 @@ def test_it_trains_on_an_application_and_survives_saving(sample_app5, tmp_path):
     )
     assert len(training.curve) == 1
     assert before.equals(after)
+
+
+@pytest.mark.parametrize("agent", [PRETRAINED, "greedy"])
+def test_a_task_with_nowhere_to_go_fails_as_no_link(agent):
+    nowhere = {"cloud": None, "service_vehicles": 0, "road.rsu_radius_m": 1, "slots": 3}
+    assert set(outcomes_of(agent, "three-tier", [0], **nowhere).status) == {Status.NO_LINK}

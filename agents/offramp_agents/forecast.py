@@ -27,6 +27,11 @@ def _vm_shares(state: State, server: Array) -> tuple[Array, Array]:
     return table[state.application[..., None], kind], np.maximum(state.at(state.vms, server), 1)
 
 
+def sharing_s(length_gi: Array, others_gi: Array, gips: Array, cores: Array) -> Array:
+    """A task's time on a VM that does `others_gi` of other work meanwhile. It uses one core."""
+    return np.maximum(length_gi, (length_gi + others_gi) / cores) / gips
+
+
 class _Jobs:
     """The work at each server, with this slot's picks added as they are made."""
 
@@ -40,13 +45,15 @@ class _Jobs:
         for index, listed in enumerate((state.job_work_gi, state.job_arrival_s, state.job_share)):
             self._table[index, :depth] = listed[..., :depth].reshape(envs * servers, depth).T
 
-    def expected(self, server: Array, at_s: Array, gips: Array) -> tuple[Array, Array]:
+    def expected(
+        self, server: Array, at_s: Array, gips: Array, cores: Array
+    ) -> tuple[Array, Array]:
         """Each job's work [jobs, envs, k] that is left by then, and the shares that they hold."""
         cells = server + self._first[:, None]
         count = self._count[cells]
         left_gi, served_gi, share = self._table[:, : count.max()].take(cells, axis=2)
         np.subtract(at_s, served_gi, out=served_gi).clip(0, out=served_gi)
-        served_gi *= gips / np.maximum(count, 1)
+        served_gi *= gips / np.maximum(count / cores, 1)
         np.subtract(left_gi, served_gi, out=left_gi).clip(0, out=left_gi)
         share *= left_gi > 0
         return left_gi, share.sum(axis=0)
@@ -70,8 +77,6 @@ class Turn:
     arrival_s: Array
     left_gi: Array
     """[jobs, envs, k]: what will be left of each other task there, on arrival."""
-    others_gi: Array
-    """The work of theirs that its processor does while this task runs."""
     held: Array
     """The shares that they will hold of a VM."""
     finish_s: Array
@@ -86,8 +91,8 @@ class Forecast:
         self.server = _candidates(state)
         self.way = route(state, self.server)
         self.share, self.vms = _vm_shares(state, self.server)
-        busy_cores = np.minimum(state.cores, 1 + state.job_count / np.maximum(state.vms, 1))
-        self.gips = np.maximum(state.at(state.gips * busy_cores, self.server), 1e-9)
+        self.gips = np.maximum(state.at(state.gips, self.server), 1e-9)
+        self.cores = np.maximum(state.at(state.cores, self.server), 1)
         self._jobs = _Jobs(state)
         self._uploads = state.uploads.copy()
 
@@ -103,17 +108,16 @@ class Forecast:
             if not state.active[task].any():
                 continue
             length_gi, gips, vms = state.length_gi[task][:, None], self.gips[task], self.vms[task]
+            cores = self.cores[task]
             radio = env[:, None], way.radio[task]
             sharing = np.maximum(self._uploads[radio] + 1, busiest[radio])
             upload_s = way.solo_upload_s[task] * np.where(way.shared[task], sharing, 1)
             arrival_s = upload_s + onward_s[task]
-            left_gi, held = self._jobs.expected(self.server[task], arrival_s, gips * vms)
+            left_gi, held = self._jobs.expected(self.server[task], arrival_s, gips * vms, cores)
             others_gi = np.minimum(left_gi, length_gi).sum(axis=0) / vms
-            finish_s = arrival_s + (length_gi + others_gi) / gips + return_s[task]
+            finish_s = arrival_s + sharing_s(length_gi, others_gi, gips, cores) + return_s[task]
             rejected = held / vms + self.share[task] > 1 + 1e-9
-            yield Turn(
-                task, upload_s, arrival_s, left_gi, others_gi, held / vms, finish_s, rejected
-            )
+            yield Turn(task, upload_s, arrival_s, left_gi, held / vms, finish_s, rejected)
 
     def book(self, turn: Turn, index: Array, portion: Array | float = 1) -> None:
         """Adds that portion of each simulation's task to its candidate `index`."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from offramp import Interface, Scenario, SettingError
-from offramp.layout import Array
+from offramp.layout import NOBODY, Array
 from offramp.settings import Settings
 from offramp.vector import Info
 from offramp_agents.forecast import Forecast
@@ -28,6 +28,7 @@ class Greedy:
         chosen = np.zeros(info["active"].shape, np.intp)
         for turn in forecast.turns():
             index = (turn.finish_s + _REJECTED_S * turn.rejected).argmin(axis=1)
-            chosen[turn.task] = forecast.server[(*turn.task, index)]
-            forecast.book(turn, index)
+            linked = forecast.way.reachable[*turn.task, index]
+            chosen[turn.task] = np.where(linked, forecast.server[*turn.task, index], NOBODY)
+            forecast.book(turn, index, linked)
         return chosen

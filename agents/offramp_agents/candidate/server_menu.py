@@ -6,7 +6,7 @@ from offramp import Interface, Placement, Scenario, State
 from offramp.layout import NOBODY, Array
 from offramp.prediction import energy_j
 from offramp_agents.candidate.menu import Offer, Picker, squashed
-from offramp_agents.forecast import Forecast, Turn
+from offramp_agents.forecast import Forecast, Turn, sharing_s
 
 _KEPT_BUSY = 0.95
 """A part that stays on its vehicle fills this share of a slot, or of the deadline if less."""
@@ -105,12 +105,14 @@ class _Slot:
         sent = sent.astype(np.float32)
         deadline_s = each(np.maximum(state.deadline_s[task], 1e-9)[:, None])
         gips, length_gi = each(forecast.gips[task]), each(state.length_gi[task][:, None]) * sent
-        slot_gi = gips * state.scenario.slot_s
+        cores = each(forecast.cores[task])
+        slot_gi = gips * cores * state.scenario.slot_s
         left_gi = turn.left_gi.astype(np.float32)[:, :, None]
         others_gi = np.minimum(left_gi, length_gi).sum(axis=0) / each(forecast.vms[task])
         latency_s = each((forecast.way.latency_s * (1 + forecast.way.cloud))[task])
         wire_s = each(turn.upload_s + (forecast.way.backhaul_s + forecast.way.result_s)[task])
-        finish_s = latency_s + sent * wire_s + (length_gi + others_gi) / gips
+        compute_s = sharing_s(length_gi, others_gi, gips, cores)
+        finish_s = latency_s + sent * wire_s + compute_s
         lateness = np.minimum(finish_s / deadline_s, 3)
         filled = each(turn.held) + sent * each(forecast.share[task])
         rejected = filled > 1 + 1e-6

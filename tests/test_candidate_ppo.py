@@ -45,7 +45,7 @@ def test_it_learns_to_save_energy_where_the_heuristic_that_it_imitates_does_not(
     """The edge is quickest, and the cloud is on time for a tenth of the energy."""
     task = {"length_gi": 10, "deadline_s": 3, "input_kb": 100}
     kinds = {"navigation": task, "risk_assessment": None, "infotainment": None}
-    changes = {"vehicles": 3, "slots": 8, "edge": {"gips": 200, "power_w": 800}}
+    changes = {"vehicles": 3, "slots": 8, "road.rsus": 3, "edge": {"gips": 200, "power_w": 800}}
     scenario = load_scenario("three-tier", changes | {"applications": kinds, "service_vehicles": 0})
     shares = [
         outcomes_of(

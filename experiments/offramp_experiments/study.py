@@ -14,6 +14,7 @@ from offramp import Scenario, attach, load_scenario
 from offramp.attach import Application, load_application
 from offramp.hosts import NotLinkedError
 from offramp.settings import Settings, find_yaml, read_yaml
+from offramp.traces import trace_of
 from offramp_agents import stock
 from offramp_agents.app_agents import AppAgentSpec
 from offramp_agents.protocol import close
@@ -148,6 +149,8 @@ class Study(Settings):
             episodes = one.episodes or (APP_EPISODES if unset else self.episodes)
             for point in one.points():
                 scenario, missing = one.load(point, beside)
+                if isinstance(scenario, Scenario):
+                    trace_of(scenario)
                 for text in one.agents:
                     agent = one.spec(text, beside)
                     not_run = missing or _check(agent, scenario)

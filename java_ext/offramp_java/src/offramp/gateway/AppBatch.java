@@ -42,6 +42,7 @@ public final class AppBatch {
     for (int env = 0; env < episodes.length; env++) {
       episodes[env] = new AppEpisode(env, applications[env], settings, arrays, this::stopped);
     }
+    Heap.trim();
   }
 
   /** Hands each decision of these episodes, with the task and the manager, to {@code chooser}. */

@@ -15,9 +15,9 @@ from offramp.hosts import find_host
 from offramp.traces import files, load_trace, trace_of
 from offramp_agents.registry import AgentSpec
 from offramp_agents.stock import StockSpec
-from offramp_experiments import figures
 from offramp_experiments.animation import animate
 from offramp_experiments.evaluation import evaluate
+from offramp_experiments.road_figure import road_figure
 from offramp_experiments.solo_training import train_one
 from support import DATA, assert_same, finish, outcomes_of, states_of
 
@@ -300,7 +300,7 @@ def test_the_city_is_drawn_as_a_map(tmp_path):
         assert (gif.n_frames, gif.size) == (3, (960, 720))
     rows = evaluate(AgentSpec("edge").make(scenario), scenario, host, [0])["road"]
     rows = rows.assign(setting="", seed=0, agent="edge")
-    circles = figures.road(rows, rows).axes[0].collections[0]
+    circles = road_figure(rows, rows).axes[0].collections[0]
     np.testing.assert_allclose(circles.get_array(), 100 * rows["value"][rows["kind"] == "load"])
     assert [path.get_extents().width for path in circles.get_paths()][:2] == pytest.approx(
         [660, 560]

@@ -6,6 +6,7 @@ from typing import Any
 
 from offramp.attach import Application
 from offramp.attach.batch import check_policy
+from offramp.builds import build_at
 from offramp.errors import SettingError, suggest
 from offramp_agents import plugins
 from offramp_agents.checkpoint import PRETRAINED, read_checkpoint
@@ -30,6 +31,12 @@ class OwnPolicy:
 def _construct(algorithm: str, application: Application, config: dict[str, Any]) -> Any:
     kind = resolve_name(f"offramp_agents.{_CLASSES[algorithm]}")
     return plugins.construct(kind, application, config)
+
+
+def _most_like(application: Application) -> str:
+    """EdgeCloudSim 4.0 swaps a task's input and output sizes, so it has weights of its own."""
+    old = application.build and build_at(application.build).cloudsim == "cloudsim-4.0"
+    return "sample_app5-v4" if old else "sample_app5"
 
 
 class AppAgentSpec(AgentSpec):
@@ -58,7 +65,9 @@ class AppAgentSpec(AgentSpec):
             return OwnPolicy(self.name.removeprefix(PREFIX))
         from offramp_agents.app_checkpoint import AppDescription
 
-        description, weights = read_checkpoint(self._checkpoint("sample_app5"), AppDescription)
+        description, weights = read_checkpoint(
+            self._checkpoint(_most_like(application)), AppDescription
+        )
         agent = _construct(description.algorithm, application, description.config)
         agent.restore(description, weights)
         return agent

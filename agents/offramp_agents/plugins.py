@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from offramp import Scenario, SettingError
+from offramp import SettingError
 from offramp.errors import suggest
 from offramp.settings import Settings
 
@@ -71,7 +71,7 @@ def trains(kind: Any) -> bool:
     return hasattr(kind, "train") and not kind.train.__module__.startswith("torch.")
 
 
-def construct(kind: Any, scenario: Scenario, settings: Mapping[str, Any]) -> Any:
+def construct(kind: Any, scenario: object, settings: Mapping[str, Any]) -> Any:
     """A class with a `Config` gets it filled in. Any other gets keywords, `scenario` if it asks."""
     if inspect.isfunction(kind):
         if settings:

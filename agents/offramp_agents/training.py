@@ -10,7 +10,7 @@ import numpy as np
 
 from offramp import Interface, Scenario, VectorEnv
 from offramp.hosts import Host
-from offramp.layout import Array
+from offramp.layout import Array, Ended
 from offramp.storage import SNAPSHOT_EVERY_S
 from offramp.vector import Info
 
@@ -71,7 +71,7 @@ class Training:
             self._sums[:] = 0
         self.on_progress(share)
 
-    def record(self, episodes: int, reward: Array, ended: Any) -> None:
+    def record(self, episodes: int, reward: Array, ended: Ended) -> None:
         """Adds a point to the curve, for a learner that opens its own environments."""
         self.curve.append(
             {

@@ -64,7 +64,8 @@ class Block:
 
     @classmethod
     def columns(cls) -> Iterator[Column]:
-        return (value for value in vars(cls).values() if isinstance(value, Column))
+        values = (value for kind in reversed(cls.__mro__) for value in vars(kind).values())
+        return (value for value in values if isinstance(value, Column))
 
     @classmethod
     def dtype(cls, sizes: Mapping[str, int]) -> np.dtype[np.void]:
@@ -213,25 +214,31 @@ class Listing(Block):
         )
 
 
-class Outcomes(Listing):
+class Ended(Listing):
     """The tasks that ended in a step, over the whole batch."""
 
     env = Column("int32", "outcomes")
     step = Column("int32", "outcomes")
-    """The step of its episode at which the task was decided."""
+    """The step of its episode at which the task was decided; -1 if an application never asked."""
     task = Column("int32", "outcomes")
     vehicle = Column("int32", "outcomes")
     application = Column("int32", "outcomes")
     status = Column("int32", "outcomes")
-    server = Column("int32", "outcomes")
-    """Where its largest part was sent."""
-    tier_share = Column("float32", "outcomes tiers")
     created_s = Column("float64", "outcomes")
     finished_s = Column("float64", "outcomes")
     deadline_s = Column("float64", "outcomes")
     qoe = Column("float64", "outcomes")
-    """NaN where the scenario has no utility, like `energy_j`."""
+    """NaN where there is none."""
+
+
+class Outcomes(Ended):
+    """Those of a scenario."""
+
+    server = Column("int32", "outcomes")
+    """Where its largest part was sent."""
+    tier_share = Column("float32", "outcomes tiers")
     energy_j = Column("float64", "outcomes")
+    """NaN where the scenario has no utility."""
 
 
 class Orders(Block):

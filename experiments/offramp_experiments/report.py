@@ -10,11 +10,13 @@ from matplotlib.figure import Figure
 
 from offramp import SettingError
 from offramp_experiments import figures
+from offramp_experiments.canvas import style
 from offramp_experiments.claims import judge
 from offramp_experiments.evaluation import CAUSES
 from offramp_experiments.latex import latex_table
 from offramp_experiments.measures import HEADLINE, Measure, display_table
 from offramp_experiments.results import ResultFolder, slug
+from offramp_experiments.road_figure import road_figure
 
 _CAUSE_MEASURES = [
     Measure(f"failed_{cause}", f"{figures.CAUSE_LABELS[cause]} (%)", 100, 2, False)
@@ -105,7 +107,7 @@ def _fill(section: _Section, tables: dict[str, pd.DataFrame]) -> None:
         "road",
         "The road in the first episode of the last setting: the vehicles that have a task at half "
         "time, and each edge server's mean over the episode.",
-        figures.road(tables["road"], ran),
+        road_figure(tables["road"], ran),
     )
     if len(facts := tables["facts"]):
         shown = facts[["setting", "agent", "seed", "fact", "value"]].rename(columns=str.capitalize)
@@ -123,7 +125,7 @@ def write_report(folder: ResultFolder) -> None:
     tables = {name: folder.table(name) for name in names}
     sections = []
     try:
-        with figures.style():
+        with style():
             for number, title in enumerate(tables["summary"]["experiment"].unique(), start=1):
                 sections.append(_Section(folder, title, f"{number}-{slug(title)}"))
                 _fill(

@@ -65,7 +65,8 @@ class _Explorer:
         self._network, self._random = network, random
         self.state: State
         self.decisions: list[Decisions] = []
-        self.tasks: list[Array] = []
+        self.tasks: list[tuple[Array, Array, Array]] = []
+        """The simulation, id and length of each decision's task."""
 
     def __call__(self, offer: Offer) -> Array:
         logits = np.where(offer.allowed, scores(self._network, offer.features), np.float32(MASKED))
@@ -88,8 +89,7 @@ class _Explorer:
             Decisions(features, allowed[free], advice, chosen[free], log_prob[free])
         )
         task = env[free], offer.row[free]
-        columns = task[0], self.state.task[task], self.state.length_gi[task]
-        self.tasks.append(np.rec.fromarrays(columns, names="env,task,length_gi"))
+        self.tasks.append((task[0], self.state.task[task], self.state.length_gi[task]))
         return listed[env, chosen]
 
 
@@ -146,10 +146,10 @@ class CandidatePpo:
                 steps.append(info["outcomes"])
         ended = Outcomes.joined(steps)
         reward = self._reward(ended)
-        decided = np.concatenate(explorer.tasks)
-        place = _places(ended, decided["env"], decided["task"])
+        *decided, decided_gi = map(np.concatenate, zip(*explorer.tasks, strict=True))
+        place = _places(ended, *decided)
         length_gi = np.zeros(len(reward))
-        length_gi[place] = decided["length_gi"]
+        length_gi[place] = decided_gi
         advantage = self._advantage(ended, reward, length_gi)[place] if len(place) else reward[:0]
         return Round(Decisions.joined(explorer.decisions), advantage, episodes, reward, ended)
 

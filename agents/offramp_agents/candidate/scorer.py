@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from pydantic import Field
 
-from offramp.layout import Array
+from offramp.layout import Array, Ended
 from offramp.settings import Settings
 from offramp_agents.mappo import clipped_gain
 from offramp_agents.network_agent import MASKED, Widths, linear_decay
@@ -54,7 +54,7 @@ class Round(NamedTuple):
     episodes: int
     reward: Array
     """Of each task that `ended`, for the learning curve."""
-    ended: Any
+    ended: Ended
 
 
 def scores(network: Stack, features: Array) -> Array:

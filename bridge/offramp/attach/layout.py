@@ -9,7 +9,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from offramp.layout import Array, Block, Column, Listing
+from offramp.layout import Array, Block, Column, Ended
 
 
 class AppStatus(IntEnum):
@@ -42,12 +42,9 @@ class AppState(Block):
     obs = Column("float32", "envs rows features")
 
 
-class AppOutcomes(Listing):
-    """The tasks that ended in a step, over the whole batch."""
+class AppOutcomes(Ended):
+    """Those of an application."""
 
-    env = Column("int32", "outcomes")
-    step = Column("int32", "outcomes")
-    """The decision that caused it; -1 if the application asked for none."""
     target = Column("int32", "outcomes")
     """The index of its target; -1 if a stock policy chose one that is not listed."""
     tier = Column("int32", "outcomes")
@@ -56,15 +53,6 @@ class AppOutcomes(Listing):
     """Whether `SimLogger` counts it. It leaves out the warm-up and what is unfinished."""
     service_s = Column("float64", "outcomes")
     """NaN unless it completed."""
-    qoe = Column("float64", "outcomes")
-    """NaN where the application computes none."""
-    status = Column("int32", "outcomes")
-    task = Column("int32", "outcomes")
-    application = Column("int32", "outcomes")
-    vehicle = Column("int32", "outcomes")
-    deadline_s = Column("float64", "outcomes")
-    created_s = Column("float64", "outcomes")
-    finished_s = Column("float64", "outcomes")
 
     @property
     def reward(self) -> Array:

@@ -1,5 +1,6 @@
 """How long new processes take, with a warm cache. Each is the median of several turns."""
 
+import os
 import subprocess
 import sys
 import time
@@ -19,11 +20,11 @@ with offramp.vector_env("three-tier") as env:
 
 
 def _seconds(command: list[str], turns: int = 7) -> float:
-    times = []
+    times, cached = [], os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
     with TemporaryDirectory(prefix="offramp-") as scratch:
         for _ in range(turns):
             started = time.perf_counter()
-            subprocess.run(command, capture_output=True, check=True, cwd=scratch)
+            subprocess.run(command, capture_output=True, check=True, cwd=scratch, env=cached)
             times.append(time.perf_counter() - started)
     return median(times)
 

@@ -1,0 +1,45 @@
+"""The look and the frame that all figures share."""
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+MOST_PANELS = 12
+_WIDTH = 10
+
+
+def style() -> AbstractContextManager[None]:
+    return matplotlib.rc_context(
+        {
+            "font.size": 9,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.titlesize": 9.5,
+            "legend.frameon": False,
+            "pdf.fonttype": 42,
+            "svg.hashsalt": "offramp",
+            "text.parse_math": False,
+        }
+    )
+
+
+def new_figure(rows: int, columns: int, height: float, **sharing: Any) -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=(_WIDTH, rows * height + 0.5), layout="constrained")
+    return figure, list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
+
+
+def with_legend(figure: Figure, panels: Iterable[Axes]) -> Figure:
+    entries: dict[str, Any] = {}
+    for panel in panels:
+        handles, labels = panel.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+    columns = max(1, min(8, 120 // (8 + max(map(len, entries), default=0))))
+    if entries:
+        figure.legend(
+            list(entries.values()), list(entries), loc="outside lower center", ncols=columns
+        )
+    return figure

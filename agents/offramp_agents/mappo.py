@@ -1,5 +1,6 @@
 """MAPPO: actors that each see their own observation, and a critic that sees them all."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from math import ceil
@@ -13,6 +14,7 @@ from torch import Tensor
 from offramp import VectorEnv
 from offramp.layout import Array
 from offramp.vector import Info
+from offramp_agents.gradients import PIECE_SAMPLES, Piece, differentiating
 from offramp_agents.network_agent import MASKED, NetworkAgent, NetworkConfig, Widths, linear_decay
 from offramp_agents.networks import Stack
 from offramp_agents.returns import RewardScaler, RunningMoments, advantages, with_team
@@ -62,9 +64,11 @@ class Mappo(NetworkAgent):
     algorithm = "mappo"
     Config = MappoConfig
     config: MappoConfig
+    threads: int | None = 1
+    """For updates; None means the cores."""
 
-    def _log_probs(self, obs: Tensor, mask: Tensor) -> Tensor:
-        return self.network(obs).masked_fill(~mask, MASKED).log_softmax(dim=1)
+    def _log_probs(self, obs: Tensor, mask: Tensor, among: slice | None = None) -> Tensor:
+        return self.network(obs, among).masked_fill_(~mask, MASKED).log_softmax(dim=1)
 
     def _draw(self, obs: Array, info: Info) -> tuple[Tensor, Tensor]:
         """Draws with the episode's own random numbers, so that no batch or host changes them."""
@@ -82,7 +86,7 @@ class Mappo(NetworkAgent):
         return self.network(split(obs)).masked_fill_(~split(info["action_mask"]), MASKED).max(1)[1]
 
     def _train(self, training: Training, generator: torch.Generator) -> None:
-        config = self.config
+        config, self.threads = self.config, training.threads
         rounds = ceil(config.episodes / config.envs)
         with training.open(self.interface, config.envs, autoreset=False) as env:
             obs, info = env.reset(seed=training.env_seed)
@@ -136,7 +140,7 @@ class Mappo(NetworkAgent):
             part.load_state_dict(saved[name])
         self._generator.set_state(saved["generator"])
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def _roll_out(self, env: VectorEnv, obs: Array, info: Info) -> Rollout:
         steps, credits, shape = [], [], obs.shape[:2]
         while not (over := info["state"].over).all():
@@ -199,26 +203,39 @@ class Mappo(NetworkAgent):
             )
         )
         live = torch.from_numpy(np.flatnonzero(rollout.live))
-        split = self.network.split
-        for _ in range(config.epochs):
-            order = tensor(live[torch.randperm(len(live), generator=self._generator)])
-            for batch in order.chunk(config.minibatches):
-                seen = obs.index_select(0, batch)
-                rest = (
-                    split(one.index_select(0, batch)).contiguous()
-                    for one in (mask, action, numbers)
-                )
-                value = self._critic(seen.flatten(1).T[None])[0].T
-                critic_loss = torch.nn.functional.mse_loss(value, targets[batch])  # Eq. 26
-                self._optimiser.zero_grad()
-                (self._actor_loss(split(seen), *rest) + critic_loss).backward()
-                self._optimiser.step()
+        parameters = self._optimiser.param_groups[0]["params"]
+        with differentiating(parameters, self.threads) as set_gradients:
+            for _ in range(config.epochs):
+                order = tensor(live[torch.randperm(len(live), generator=self._generator)])
+                for batch in order.chunk(config.minibatches):
+                    picked = [one.index_select(0, batch) for one in (obs, mask, action, numbers)]
+                    critic_loss = partial(self._critic_loss, picked[0], targets[batch])
+                    set_gradients([*self._actor_losses(picked), critic_loss])
+                    self._optimiser.step()
 
-    def _actor_loss(self, obs: Tensor, mask: Tensor, action: Tensor, numbers: Tensor) -> Tensor:
-        """Three-tier Eq. 22, 23 and 25, summed over the actors."""
+    def _critic_loss(self, obs: Tensor, targets: Tensor) -> Tensor:
+        """Three-tier Eq. 26."""
+        return torch.nn.functional.mse_loss(self._critic(obs.flatten(1).T[None])[0].T, targets)
+
+    def _actor_losses(self, columns: list[Tensor]) -> Iterator[Piece]:
+        """Cuts a minibatch among the actors or, where one serves all, among the samples."""
+        columns = [self.network.split(one) for one in columns]
+        copies, _, samples = columns[0].shape
+        size = PIECE_SAMPLES if self.network.device.type == "cpu" else copies * samples
+        if copies == 1:
+            for piece in zip(*(one.split(size, dim=2) for one in columns), strict=True):
+                yield partial(self._actor_loss, None, piece[0].shape[2] / samples, *piece)
+            return
+        step = ceil(size / samples)
+        for among in (slice(first, first + step) for first in range(0, copies, step)):
+            yield partial(self._actor_loss, among, 1, *(one[among] for one in columns))
+
+    def _actor_loss(self, among: slice | None, weight: float, obs: Tensor, *rest: Tensor) -> Tensor:
+        """Three-tier Eq. 22, 23 and 25, summed over these actors."""
+        mask, action, numbers = (one.contiguous() for one in rest)
         old_log_prob, gain, acted = numbers.unbind(dim=1)
-        log_probs = self._log_probs(obs, mask)
+        log_probs = self._log_probs(obs, mask, among)
         ratio = (log_probs.gather(1, action)[:, 0] - old_log_prob).exp()
         entropy = -(log_probs.exp() * log_probs).sum(dim=1)
         objective = clipped_gain(ratio, gain, self.config.clip) + self.config.entropy * entropy
-        return -(objective * acted).mean(dim=1).sum()
+        return -weight * (objective * acted).mean(dim=1).sum()

@@ -53,11 +53,15 @@ class Stack(nn.Module):
             ) from None
         return network
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        values = inputs * 2 - 1
-        for weight, bias in self._layers[:-1]:
+    def forward(self, inputs: Tensor, copies: slice | None = None) -> Tensor:
+        """With `copies`, the inputs and outputs are of those alone."""
+        layers: Sequence[tuple[Tensor, Tensor]] = self._layers
+        if copies:
+            layers = [(weight[copies], bias[copies]) for weight, bias in layers]
+        values = (inputs * 2.0).sub_(1.0)
+        for weight, bias in layers[:-1]:
             values = torch.baddbmm(bias, weight, values).relu_()
-        weight, bias = self._layers[-1]
+        weight, bias = layers[-1]
         return torch.baddbmm(bias, weight, values)
 
     def split(self, values: Array | Tensor) -> Tensor:

@@ -11,7 +11,7 @@ from offramp.scenario import Scenario
 from offramp.traces import Trace, trace_of
 
 MAX_JOBS = 48
-ROWS_PER_THREAD = {"builtin": 600, "edgecloudsim": 20}
+ROWS_PER_THREAD = {"builtin": 160, "edgecloudsim": 20}
 """With less to do in a step, waking another thread costs more than it saves."""
 
 

@@ -1,7 +1,6 @@
 """Server selectors: from the tier of each task [envs, rows] to a server id, or -1 for nobody."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -40,10 +39,10 @@ def _fixed(state: State, tier: Array) -> Array:
 class _Choice:
     """The tasks that must choose among edge servers, or among vehicles, as flat lists."""
 
-    def __init__(self, state: State, choosing: Array, among: Tier) -> None:
-        rules = state.scenario.selection
-        self.where = choosing.ravel().nonzero()[0]
-        self.env = self.where // choosing.shape[1]
+    def __init__(self, state: State, where: Array, among: Tier) -> None:
+        """`where` lists flat rows."""
+        rules, (envs, rows) = state.scenario.selection, state.active.shape
+        self.where = where
         if among == Tier.EDGE:
             servers, distance_m = state.edge_server, state.edge_distance_m
             (self.weight, nearness), scale_m = rules.edge_weights, rules.edge_distance_m
@@ -51,17 +50,20 @@ class _Choice:
             servers, distance_m = state.helper_server, state.helper_distance_m
             self.weight, nearness = rules.vehicle_weights
             scale_m = state.scenario.radio.v2v_range_m
-        self.servers = servers.reshape(choosing.size, -1).take(self.where, axis=0)
-        distance_m = distance_m.reshape(choosing.size, -1).take(self.where, axis=0)
+        self.servers = servers.reshape(envs * rows, -1).take(where, axis=0)
+        distance_m = distance_m.reshape(envs * rows, -1).take(where, axis=0)
         self.nearness = distance_score(distance_m, nearness, scale_m)
         self.nearness[self.servers == NOBODY] = -np.inf
-        self.cells = self.servers + (self.env * state.load.shape[1])[:, None]
+        self.first_cell = where // rows * state.load.shape[1]
+        self.cells = self.servers + self.first_cell[:, None]
+        self._starts = np.arange(0, self.cells.size, self.cells.shape[1])
 
-    def best(self, short_term_load: Array, tasks: slice | Array = slice(None)) -> Array:
-        """Given flat [envs x servers] loads. Ties go to the lowest id."""
-        scores = load_score(short_term_load.take(self.cells[tasks]), self.weight)
+    def best(self, short_term_load: Array, tasks: slice = slice(None)) -> Array:
+        """The cells of the picks, given flat [envs x servers] loads. Ties go to the lowest id."""
+        cells = self.cells[tasks]
+        scores = load_score(short_term_load.take(cells), self.weight)
         scores += self.nearness[tasks]
-        return self.servers[tasks][np.arange(len(scores)), scores.argmax(axis=1)]
+        return cells.take(scores.argmax(axis=1) + self._starts[: len(cells)])
 
 
 def _choosing(state: State, tier: Array) -> tuple[Array, Array]:
@@ -75,9 +77,9 @@ def ss(state: State, tier: Array) -> Array:
     """The paper's SS: the previous slot's load, and the covering RSU stays a candidate."""
     server = _fixed(state, tier)
     for choosing, among in zip(_choosing(state, tier), _AMONG, strict=True):
-        if np.count_nonzero(choosing):
-            choice = _Choice(state, choosing, among)
-            server.put(choice.where, choice.best(state.last_slot_picks))
+        if len(where := choosing.ravel().nonzero()[0]):
+            choice = _Choice(state, where, among)
+            server.put(where, choice.best(state.last_slot_picks) - choice.first_cell)
     return server
 
 
@@ -85,43 +87,41 @@ def ss_live(state: State, tier: Array) -> Array:
     """SS that also counts this slot's earlier picks, and leaves out the overloaded RSU."""
     server = _fixed(state, tier)
     short_term_load = (state.last_slot_picks + state.picks).ravel().astype(np.float64)
-    migrating, helped = map(partial(_Choice, state), _choosing(state, tier), _AMONG)
-    migrating.nearness[migrating.servers == state.rsu.ravel()[migrating.where, None]] = -np.inf
-    staying = state.active & (tier == _EDGE) & (state.rsu != NOBODY)
-    staying.ravel()[migrating.where] = False
-    _pick_in_turn(state, migrating, np.flatnonzero(staying), short_term_load, server.ravel())
-    _pick_in_turn(state, helped, np.empty(0, np.intp), short_term_load, server.ravel())
+    for choosing, among in zip(_choosing(state, tier), _AMONG, strict=True):
+        if np.count_nonzero(choosing):
+            _pick_in_turn(state, choosing, among, tier, short_term_load, server)
     return server
 
 
 def _pick_in_turn(
-    state: State, choice: _Choice, settled: Array, short_term_load: Array, server: Array
+    state: State, choosing: Array, among: Tier, tier: Array, short_term_load: Array, server: Array
 ) -> None:
-    """Round k decides the k-th chooser of every simulation, after the picks that precede it.
+    """Round k decides the k-th chooser of every simulation, after the picks that precede it."""
+    envs, rows = choosing.shape
+    first_row = np.arange(0, envs * rows, rows)[:, None]
+    in_turn = ((np.arange(rows) + state.slot[:, None]) % rows + first_row).ravel()
+    chooses = choosing.take(in_turn)
+    earlier = chooses.reshape(envs, rows).cumsum(axis=1, dtype=np.int16).ravel() - chooses
+    rounds = int(earlier[chooses].max()) + 1
 
-    `settled` holds the flat rows whose server is already known, and which only add to the load.
-    """
-    if not len(choice.where):
-        return
-    envs, rows = state.active.shape
-    turn = (np.arange(rows) - state.slot[:, None]) % rows + np.arange(envs)[:, None] * rows
-    chooses = np.zeros((envs, rows), np.int16)
-    chooses.ravel()[turn.ravel()[choice.where]] = 1
-    earlier = (chooses.cumsum(axis=1, dtype=np.int16) - chooses).ravel()[turn.ravel()]
-    rounds = int(earlier[choice.where].max()) + 1
-    settled_cells = server[settled] + settled // rows * state.scenario.servers
-    for counted, tasks in zip(
-        _by_round(earlier[settled], rounds), _by_round(earlier[choice.where], rounds), strict=True
-    ):
-        np.add.at(short_term_load, settled_cells[counted], 1.0)
-        picked = server[choice.where[tasks]] = choice.best(short_term_load, tasks)
-        short_term_load[picked + choice.env[tasks] * state.scenario.servers] += 1
+    def by_round(wanted: Array) -> tuple[Array, list[slice]]:
+        order = earlier[wanted].argsort(kind="stable")
+        ends = earlier[wanted][order].searchsorted(np.arange(rounds + 1)).tolist()
+        return in_turn[wanted][order], list(map(slice, ends, ends[1:]))
 
-
-def _by_round(round_of: Array, rounds: int) -> list[Array]:
-    order = round_of.argsort(kind="stable")
-    ends = round_of[order].searchsorted(np.arange(rounds + 1)).tolist()
-    return [order[ends[index] : ends[index + 1]] for index in range(rounds)]
+    where, choosers = by_round(chooses)
+    choice, picked = _Choice(state, where, among), np.empty(len(where), np.intp)
+    if at_edge := among == Tier.EDGE:
+        choice.nearness[choice.servers == state.rsu.take(where)[:, None]] = -np.inf
+        staying = state.active & (tier == _EDGE) & (state.rsu != NOBODY) & ~choosing
+        settled, stayers = by_round(staying.take(in_turn))
+        settled_cells = server.take(settled) + settled // rows * state.load.shape[1]
+    for number, tasks in enumerate(choosers):
+        if at_edge:
+            np.add.at(short_term_load, settled_cells[stayers[number]], 1.0)
+        cells = picked[tasks] = choice.best(short_term_load, tasks)
+        np.add.at(short_term_load, cells, 1.0)
+    server.put(where, picked - choice.first_cell)
 
 
 def _with_helper(state: State, tier: Array, index: Array) -> Array:

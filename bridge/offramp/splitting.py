@@ -61,6 +61,12 @@ class Branches:
 
 def branches(state: State, server: Array) -> Branches:
     """Exact on reserved processors, and an estimate from present loads on shared ones."""
+    return _branches(state, server.astype(np.intp, copy=False).tobytes())
+
+
+@lru_cache(maxsize=1)  # The observation and the reward ask about the same servers.
+def _branches(state: State, server_ids: bytes) -> Branches:
+    server = np.frombuffer(server_ids, np.intp).reshape(*state.active.shape, -1)
     way = route(state, server)
     upload_s = way.upload_s(state.at(state.uploads, way.radio) + 1)
     return Branches(

@@ -129,6 +129,7 @@ def run_study(
     if out is not None and _finished_before(out, manifest):
         folder = ResultFolder(out)
         console.print(f"{out} already holds this study, finished.")
+        print_summary(console, folder.table("summary"))
     else:
         with (
             _workers(setup, ray, jobs) as run,
@@ -148,9 +149,9 @@ def run_study(
                 for number, (cell, at) in enumerate(zip(cells, alike, strict=True))
             ]
             folder.write(stored, parameter_table(cells))
+            print_summary(console, folder.table("summary"))  # The figures take seconds.
             with writing(folder.path):
                 write_report(folder)
-    print_summary(console, folder.table("summary"))
     for note in notes:
         console.print(f"\n{note}")
     console.print(f"\n{where}\nReport: {folder.path / 'report.html'}")

@@ -13,7 +13,7 @@ from offramp_experiments.benchmarks import Timing
 from offramp_experiments.benchmarks._clock import memory_mb
 from offramp_experiments.benchmarks._peers import official_mappo, sb3_dqn
 
-_MAPPO = "mappo,shared=true,critic_hidden=[64,64],epochs=4,episodes=192"
+_MAPPO = "mappo,shared=true,critic_hidden=[64,64],epochs=4,episodes=256"
 
 
 def _pair(jvm: Jvm, name: str, scenario: Scenario, text: str, peer: Any) -> Iterator[Timing]:
@@ -30,9 +30,10 @@ def _pair(jvm: Jvm, name: str, scenario: Scenario, text: str, peer: Any) -> Iter
 def run() -> Iterator[Timing]:
     partial = load_scenario("partial")
     with Jvm.lease(find_host("builtin")) as jvm:
-        for vehicles in (20, 7):
+        for vehicles, envs in ((20, 32), (20, 128), (7, 32)):
             scenario = load_scenario("three-tier", {"vehicles": vehicles})
-            yield from _pair(jvm, f"mappo, {vehicles} vehicles", scenario, _MAPPO, official_mappo)
+            name, text = f"mappo, {envs} x {vehicles} vehicles", f"{_MAPPO},envs={envs}"
+            yield from _pair(jvm, name, scenario, text, official_mappo)
         yield from _pair(jvm, "ddqn", partial, "ddqn,dueling=false,episodes=256", sb3_dqn)
         alone = "ddqn,dueling=false,episodes=3,envs=1,batch=32"
         yield from _pair(jvm, "ddqn, one simulation, batches of 32", partial, alone, sb3_dqn)

@@ -8,17 +8,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from rich.console import Console
 
 from offramp import Placement, SettingError, Status, Tier, load_scenario, vector_env
 from offramp.hosts import find_host
 from offramp.traces import files, load_trace, trace_of
 from offramp_agents.registry import AgentSpec
 from offramp_agents.stock import StockSpec
+from offramp_agents.training import Training
 from offramp_experiments.animation import animate
 from offramp_experiments.evaluation import evaluate
 from offramp_experiments.road_figure import road_figure
-from offramp_experiments.solo_training import train_one
 from support import DATA, assert_same, finish, outcomes_of, states_of
 
 ROWS = [
@@ -279,15 +278,11 @@ def test_a_checkpoint_outlives_its_trace(tmp_path):
     changes = {"slots": 6, "vehicles": 4}
     copy = shutil.copy(*load_scenario("city").files(), tmp_path)
     learner = "mappo,episodes=4,envs=4"
-    train_one(
-        Console(quiet=True),
-        "city",
-        changes | {"road.trace": copy},
-        learner,
-        0,
-        tmp_path / "agent",
-        "builtin",
-    )
+    scenario = load_scenario("city", changes | {"road.trace": copy})
+    agent = AgentSpec(learner).make(scenario)
+    agent.train(Training(scenario))
+    (tmp_path / "agent").mkdir()
+    agent.save(tmp_path / "agent")
     Path(copy).unlink()
     ended = outcomes_of(str(tmp_path / "agent"), "city", range(4), **changes)
     assert (ended.status == Status.COMPLETED).any()

@@ -45,7 +45,7 @@ class AppEnv:
         obs, info = self._advance()
         ended = info["outcomes"]
         reward = np.bincount(ended.env, ended.reward, self.num_envs).astype(np.float32)
-        return obs, reward[:, None], self._never, ~info["active"], info
+        return obs, reward[:, None], self._never, info["state"].over[:, None].copy(), info
 
     def _checked(self, actions: Any, over: Array) -> Array:
         targets, names = np.asarray(actions).ravel(), self.application.targets
@@ -54,7 +54,7 @@ class AppEnv:
                 f"Actions must be whole numbers of shape [{self.num_envs}, 1], not "
                 f"{targets.dtype} of shape {list(np.shape(actions))}."
             )
-        if (illegal := ((targets < 0) | (targets >= len(names))) & ~over).any():
+        if np.count_nonzero(illegal := ((targets < 0) | (targets >= len(names))) & ~over):
             legal = ", ".join(f"{index} ({name})" for index, name in enumerate(names))
             raise ActionError(f"Illegal target {targets[illegal][0]}; choose from {legal}.")
         return targets

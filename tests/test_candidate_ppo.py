@@ -162,3 +162,21 @@ def test_it_trains_on_an_application_and_survives_saving(sample_app5, tmp_path):
 def test_a_task_with_nowhere_to_go_fails_as_no_link(agent):
     nowhere = {"cloud": None, "service_vehicles": 0, "road.rsu_radius_m": 1, "slots": 3}
     assert set(outcomes_of(agent, "three-tier", [0], **nowhere).status) == {Status.NO_LINK}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("candidate-ppo:pretrain", "did you mean 'candidate-ppo:pretrained'"),
+        ("candidate-ppo,loads=[2,1]", r"loads: a range is \[low, high\]"),
+    ],
+)
+def test_a_mistake_is_named(text, message):
+    with pytest.raises(SettingError, match=message):
+        AgentSpec(text).make(load_scenario("three-tier"))
+
+
+def test_training_asks_a_trace_for_no_more_vehicles_than_it_has():
+    training = Training(load_scenario("city"))
+    AgentSpec(f"{TINY},loads=100").make(training.scenario).train(training)
+    assert len(training.curve) == 1

@@ -136,3 +136,30 @@ def test_the_learning_curve_rises_evenly_to_the_budget(name):
     AgentSpec(f"{name},episodes=8,envs=4").make(training.scenario).train(training)
     episodes = [point["episodes"] for point in training.curve]
     assert episodes == pytest.approx(np.linspace(0, 8, len(episodes) + 1)[1:])
+
+
+def test_a_subclass_trains_on_its_own_reward_and_leaves_an_ordinary_checkpoint(tmp_path):
+    scenario = load_scenario("three-tier", {"vehicles": 3, "slots": 20})
+    example = DATA.parents[1] / "examples" / "own_reward.py"
+    trained(f"{example}:ThriftyMappo,episodes=80,envs=8", scenario).save(tmp_path)
+    agents = str(tmp_path), trained("mappo,episodes=80,envs=8,reward=completion", scenario)
+    thrifty, usual = (outcomes_of(one, scenario, range(4)).energy_j.mean() for one in agents)
+    assert thrifty < usual
+
+
+def test_only_its_own_class_loads_a_checkpoint_with_another_observation(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from dataclasses import replace\n"
+        "from offramp.observations import tiers\n"
+        "from offramp_agents.mappo import Mappo\n"
+        "class Mine(Mappo):\n"
+        "    def __init__(self, scenario, config):\n"
+        "        super().__init__(scenario, config)\n"
+        "        self.interface = replace(self.interface, observation=lambda s: 1 - tiers(s))\n"
+    )
+    name, scenario = f"{tmp_path}/mine.py:Mine", toy("mappo")
+    (agent := trained(f"{name},episodes=1,envs=1", scenario)).save(tmp_path)
+    with pytest.raises(SettingError, match="its own class must load it"):
+        AgentSpec(str(tmp_path)).make(scenario)
+    loaded = f"{name},checkpoint={tmp_path}"
+    assert_same(*(outcomes_of(one, scenario, range(2)) for one in (agent, loaded)))

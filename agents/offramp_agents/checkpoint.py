@@ -13,6 +13,8 @@ from offramp.settings import Settings
 FORMAT = 1
 DESCRIPTION = "agent.json"
 WEIGHTS = "weights.safetensors"
+OWN_CLASS = "own"
+"""In place of an algorithm: only the class that wrote the checkpoint can load it."""
 PRETRAINED = "candidate-ppo:pretrained"
 BUNDLED = Path(__file__).parent / "pretrained"
 Described = TypeVar("Described", bound=Settings)

@@ -1,6 +1,7 @@
 """What the learners share: a policy network for each vehicle or for all, and its checkpoint."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -13,7 +14,7 @@ from offramp import Interface, Scenario, SettingError
 from offramp.layout import Array
 from offramp.settings import Settings
 from offramp.vector import Info
-from offramp_agents.checkpoint import WEIGHTS, Description
+from offramp_agents.checkpoint import OWN_CLASS, WEIGHTS, Description, read_checkpoint
 from offramp_agents.networks import Stack, one_thread
 from offramp_agents.training import Training
 
@@ -41,6 +42,12 @@ class NetworkConfig(Settings):
     scale_rewards: bool = False
 
 
+def _interface(config: NetworkConfig, scenario: Scenario) -> Interface:
+    return Interface(
+        selector=config.selector, reward=config.reward, actions=config.actions, order=config.order
+    ).completed(scenario)
+
+
 class NetworkAgent(ABC):
     algorithm: ClassVar[str]
     network: Stack
@@ -50,12 +57,7 @@ class NetworkAgent(ABC):
     def __init__(self, scenario: Scenario, config: NetworkConfig) -> None:
         self.scenario = scenario
         self.config = config
-        self.interface = Interface(
-            selector=config.selector,
-            reward=config.reward,
-            actions=config.actions,
-            order=config.order,
-        ).completed(scenario)
+        self.interface = _interface(config, scenario)
         self.seed = 0
 
     @abstractmethod
@@ -83,17 +85,22 @@ class NetworkAgent(ABC):
 
     def save(self, folder: Path) -> None:
         save_file(self.network.state_dict(), folder / WEIGHTS)
-        config = self.config.model_dump(mode="json") | {
-            key: getattr(self.interface, key) for key in ("selector", "reward", "actions")
-        }
+        parts = {key: getattr(self.interface, key) for key in ("selector", "reward", "actions")}
+        named = {key: value for key, value in parts.items() if isinstance(value, str)}
+        config = self.config.model_dump(mode="json") | named
+        # A subclass that sees or acts in its own way cannot be rebuilt from the folder alone.
+        plain = replace(_interface(self.config, self.scenario), reward=self.interface.reward)
         Description(
-            algorithm=self.algorithm,
+            algorithm=self.algorithm if self.interface == plain else OWN_CLASS,
             config=config,
             copies=self.network.copies,
             widths=self.network.widths,
             seed=self.seed,
             scenario=self.scenario,
         ).write(folder)
+
+    def load(self, folder: Path) -> None:
+        self.restore(*read_checkpoint(folder, Description))
 
     def restore(self, description: Description, weights: dict[str, Any]) -> None:
         trained, now = description.scenario, self.scenario

@@ -11,7 +11,14 @@ from offramp.interface import Wiring
 from offramp.scenario import Scenario
 from offramp.settings import parse_assignments
 from offramp_agents import plugins
-from offramp_agents.checkpoint import BUNDLED, DESCRIPTION, PRETRAINED, Description, read_checkpoint
+from offramp_agents.checkpoint import (
+    BUNDLED,
+    DESCRIPTION,
+    OWN_CLASS,
+    PRETRAINED,
+    Description,
+    read_checkpoint,
+)
 from offramp_agents.guard import Guarded, GuardedLearner, blaming
 from offramp_agents.protocol import Agent, close
 from offramp_agents.recipes import AGENTS
@@ -97,7 +104,7 @@ class AgentSpec:
             raise SettingError(f"{self.name} decides inside the JVM: use `compare` or `run`.")
         known = {} if ":" in self.name else plugins.installed()
         target = known.get(self.name, self.name)
-        if ":" in target:
+        if ":" in target and target.partition(":")[0] != PRETRAINED.partition(":")[0]:
             with blaming(self.text):
                 return plugins.load(target, self.beside)
         if self.name.endswith(".py"):
@@ -144,6 +151,10 @@ class AgentSpec:
             description, weights = read_checkpoint(
                 self._checkpoint(_most_like(scenario)), Description
             )
+            if description.algorithm == OWN_CLASS:
+                raise SettingError(
+                    f"its own class must load it: file.py:Name,checkpoint={self.name}"
+                )
             agent = _construct(description.algorithm, scenario, description.config | self.settings)
             agent.restore(description, weights)
         Wiring(agent.interface, scenario)

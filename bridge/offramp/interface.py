@@ -77,6 +77,11 @@ class Wiring:
             scheme = user_functions.checked_scheme(scheme)
         reward = given.reward
         if isinstance(reward, str):
+            if ":" in reward:
+                raise SettingError(
+                    "reward takes a bundled name. For your own function, subclass the learner, as "
+                    "examples/own_reward.py does."
+                )
             reward = look_up("reward", reward, REWARDS)(scenario)
         else:
             reward = user_functions.checked_reward(reward)

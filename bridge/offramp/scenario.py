@@ -25,6 +25,7 @@ from offramp.settings import Settings, find_yaml, merged, read_yaml
 
 BUNDLED = Path(__file__).parent / "scenarios"
 BITS_PER_KB = 8000
+MAX_VEHICLES = 20_000
 MAX_EPISODE_S = 60_000
 MAX_EDGE_CORES = 1_000_000
 MAX_ARRIVALS_PER_SLOT = 2_000_000
@@ -158,11 +159,11 @@ class Selection(Settings):
 class Scenario(Settings):
     format: Literal[1] = 1
     """Version of the file format."""
-    vehicles: int = Field(ge=1, le=20_000)
+    vehicles: int = Field(ge=1, le=MAX_VEHICLES)
     """Vehicles that make tasks."""
-    service_vehicles: int = Field(ge=0, le=20_000)
+    service_vehicles: int = Field(ge=0, le=MAX_VEHICLES)
     """Vehicles that only compute for others."""
-    parked_vehicles: int = Field(0, ge=0, le=20_000)
+    parked_vehicles: int = Field(0, ge=0, le=MAX_VEHICLES)
     """How many of the service vehicles stand still, at random places on the road."""
     parked_at_m: tuple[tuple[Coordinate, Coordinate], ...] = ()
     """Fixed places [x, y] for the first of them."""

@@ -13,6 +13,7 @@ from offramp.attach import AppBatch, Application, AppOutcomes, AppStatus, Layers
 from offramp.attach.application import COMMON_FEATURES, TARGET_FEATURES
 from offramp.jvm import Jvm
 from offramp.layout import Array
+from offramp.quantities import PositiveRange
 from offramp_agents.app_checkpoint import AppDescription
 from offramp_agents.app_ppo import jvm_layers
 from offramp_agents.candidate.credit import above_peers, around
@@ -47,7 +48,7 @@ class AppCandidatePpo:
     class Config(ScorerConfig):
         hidden: Widths = Field((32, 16), min_length=1, max_length=8)
         rounds: int = Field(80, ge=1, le=10**6)
-        loads: tuple[float, float] = (0.08, 1.15)
+        loads: PositiveRange = (0.08, 1.15)
         harm: float = Field(0.5, ge=0, le=1)
         harm_s: float = Field(0.3, gt=0)
         minutes: float = Field(2, ge=0.5)
@@ -87,7 +88,7 @@ class AppCandidatePpo:
         """The outcomes in the order of their decisions, and their observations, picks and odds."""
         changes = {
             "vehicles": max(1, round((self.application.vehicles or 1) * load)),
-            "minutes": self.config.minutes / min(1, load) ** 0.75,
+            "minutes": self.config.minutes / min(1, max(load, 0.01)) ** 0.75,
             "warm_up_minutes": 0,
         }
         outcomes, drawn = [], []

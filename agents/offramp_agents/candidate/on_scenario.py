@@ -23,6 +23,8 @@ from offramp.hosts import find_host
 from offramp.jvm import Jvm
 from offramp.layout import Array
 from offramp.rewards import utility
+from offramp.scenario import MAX_VEHICLES
+from offramp.traces import trace_of
 from offramp.vector import Info
 from offramp_agents.candidate.credit import above_peers, around, crowding
 from offramp_agents.candidate.menu import Menu, Offer
@@ -102,7 +104,10 @@ def _places(ended: Outcomes, env: Array, task: Array) -> Array:
 
 def _at_load(scenario: Scenario, load: float, slots: int) -> Scenario:
     """Busier or quieter: by the chance of a task where that is below 1, or else by the fleet."""
-    changes: dict[str, Any] = {"vehicles": max(1, round(scenario.vehicles * load))}
+    most = MAX_VEHICLES
+    if trace := trace_of(scenario):
+        most = min(most, trace.vehicles - scenario.service_vehicles + scenario.parked_vehicles)
+    changes: dict[str, Any] = {"vehicles": min(max(1, round(scenario.vehicles * load)), most)}
     if scenario.task_probability < 1:
         changes = {"task_probability": min(1, scenario.task_probability * load)}
     return load_scenario(scenario, changes | {"slots": min(slots, scenario.slots)})

@@ -9,6 +9,7 @@ import torch
 from pydantic import Field
 
 from offramp.layout import Array, Ended
+from offramp.quantities import PositiveRange
 from offramp.settings import Settings
 from offramp_agents.mappo import clipped_gain
 from offramp_agents.network_agent import MASKED, Widths, linear_decay
@@ -22,7 +23,7 @@ class ScorerConfig(Settings):
     """The training budget. A round plays episodes at one load, and learns from them."""
     imitation: int = Field(6, ge=0)
     """The first rounds, which learn the heuristic's choices."""
-    loads: tuple[float, float]
+    loads: PositiveRange
     """Rounds draw their load from this range, as a multiple of the scenario's."""
     learning_rate: float = Field(4e-3, gt=0)
     batch: int = Field(2048, ge=16)

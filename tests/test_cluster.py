@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from offramp import HostError, SettingError
+from offramp import HostError, SettingError, load_scenario
 from offramp_experiments.cluster import connected
 from offramp_experiments.cluster_worker import Worker, portable_software
 from ray_cluster import PRIVATE, two_nodes
@@ -41,6 +41,10 @@ def test_a_cluster_gives_the_files_of_a_local_run_though_workers_are_lost(tmp_pa
     Path("tier.txt").write_text("1")
     Path("choices").mkdir()
     Path("choices/rule.py").write_text("from operator import mul as choose\n")
+    shutil.copy(*load_scenario("city").files(), "my trace.xml.gz")
+    in_town = {"scenario": "city", "set": {"slots": 3, "road.trace": "my trace.xml.gz"}}
+    in_town["agents"] = ["candidate-ppo:pretrained", "mappo,episodes=1,envs=1"]
+    file.write_text(f"{file.read_text().removesuffix(']')}, {in_town}]")
     run(file, out=tmp_path / "local")
 
     gate.close()

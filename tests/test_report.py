@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from rich.console import Console
 
+from offramp import SettingError
 from offramp_experiments.latex import latex_table
 from offramp_experiments.report import write_report
 from offramp_experiments.results import ResultFolder, write_csv
@@ -136,3 +137,13 @@ def test_a_browser_shows_every_figure_and_runs_no_users_script(folder, tmp_path)
     first = folder.table("summary").iloc[0]
     qoe = f"{100 * first['qoe']:.1f} ± {100 * first['qoe_ci95']:.1f}"
     assert f"offramp: my study|0|8|true|{len(NASTY)}|{qoe}" in shown
+
+
+def test_empty_rows_in_a_stored_table_are_passed_over_and_a_total_is_refused(tmp_path):
+    saved = (DATA / "format-1" / "results" / "summary.csv").read_text()
+    commas = "," * saved.splitlines()[0].count(",")
+    (tmp_path / "summary.csv").write_text(f"{saved}{commas}\n")
+    assert len(ResultFolder(tmp_path).table("summary")) == len(saved.splitlines()) - 1
+    (tmp_path / "summary.csv").write_text(f"{saved}Total{commas}\n")
+    with pytest.raises(SettingError, match="a row has no agent"):
+        ResultFolder(tmp_path).table("summary")

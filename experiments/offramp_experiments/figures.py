@@ -121,7 +121,8 @@ def convergence(training: pd.DataFrame, summary: pd.DataFrame) -> Figure | None:
                 low, mean, high = (
                     points[measure.column].agg(["min", "mean", "max"]).to_numpy().T * measure.scale
                 )
-                panel.plot(episodes, mean, color=colour, lw=1.1, label=f" {name}")
+                dot = "o" if len(mean) == 1 else ""
+                panel.plot(episodes, mean, color=colour, marker=dot, lw=1.1, label=f" {name}")
                 panel.fill_between(episodes, low, high, color=colour, alpha=0.2, lw=0)
     return with_legend(figure, panels)
 

@@ -159,11 +159,17 @@ class ResultFolder:
             return pd.DataFrame({"experiment": []})
         try:
             table = pd.read_csv(path, dtype=str, keep_default_na=False)
+            table = table[(table != "").any(axis=1)]
+            if "agent" in table and (table["agent"] == "").any():
+                raise ValueError("a row has no agent")
             for column in table.columns:
                 if column in _TEXT_COLUMNS:
                     table[column] = table[column].str.removeprefix("'")
                 else:
                     table[column] = table[column].replace("", "nan").astype(float)
         except ValueError as error:
-            raise SettingError(f"{path} is no longer as offramp wrote it: {error}") from None
+            raise SettingError(
+                f"{path} is no longer as offramp wrote it: {error}. Keep its header, its commas "
+                "and its decimal points, or edit a copy."
+            ) from None
         return table

@@ -10,7 +10,7 @@ experiments:
   - name: Stock orchestrators
     scenario: three-tier
     episodes: 12
-    agents: [candidate-ppo:pretrained, greedy, stock:WORST_FIT]
+    agents: [candidate-ppo:pretrained, greedy, stock:NEXT_FIT, stock:WORST_FIT]
   - scenario: app:sample_app5
     set: {minutes: 2, warm_up_minutes: 0.1}
     episodes: 3

@@ -1,7 +1,6 @@
 """Times the usual way to attach Python to EdgeCloudSim: a Py4J callback for each task."""
 
 import time
-from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -86,7 +85,6 @@ def _by_callback(application: Application, network: Stack) -> float:
     return (len(warm) - 1) / (warm[-1] - warm[0])
 
 
-@cache
 def callback_rate() -> Timing:
     try:
         application = sample_app5(minutes=0.7)

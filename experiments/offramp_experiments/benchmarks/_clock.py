@@ -24,12 +24,14 @@ def warm_rate(step: Callable[[], int], jvm: Jvm, seconds: float = 2) -> float:
     compiler = jvm.gateway.jvm.java.lang.management.ManagementFactory.getCompilationMXBean()
     bean = jvm.gateway.jvm.java.lang.Class.forName("java.lang.management.CompilationMXBean")
     read = bean.getMethod("getTotalCompilationTime", None)
-    for _ in range(_LONGEST_WARM_UP_S):
+    # A compilation is counted only when it ends, so one quiet spell proves nothing.
+    quiet, give_up = 0, time.perf_counter() + _LONGEST_WARM_UP_S
+    while quiet < 2 and time.perf_counter() < give_up:
         before_ms = read.invoke(compiler, None)
-        rate(step, 1)
-        if read.invoke(compiler, None) - before_ms < 1000 * _COMPILING:
-            break
-    return rate(step, seconds)
+        per_s = rate(step, seconds)
+        spent_s = (read.invoke(compiler, None) - before_ms) / 1000
+        quiet = quiet + 1 if spent_s < seconds * _COMPILING else 0
+    return per_s
 
 
 def memory_mb(jvm: Jvm) -> float:

@@ -4,7 +4,6 @@ import re
 import subprocess
 import tempfile
 import time
-from functools import cache
 from pathlib import Path
 
 from offramp.builds import PACKAGE, linked_builds
@@ -25,7 +24,6 @@ file_log_enabled=false
 """
 
 
-@cache
 def stock_rate() -> Timing:
     """RANDOM at 1,800 vehicles, by the application's own `main` and config files."""
     builds = [build for build in linked_builds() if not build.missing([_MAIN])]

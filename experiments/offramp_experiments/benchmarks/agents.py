@@ -21,19 +21,21 @@ _AGENTS = {
 _SLOTS = 40
 
 
-def _timed(host: str, envs: int, name: str, agent: str) -> Timing:
+def _timed(stock: Timing, host: str, envs: int, name: str, agent: str) -> Timing:
     scenario = load_scenario(name, {"slots": _SLOTS})
     label = f"{host}, {envs} x {name}, {agent}"
-    return time_agent(label, AgentSpec(agent).make(scenario), scenario, host, envs)
+    return time_agent(label, AgentSpec(agent).make(scenario), scenario, host, envs, stock)
 
 
 def run() -> Iterator[Timing]:
-    yield stock_rate()
+    yield (stock := stock_rate())
     with Jvm.lease(find_host("builtin")):
         for name, agents in _AGENTS.items():
-            yield from [_timed("builtin", envs, name, one) for one in agents for envs in (1, 100)]
+            yield from [
+                _timed(stock, "builtin", envs, name, one) for one in agents for envs in (1, 100)
+            ]
     if not linked_builds():
         yield Timing("edgecloudsim", note="no build is linked")
         return
     with Jvm.lease(find_host("edgecloudsim")):
-        yield from [_timed("edgecloudsim", 4, name, one[0]) for name, one in _AGENTS.items()]
+        yield from [_timed(stock, "edgecloudsim", 4, name, one[0]) for name, one in _AGENTS.items()]

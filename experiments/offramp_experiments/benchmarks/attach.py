@@ -6,6 +6,8 @@ work. The runs in the JVM are timed whole, from a cold start.
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
+from statistics import mean
 from typing import Any
 
 import numpy as np
@@ -20,19 +22,31 @@ from offramp_experiments.benchmarks._clock import memory_mb, rate, warm_rate
 from offramp_experiments.benchmarks._sample_app5 import stock_rate
 
 _COLD_S = 15
+_TURNS = 3
 
 
-def _in_jvm(name: str, application: Application, **who: Any) -> Timing:
+def _in_jvm(application: Application, **who: Any) -> tuple[float, float]:
+    """The rate and the memory."""
     with AppBatch(application, **who) as batch:
         started, tasks = time.perf_counter(), 0
         batch.start([0])
         while not batch.over:
             tasks += int(batch.step().counted.sum())
-        per_s = tasks / (time.perf_counter() - started)
-        return Timing(name, per_s, stock_rate(), memory_mb(batch.jvm))
+        return tasks / (time.perf_counter() - started), memory_mb(batch.jvm)
 
 
-def _per_task(network: Stack, envs: int) -> list[Timing]:
+def _against_stock(application: Application, network: Stack) -> list[Timing]:
+    """They take turns, so that a drift in the machine's speed hits both."""
+    stocks, ours = [], []
+    for _ in range(_TURNS):
+        stocks.append(stock_rate())
+        ours.append(_in_jvm(application, network=jvm_layers(network), drawn=True))
+    stock = replace(stocks[0], per_s=mean(one.per_s or 0 for one in stocks))
+    per_s, memory = map(mean, zip(*ours, strict=True))
+    return [stock, Timing("network in the JVM", per_s, stock, memory, "with trajectories")]
+
+
+def _per_task(network: Stack, envs: int, usual: Timing) -> list[Timing]:
     with AppEnv(sample_app5(minutes=min(60, 240 / envs)), envs) as env, one_thread():
         obs, info = env.reset(seed=0)
 
@@ -43,10 +57,10 @@ def _per_task(network: Stack, envs: int) -> list[Timing]:
             return tasks
 
         name, jvm = f"Python, task by task, {envs} simulations", env.batch.jvm
-        cold = Timing(name, rate(step, _COLD_S), callback_rate(), note=f"first {_COLD_S} s")
+        cold = Timing(name, rate(step, _COLD_S), usual, note=f"first {_COLD_S} s")
         return [
             cold,
-            Timing(name, warm_rate(step, jvm, 4), callback_rate(), memory_mb(jvm), "warm"),
+            Timing(name, warm_rate(step, jvm, 4), usual, memory_mb(jvm), "warm"),
         ]
 
 
@@ -57,9 +71,7 @@ def run() -> Iterator[Timing]:
         yield Timing("attached to sample_app5", note=str(error))
         return
     network = untrained(len(whole.features))
-    yield stock_rate()
-    yield _in_jvm("network in the JVM", whole, network=jvm_layers(network), drawn=True)
-    yield _in_jvm("stock:RANDOM, attached", whole, policy="RANDOM")
-    yield callback_rate()
+    yield from _against_stock(whole, network)
+    yield (usual := callback_rate())
     for envs in (2, 16):
-        yield from _per_task(network, envs)
+        yield from _per_task(network, envs, usual)

@@ -17,7 +17,7 @@ from offramp_experiments.benchmarks._clock import memory_mb, warm_rate
 _FEATURES = 13
 
 
-def _pettingzoo(jvm: Jvm, vehicles: int, decides: bool) -> Timing:
+def _pettingzoo(jvm: Jvm, usual: Timing, vehicles: int, decides: bool) -> Timing:
     network, random = untrained(_FEATURES), np.random.default_rng(0)
     with offramp.parallel_env("three-tier", vehicles=vehicles) as env:
         seen, _ = env.reset(seed=0)
@@ -35,10 +35,10 @@ def _pettingzoo(jvm: Jvm, vehicles: int, decides: bool) -> Timing:
             return vehicles
 
         name, note = f"PettingZoo, {vehicles} vehicles", "" if decides else "random, no network"
-        return Timing(name, warm_rate(step, jvm), callback_rate(), memory_mb(jvm), note)
+        return Timing(name, warm_rate(step, jvm), usual, memory_mb(jvm), note)
 
 
-def _gymnasium(jvm: Jvm, envs: int | None) -> Timing:
+def _gymnasium(jvm: Jvm, usual: Timing, envs: int | None) -> Timing:
     """A task a step, in one environment or in a vector of them."""
     network, random = untrained(_FEATURES), np.random.default_rng(0)
     env: Any = offramp.gymnasium_vector_env(num_envs=envs) if envs else offramp.gymnasium_env()
@@ -54,12 +54,14 @@ def _gymnasium(jvm: Jvm, envs: int | None) -> Timing:
             return envs or 1
 
         name = f"Gymnasium vector, {envs} simulations" if envs else "Gymnasium"
-        return Timing(name, warm_rate(step, jvm), callback_rate(), memory_mb(jvm), "a task a step")
+        return Timing(name, warm_rate(step, jvm), usual, memory_mb(jvm), "a task a step")
 
 
 def run() -> Iterator[Timing]:
-    yield callback_rate()
+    yield (usual := callback_rate())
     with Jvm.lease(find_host("builtin")) as jvm, one_thread():
-        timings = [_pettingzoo(jvm, *case) for case in ((20, True), (20, False), (130, True))]
-        timings += [_gymnasium(jvm, envs) for envs in (None, 200)]
+        timings = [
+            _pettingzoo(jvm, usual, *case) for case in ((20, True), (20, False), (130, True))
+        ]
+        timings += [_gymnasium(jvm, usual, envs) for envs in (None, 200)]
     yield from timings

@@ -26,7 +26,9 @@ _CASES = {
 }
 
 
-def time_agent(name: str, agent: Agent, scenario: Scenario, host: str, envs: int) -> Timing:
+def time_agent(
+    name: str, agent: Agent, scenario: Scenario, host: str, envs: int, stock: Timing
+) -> Timing:
     """Over whole episodes, their resets included."""
     with VectorEnv(scenario, agent.interface, envs, host) as env:
         obs, info = env.reset(seed=0)
@@ -43,21 +45,21 @@ def time_agent(name: str, agent: Agent, scenario: Scenario, host: str, envs: int
             return tasks
 
         jvm = env.batch.jvm
-        return Timing(name, warm_rate(episode, jvm), stock_rate(), memory_mb(jvm))
+        return Timing(name, warm_rate(episode, jvm), stock, memory_mb(jvm))
 
 
-def _timed(host: str, envs: int, vehicles: int, selector: str) -> Timing:
+def _timed(stock: Timing, host: str, envs: int, vehicles: int, selector: str) -> Timing:
     scenario = load_scenario("three-tier", {"vehicles": vehicles})
     agent = Mappo(scenario, MappoConfig(selector=selector, sample=True))
     name = f"{host}, {envs} x {vehicles} vehicles, {selector}"
-    return time_agent(name, agent, scenario, host, envs)
+    return time_agent(name, agent, scenario, host, envs, stock)
 
 
 def run() -> Iterator[Timing]:
-    yield stock_rate()
+    yield (stock := stock_rate())
     for host, cases in _CASES.items():
         if host == "edgecloudsim" and not linked_builds():
             yield Timing(host, note="no build is linked")
             continue
         with Jvm.lease(find_host(host)):
-            yield from [_timed(host, *case) for case in cases]
+            yield from [_timed(stock, host, *case) for case in cases]

@@ -9,7 +9,7 @@ from offramp.attach.batch import check_policy
 from offramp.builds import build_at
 from offramp.errors import SettingError, suggest
 from offramp_agents import plugins
-from offramp_agents.checkpoint import PRETRAINED, read_checkpoint
+from offramp_agents.checkpoint import PRETRAINED, AppDescription, read_checkpoint
 from offramp_agents.recipes import APP_AGENTS
 from offramp_agents.registry import AgentSpec
 from offramp_agents.stock import PREFIX
@@ -63,8 +63,6 @@ class AppAgentSpec(AgentSpec):
         if stock:
             check_policy(application, self.name.removeprefix(PREFIX))
             return OwnPolicy(self.name.removeprefix(PREFIX))
-        from offramp_agents.app_checkpoint import AppDescription
-
         description, weights = read_checkpoint(
             self._checkpoint(_most_like(application)), AppDescription
         )

@@ -11,7 +11,7 @@ from offramp import SettingError, SimulatorError
 from offramp.attach import AppBatch, Application, AppOutcomes, Layers
 from offramp.layout import Array
 from offramp.settings import Settings
-from offramp_agents.app_checkpoint import AppDescription
+from offramp_agents.checkpoint import AppDescription, write_checkpoint
 from offramp_agents.mappo import Mappo, MappoConfig, Rollout
 from offramp_agents.network_agent import Widths
 from offramp_agents.networks import Stack, one_thread
@@ -133,12 +133,13 @@ class Ppo:
         return done
 
     def save(self, folder: Path) -> None:
-        AppDescription(
+        description = AppDescription(
             algorithm="ppo",
             config=self.config.model_dump(mode="json"),
             features=self.application.features,
             seed=self.seed,
-        ).write(folder, self.network)
+        )
+        write_checkpoint(folder, description, self.network.state_dict())
 
     def restore(self, description: AppDescription, weights: dict[str, Any]) -> None:
         if description.features != self.application.features:

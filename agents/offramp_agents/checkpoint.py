@@ -3,7 +3,7 @@
 import json
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field
 
@@ -30,8 +30,25 @@ class Description(Settings):
     seed: int
     scenario: Scenario
 
-    def write(self, folder: Path) -> None:
-        (folder / DESCRIPTION).write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+class AppDescription(Settings):
+    """Of an agent for attached applications."""
+
+    format: Literal[1] = 1
+    algorithm: Literal["ppo", "candidate-ppo"]
+    config: dict[str, Any]
+    features: list[str] = Field(min_length=1)
+    """The observation of the application that it was trained on."""
+    seed: int
+
+
+def write_checkpoint(folder: Path, description: Settings, weights: dict[str, Any]) -> None:
+    from safetensors.torch import save_file  # It loads torch.
+
+    save_file(weights, folder / WEIGHTS)
+    (folder / DESCRIPTION).write_text(
+        description.model_dump_json(indent=1) + "\n", encoding="utf-8"
+    )
 
 
 def read_checkpoint(folder: Path, kind: type[Described]) -> tuple[Described, dict[str, Any]]:

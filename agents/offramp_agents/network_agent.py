@@ -7,14 +7,13 @@ from typing import Annotated, Any, ClassVar, Literal
 
 import torch
 from pydantic import Field
-from safetensors.torch import save_file
 from torch import Tensor
 
 from offramp import Interface, Scenario, SettingError
 from offramp.layout import Array
 from offramp.settings import Settings
 from offramp.vector import Info
-from offramp_agents.checkpoint import OWN_CLASS, WEIGHTS, Description, read_checkpoint
+from offramp_agents.checkpoint import OWN_CLASS, Description, read_checkpoint, write_checkpoint
 from offramp_agents.networks import Stack, one_thread
 from offramp_agents.training import Training
 
@@ -84,20 +83,20 @@ class NetworkAgent(ABC):
             return Stack.join(self._choose(obs, info), obs.shape[:2]).numpy()
 
     def save(self, folder: Path) -> None:
-        save_file(self.network.state_dict(), folder / WEIGHTS)
         parts = {key: getattr(self.interface, key) for key in ("selector", "reward", "actions")}
         named = {key: value for key, value in parts.items() if isinstance(value, str)}
         config = self.config.model_dump(mode="json") | named
         # A subclass that sees or acts in its own way cannot be rebuilt from the folder alone.
         plain = replace(_interface(self.config, self.scenario), reward=self.interface.reward)
-        Description(
+        description = Description(
             algorithm=self.algorithm if self.interface == plain else OWN_CLASS,
             config=config,
             copies=self.network.copies,
             widths=self.network.widths,
             seed=self.seed,
             scenario=self.scenario,
-        ).write(folder)
+        )
+        write_checkpoint(folder, description, self.network.state_dict())
 
     def load(self, folder: Path) -> None:
         self.restore(*read_checkpoint(folder, Description))

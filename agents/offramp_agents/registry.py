@@ -89,7 +89,7 @@ class AgentSpec:
         return self.name in AGENTS or self._is_checkpoint
 
     @property
-    def _is_remote(self) -> bool:
+    def is_remote(self) -> bool:
         return self.name.startswith((_GRPC, _DOCKER))
 
     @property
@@ -121,7 +121,7 @@ class AgentSpec:
     @property
     def learns(self) -> bool:
         """Whether it must be trained before it can act. An unknown name is an error."""
-        if self._is_ours or self._is_remote:
+        if self._is_ours or self.is_remote:
             return self.name in AGENTS and AGENTS[self.name].learns
         return plugins.trains(self._plugin()) and "checkpoint" not in self.settings
 
@@ -130,7 +130,7 @@ class AgentSpec:
             raise SettingError(f"{self.name} is untrained: give the checkpoint of `offramp train`.")
 
     def make(self, scenario: Any) -> Agent:
-        kind = None if self._is_ours or self._is_remote else self._plugin()
+        kind = None if self._is_ours or self.is_remote else self._plugin()
         with blaming(self.text):
             if self._is_ours:
                 if not isinstance(scenario, Scenario):

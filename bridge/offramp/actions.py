@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,11 +14,6 @@ from offramp.selectors import Selector
 from offramp.splitting import GRID, split_servers
 
 
-@lru_cache(maxsize=8)
-def _ones(shape: tuple[int, ...]) -> Array:
-    return np.broadcast_to(1.0, (*shape, 1))
-
-
 @dataclass(frozen=True)
 class Placement:
     """The server and the share of each part: [envs, rows, parts]. It is also an action."""
@@ -29,7 +23,7 @@ class Placement:
 
     @classmethod
     def whole(cls, server: Array) -> "Placement":
-        return cls(server[..., None], _ones(server.shape).copy())
+        return cls(server[..., None], np.ones((*server.shape, 1)))
 
 
 def _refuse(wrong: Array, actions: Array, rule: str) -> None:
@@ -123,8 +117,7 @@ class TierScheme(ActionScheme):
         self.choices: int = 4 if scenario.local else 3
 
     def mask(self, state: State) -> Array:
-        mask = np.empty((*state.active.shape, self.choices), bool)
-        mask.fill(True)
+        mask = np.ones((*state.active.shape, self.choices), bool)
         if state.scenario.cloud is None:
             mask[..., Tier.CLOUD] = False
         mask[..., Tier.VEHICLE] = state.helper_count > 0

@@ -42,7 +42,6 @@ class _Choice:
     def __init__(self, state: State, where: Array, among: Tier) -> None:
         """`where` lists flat rows."""
         rules, (envs, rows) = state.scenario.selection, state.active.shape
-        self.where = where
         if among == Tier.EDGE:
             servers, distance_m = state.edge_server, state.edge_distance_m
             (self.weight, nearness), scale_m = rules.edge_weights, rules.edge_distance_m

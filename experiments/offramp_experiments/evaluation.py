@@ -50,7 +50,7 @@ def play(
             ended = Outcomes.joined(steps)
             order = np.lexsort((ended.task, ended.env))
             order = order[ended.env[order] < len(wanted)]
-            arrays = {name: array[order] for name, array in ended.arrays.items()}
+            arrays = ended.among(order).arrays
             yield Outcomes(arrays | {"env": arrays["env"] + first})
 
 

@@ -19,8 +19,6 @@ from offramp_agents.stock import StockSpec
 from offramp_experiments.sources import source_files
 from offramp_experiments.study import Cell
 
-_SERVED = ("grpc://", "docker:")
-
 
 def files_in(path: Path) -> list[Path]:
     """The file itself, or all files of the folder."""
@@ -86,7 +84,7 @@ class Inputs:
             if entries := settings.get("class_path"):
                 entries = [entries] if isinstance(entries, str) else entries
                 settings["class_path"] = list(map(beside, entries))
-        elif name.startswith(_SERVED):
+        elif spec.is_remote:
             if "agent" in settings and (inner := str(settings["agent"])) not in AGENTS:
                 settings["agent"] = self._file_or_checkpoint(inner, spec.beside)
         elif spec.is_outside:

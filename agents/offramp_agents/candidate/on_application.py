@@ -14,10 +14,10 @@ from offramp.attach.application import COMMON_FEATURES, TARGET_FEATURES
 from offramp.jvm import Jvm
 from offramp.layout import Array
 from offramp.quantities import PositiveRange
-from offramp_agents.app_checkpoint import AppDescription
 from offramp_agents.app_ppo import jvm_layers
 from offramp_agents.candidate.credit import above_peers, around
 from offramp_agents.candidate.scorer import Decisions, Round, ScorerConfig, train_scorer
+from offramp_agents.checkpoint import AppDescription, write_checkpoint
 from offramp_agents.link_budget import LinkBudget
 from offramp_agents.network_agent import Widths
 from offramp_agents.networks import Stack
@@ -85,7 +85,7 @@ class AppCandidatePpo:
             self.network = train_scorer(_FEATURES, self.config, training, play)
 
     def _play(self, load: float, seed: int) -> tuple[AppOutcomes, list[Array]]:
-        """The outcomes in the order of their decisions, and their observations, picks and odds."""
+        """The outcomes, and for each the observation, pick and odds of its decision."""
         changes = {
             "vehicles": max(1, round((self.application.vehicles or 1) * load)),
             "minutes": self.config.minutes / min(1, max(load, 0.01)) ** 0.75,
@@ -129,12 +129,13 @@ class AppCandidatePpo:
         return Round(decisions, surprise + self.config.harm * others, 1, reward, ended)
 
     def save(self, folder: Path) -> None:
-        AppDescription(
+        description = AppDescription(
             algorithm="candidate-ppo",
             config=self.config.model_dump(mode="json"),
             features=self.application.features,
             seed=self.seed,
-        ).write(folder, self.network)
+        )
+        write_checkpoint(folder, description, self.network.state_dict())
 
     def restore(self, description: AppDescription, weights: dict[str, Any]) -> None:
         self.network = Stack.holding(1, (_FEATURES, *self.config.hidden, 1), weights)

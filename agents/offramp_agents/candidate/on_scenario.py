@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from pydantic import Field
-from safetensors.torch import save_file
 
 from offramp import (
     Outcomes,
@@ -31,7 +30,7 @@ from offramp_agents.candidate.menu import Menu, Offer
 from offramp_agents.candidate.scorer import Decisions, Round, ScorerConfig, scores, train_scorer
 from offramp_agents.candidate.server_menu import ServerMenu
 from offramp_agents.candidate.split_menu import SplitMenu
-from offramp_agents.checkpoint import WEIGHTS, Description
+from offramp_agents.checkpoint import Description, write_checkpoint
 from offramp_agents.network_agent import MASKED
 from offramp_agents.networks import Stack, one_thread
 from offramp_agents.training import Training
@@ -176,15 +175,15 @@ class CandidatePpo:
         return surprise + config.harm * others - config.rent * above_peers(rent, twins)
 
     def save(self, folder: Path) -> None:
-        save_file(self.network.state_dict(), folder / WEIGHTS)
-        Description(
+        description = Description(
             algorithm="candidate-ppo",
             config=self.config.model_dump(mode="json"),
             copies=1,
             widths=self.network.widths,
             seed=self.seed,
             scenario=self.scenario,
-        ).write(folder)
+        )
+        write_checkpoint(folder, description, self.network.state_dict())
 
     def restore(self, description: Description, weights: dict[str, Any]) -> None:
         if description.scenario.discipline != self.scenario.discipline:

@@ -3,3 +3,11 @@
 
 class JavaError(Exception):
     """No JDK fits, or the sources do not compile."""
+
+
+class CompileError(JavaError):
+    """javac failed. `output` holds all that it said, in English."""
+
+    def __init__(self, message: str, output: str = "") -> None:
+        super().__init__(message)
+        self.output = output

@@ -3,23 +3,40 @@
 import hashlib
 import os
 import subprocess
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
-from filelock import FileLock
-from platformdirs import user_cache_path
-
-from offramp_java import JavaError
+from offramp_java import CompileError, JavaError
+from offramp_java.cache import cached, checksum
 from offramp_java.jdk import OLDEST_JAVA, Jdk
+from offramp_java.owned import TemporaryFolder
 
 SOURCES = Path(__file__).parent / "src" / "offramp"
 CORE_PACKAGES = ("model", "engine", "episode", "gateway")
 LINKED_PACKAGES = ("linked", "seeding")
+_ENGLISH = "-Duser.language=en -Duser.country=US -Dfile.encoding=UTF-8 -Dstderr.encoding=UTF-8"
+_ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "\r": r"\r"})
 
 
 def join_paths(class_path: Sequence[Path]) -> str:
     return os.pathsep.join(map(str, class_path))
+
+
+def through_file(arguments: Iterable[object], folder: Path) -> str:
+    """One argument for java or javac that stands for all of these, however long they are."""
+    file = folder / "arguments"
+    lines = (f'"{str(argument).translate(_ESCAPES)}"\n' for argument in arguments)
+    file.write_text("".join(lines), encoding="utf-8", errors="surrogateescape")
+    return f"@{file}"
+
+
+def _version(entry: Path) -> object:
+    """What changes with an entry of a class path. Jars are large, so they are not read."""
+    if not entry.is_file():
+        return checksum(entry)
+    status = entry.stat()
+    return status.st_size, status.st_mtime_ns
 
 
 def compiled(
@@ -27,30 +44,35 @@ def compiled(
 ) -> Path:
     """The folder with the classes of `packages`. Nothing on the class path is ever compiled."""
     sources = [file for name in packages for file in sorted((SOURCES / name).glob("*.java"))]
-    key = hashlib.sha256(repr((jdk, list(class_path), list(options))).encode())
-    for entry in class_path:
-        key.update(str(entry.stat().st_mtime_ns).encode())
+    entries = [(str(entry), _version(entry)) for entry in class_path]
+    key = hashlib.sha256(repr((jdk, entries, list(options))).encode())
     for source in sources:
         key.update(source.read_bytes())
-    cache = user_cache_path("offramp", ensure_exists=True)
-    classes = cache / f"{packages[0]}-{key.hexdigest()[:20]}"
-    with FileLock(cache / "javac.lock"):
-        if not classes.is_dir():
-            with tempfile.TemporaryDirectory(dir=cache) as scratch:
-                _javac(jdk, sources, class_path, options, Path(scratch))
-                Path(scratch, "classes").rename(classes)
-    return classes
+    name = f"{packages[0]}-{key.hexdigest()[:20]}"
+    return cached(name, partial(_javac, jdk, sources, class_path, options))
 
 
 def _javac(
-    jdk: Jdk, sources: list[Path], class_path: Sequence[Path], options: Sequence[str], scratch: Path
+    jdk: Jdk, sources: list[Path], class_path: Sequence[Path], options: Sequence[str], classes: Path
 ) -> None:
     command = [jdk.tool("javac"), "-J-XX:TieredStopAtLevel=1", "--release", str(OLDEST_JAVA)]
-    command += ["-encoding", "UTF-8", "-proc:none", "-implicit:none", "-sourcepath", str(scratch)]
-    command += ["-classpath", join_paths(class_path), "-d", str(scratch / "classes"), *options]
-    result = subprocess.run(
-        [*command, *map(str, sources)], capture_output=True, text=True, errors="replace"
-    )
+    command += ["-encoding", "UTF-8", "-proc:none", "-implicit:none", "-Xmaxerrs", "100000"]
+    # Java reads this variable last, so it overrules both the locale and the user's options.
+    last_options = f"{os.environ.get('_JAVA_OPTIONS', '')} {_ENGLISH}"
+    with TemporaryFolder() as scratch:
+        paths = ["-sourcepath", scratch, "-classpath", join_paths(class_path), "-d", classes]
+        try:
+            result = subprocess.run(
+                [*command, *options, through_file([*paths, *sources], scratch)],
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+                env=os.environ | {"_JAVA_OPTIONS": last_options},
+            )
+        except OSError as error:
+            raise JavaError(f"Could not run {command[0]}: {error.strerror}.") from None
     if result.returncode:
-        start = "\n".join(result.stderr.splitlines()[:20])
-        raise JavaError(f"javac {jdk.version} could not compile offramp's Java:\n{start}")
+        lines = [line for line in result.stdout.splitlines() if not line.startswith("Picked up ")]
+        heading = f"javac {jdk.version} could not compile offramp's Java:"
+        raise CompileError("\n".join([heading, *lines[:20]]), "\n".join(lines))

@@ -1,10 +1,12 @@
 """The JVM's life: who can reach it, when it ends, and what its failures look like."""
 
+import gc
 import os
 import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import psutil
@@ -13,6 +15,8 @@ from py4j.java_gateway import GatewayParameters, JavaGateway
 from py4j.protocol import Py4JError
 
 from offramp import SimulatorError, vector_env
+from offramp.hosts import Host, find_host
+from offramp.jvm import Jvm
 
 EDGE = np.ones((1, 20), int)
 
@@ -122,3 +126,122 @@ def test_a_forked_child_cannot_use_the_parents_environment():
             os._exit(1)
         assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
         assert env.step(EDGE)[4]["state"].slot.item() == 1
+
+
+def test_a_jvm_that_another_thread_is_stopping_is_not_leased(monkeypatch):
+    first, stop, leased = own_env(), Jvm._stop, []
+
+    def stop_late(jvm):
+        monkeypatch.undo()
+        with ThreadPoolExecutor(1) as other:
+            leased.append(other.submit(own_env).result(60))
+        stop(jvm)
+
+    monkeypatch.setattr(Jvm, "_stop", stop_late)
+    first.close()
+    with leased[0] as second:
+        assert second.step(EDGE)[0].shape == (1, 20, 13)
+
+
+def test_an_environment_may_be_collected_in_the_middle_of_a_lease(monkeypatch):
+    forgotten, alive = [own_env()], Jvm.alive.fget
+
+    def collecting(jvm):
+        answer = alive(jvm)
+        forgotten.clear()
+        gc.collect()
+        return answer
+
+    monkeypatch.setattr(Jvm, "alive", property(collecting))
+    with own_env() as env:
+        assert env.step(EDGE)[0].shape == (1, 20, 13)
+    assert env.batch.jvm.process.poll() is not None
+
+
+@pytest.fixture
+def while_one_starts(monkeypatch):
+    """Calls a function while another thread is held up in the start of a JVM."""
+
+    def call(function):
+        inside, go_on, class_path = threading.Event(), threading.Event(), Host.gateway_class_path
+
+        def held_up(host):
+            monkeypatch.undo()
+            inside.set()
+            assert go_on.wait(60)
+            return class_path(host)
+
+        monkeypatch.setattr(Host, "gateway_class_path", held_up)
+        with ThreadPoolExecutor(1) as other:
+            starting = other.submit(Jvm.lease, find_host("builtin"), 78)
+            assert inside.wait(60)
+            try:
+                return function()
+            finally:
+                go_on.set()
+                starting.result().release()
+
+    return call
+
+
+def test_closing_does_not_wait_for_another_jvms_start(while_one_starts):
+    env = own_env()
+    while_one_starts(env.close)
+    assert env.batch.jvm.process.poll() is not None
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_child_forked_during_a_start_gets_a_jvm_of_its_own(while_one_starts):
+    def fork():
+        if not (child := os.fork()):
+            try:
+                signal.alarm(30)
+                own_env().close()
+                os._exit(7)
+            finally:
+                os._exit(1)
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+    assert while_one_starts(fork) == 7
+
+
+def test_closing_many_times_at_once_counts_once():
+    with own_env() as kept, ThreadPoolExecutor(4) as threads:
+        closed = own_env()
+        list(threads.map(lambda _: closed.close(), range(8)))
+        assert kept.step(EDGE)[0].shape == (1, 20, 13)
+    jvm = kept.batch.jvm
+    jvm.release()
+    with pytest.raises(SimulatorError, match="closed"):
+        jvm.call(lambda: jvm.gateway.jvm.System.nanoTime())
+    with own_env() as fresh:
+        assert fresh.batch.jvm.alive
+    assert not fresh.batch.jvm.alive
+
+
+def test_ctrl_c_during_its_start_ends_it(monkeypatch):
+    started = []
+
+    def interrupted(jvm):
+        started.append(jvm.process)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Jvm, "_wait_for_port", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        own_env()
+    assert started[0].poll() is not None
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "import offramp.jvm",
+        "import offramp; offramp.vector_env()",
+        "from offramp_experiments.cli import main; sys.argv[1:] = ['doctor']; main()",
+    ],
+)
+def test_windows_is_told_to_use_wsl_or_docker(use):
+    script = f"import os, sys; del os.fork, os.register_at_fork; {use}"
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert ended.stderr.endswith("On Windows, use WSL or Docker.\n")
+    assert "main()" not in use or ended.stderr.count("\n") == 1

@@ -10,14 +10,18 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn, Self
+from weakref import WeakSet
 
 from py4j.java_gateway import GatewayClient, GatewayParameters, JavaGateway
 from py4j.protocol import Py4JError, Py4JJavaError
 
-from offramp.errors import SimulatorError
+from offramp.errors import HostError, SimulatorError
 from offramp.hosts import Host
 from offramp_java.compiler import join_paths
 from offramp_java.jdk import Jdk
+
+if not hasattr(os, "register_at_fork"):
+    raise HostError("offramp needs a POSIX system. On Windows, use WSL or Docker.")
 
 TIMEOUT_S = 300.0
 JAVA_OPTIONS = (
@@ -54,14 +58,19 @@ class _Gateway(JavaGateway):  # type: ignore[misc]
 
 
 class Jvm:
-    """Shared by its users in a process; `lease` gets it, and it stops with the last `release`."""
+    """Shared by its users in a process; `lease` gets it, and it stops with the last `release`.
+
+    The garbage collector may call `release` in any thread at any moment, even inside `lease`. So
+    `release` never waits for a start, and a JVM that has lost its last user takes no new one.
+    """
 
     def __init__(self, host: Host, timeout_s: float) -> None:
         self._timeout_s = timeout_s
         self._owner = os.getpid()
-        self._users = 0
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._users = 1
+        self._counting = threading.RLock()
         class_path = join_paths(host.gateway_class_path())
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self.process = subprocess.Popen(
             [host.jdk.tool("java"), *JAVA_OPTIONS, "-cp", class_path, "offramp.gateway.Main"],
             stdin=subprocess.PIPE,
@@ -72,10 +81,16 @@ class Jvm:
         )
         assert self.process.stdin is not None
         self._lifeline = self.process.stdin
+        _started.add(self)
         token = secrets.token_hex(32)
-        with suppress(BrokenPipeError):
-            self._lifeline.write(f"{token}\n".encode())
-        self.port = self._wait_for_port()
+        try:
+            with suppress(BrokenPipeError):
+                self._lifeline.write(f"{token}\n".encode())
+            self.port = self._wait_for_port()
+        except BaseException:
+            self._stop()
+            self._log.close()
+            raise
         self.gateway = _Gateway(
             gateway_parameters=GatewayParameters(
                 port=self.port,
@@ -87,20 +102,28 @@ class Jvm:
 
     @classmethod
     def lease(cls, host: Host, timeout_s: float = TIMEOUT_S) -> "Jvm":
-        with _lock:
+        with _starting:
             jvm = _running.get((host.jdk, timeout_s))
-            if jvm is None or not jvm.alive:
-                jvm = _running[host.jdk, timeout_s] = cls(host, timeout_s)
-            jvm._users += 1
+            if jvm is not None and jvm._count(+1):
+                if jvm.alive:
+                    return jvm
+                jvm.release()
+            jvm = _running[host.jdk, timeout_s] = cls(host, timeout_s)
             return jvm
+
+    def _count(self, change: int) -> int:
+        """Changes the number of users unless that is 0, and gives the number before."""
+        with self._counting:
+            before = self._users
+            self._users = before and before + change
+        return before
 
     @property
     def alive(self) -> bool:
         return self._owner == os.getpid() and self.process.poll() is None
 
     def release(self) -> None:
-        self._users -= 1
-        if self._users == 0 and self._owner == os.getpid():
+        if self._owner == os.getpid() and self._count(-1) == 1:
             self._stop()
             self.gateway.close()
             self._log.close()
@@ -121,6 +144,8 @@ class Jvm:
             story = [line for line in trace.splitlines() if "py4j." not in line][:20]
             raise SimulatorError("The simulator failed" + "\n".join(story)) from None
         except Py4JError as error:
+            if not self._users:
+                raise SimulatorError("The environment is closed.") from None
             if isinstance(getattr(error, "cause", None), TimeoutError):
                 self._fail(f"The JVM hung: no answer in {self._timeout_s:g} s, so it was stopped.")
             with suppress(subprocess.TimeoutExpired):
@@ -154,12 +179,16 @@ class Jvm:
 
 
 _running: dict[tuple[Jdk, float], Jvm] = {}
-_lock = threading.Lock()
+_started: WeakSet[Jvm] = WeakSet()
+"""Also those that do not listen yet."""
+_starting = threading.RLock()
 
 
 def _disown() -> None:
-    """A forked child must not keep its parent's JVMs alive."""
-    for jvm in _running.values():
+    """A forked child must not keep its parent's JVMs alive, nor wait for its parent's threads."""
+    global _starting
+    _starting = threading.RLock()
+    for jvm in _started:
         jvm._lifeline.close()
     _running.clear()
 

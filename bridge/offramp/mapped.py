@@ -1,7 +1,6 @@
 """Python's end of a batch of Java simulations: the mapped file and the calls that step it."""
 
 import mmap
-import tempfile
 import weakref
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -15,6 +14,7 @@ from offramp.hosts import Host
 from offramp.jvm import Jvm
 from offramp.layout import Array, Block, Listing, describe, file_dtype
 from offramp_java.compiler import join_paths
+from offramp_java.owned import TemporaryFolder
 
 MAX_FILE_BYTES = 2**30
 _ESCAPES = {ord(sign): f"\\u{ord(sign):04x}" for sign in "\\\n\r\t\f =:"}
@@ -36,11 +36,10 @@ def _properties(values: Mapping[Any, Any], prefix: str = "") -> str:
 
 
 def _close(jvm: Jvm, java: Any) -> None:
-    if jvm.alive:
-        with suppress(SimulatorError):
+    with jvm, suppress(SimulatorError):
+        if jvm.alive:
             jvm.call(java.close)
             jvm.call(jvm.gateway.detach, java)
-    jvm.release()
 
 
 class MappedBatch:
@@ -68,7 +67,7 @@ class MappedBatch:
         self.jvm = Jvm.lease(host, timeout_s)
         try:
             # The file loses its name as soon as both sides have mapped it.
-            with tempfile.NamedTemporaryFile(prefix="offramp-") as file:
+            with TemporaryFolder() as folder, open(folder / "arrays", "w+b") as file:
                 file.write(bytes(dtype.itemsize))
                 file.flush()
                 memory = np.frombuffer(mmap.mmap(file.fileno(), 0), np.uint8)

@@ -10,11 +10,11 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from offramp import Interface, Scenario, SettingError, Status, Tier, VectorEnv
+from offramp import Interface, Outcomes, Scenario, SettingError, Status, Tier, VectorEnv
 from offramp.attach.application import Texts
 from offramp.builds import PACKAGE
 from offramp.errors import look_up
-from offramp.hosts import Host, host_with
+from offramp.hosts import BASIC_ORCHESTRATOR, Host, host_with
 from offramp.layout import Array
 from offramp.scenario import Percent
 from offramp.settings import Settings
@@ -23,12 +23,18 @@ from offramp_agents.registry import AgentSpec
 from offramp_agents.training import Training
 
 PREFIX = "stock:"
-_BASIC = f"{PACKAGE}.edge_orchestrator.BasicEdgeOrchestrator"
 _SAMPLE_APP2 = f"{PACKAGE}.applications.sample_app2.SampleEdgeOrchestrator"
 POLICIES = {
-    **dict.fromkeys(("RANDOM_FIT", "WORST_FIT", "BEST_FIT", "FIRST_FIT", "NEXT_FIT"), _BASIC),
+    **dict.fromkeys(
+        ("RANDOM_FIT", "WORST_FIT", "BEST_FIT", "FIRST_FIT", "NEXT_FIT"), BASIC_ORCHESTRATOR
+    ),
     **dict.fromkeys(("NETWORK_BASED", "UTILIZATION_BASED", "HYBRID"), _SAMPLE_APP2),
 }
+_SIMULATION_SCENARIOS = {
+    BASIC_ORCHESTRATOR: ("SINGLE_TIER", "TWO_TIER", "TWO_TIER_WITH_EO"),
+    _SAMPLE_APP2: ("SINGLE_TIER", "TWO_TIER_WITH_EO"),
+}
+_UNREAD = {BASIC_ORCHESTRATOR: "probe", _SAMPLE_APP2: "cloud_pct"}
 _CLOUD_PCTS = (0.0, 25.0, 50.0, 75.0, 100.0)
 _NO_CLOUD_PCT = -1
 """BasicEdgeOrchestrator takes the cloud when a number from 0 to 100 is at most the share."""
@@ -65,6 +71,10 @@ class StockAgent:
 
     def __init__(self, scenario: Scenario, class_name: str, config: StockConfig) -> None:
         self.scenario, self.class_name, self.config = scenario, class_name, config
+        if (unread := _UNREAD.get(class_name)) in config.model_fields_set:
+            raise SettingError(f"{unread} has no effect: this orchestrator never asks for it")
+        if config.cloud_pct is not None and scenario.cloud is None:
+            raise SettingError("cloud_pct has no effect: the scenario has no cloud")
         kinds = len(scenario.applications)
         shares = config.cloud_pct or 0
         if np.shape(shares) not in ((), (kinds,)):
@@ -76,13 +86,25 @@ class StockAgent:
             config.cloud_pct is None and scenario.cloud is not None and class_name != _SAMPLE_APP2
         )
         self._tunes_vm = config.vm_choice is None and shared
-        self._tunes_probe = config.probe is None and class_name != _BASIC
+        self._tunes_probe = config.probe is None and class_name != BASIC_ORCHESTRATOR
         self._knobs = _Knobs(
             tuple(np.broadcast_to(shares if scenario.cloud else _NO_CLOUD_PCT, kinds).tolist()),
             config.vm_choice or ("upload" if shared else "decision"),
             config.probe or "rate",
         )
         self._host = host_with(class_name, [Path(entry) for entry in config.class_path])
+        self._check_names()
+
+    def _check_names(self) -> None:
+        """An orchestrator takes a name that it does not know for another, or rejects every task."""
+        code, stock = self._host.mentions(self.class_name), self.class_name in POLICIES.values()
+        listed = {
+            "policy": [name for name, owner in POLICIES.items() if owner == self.class_name],
+            "simulation_scenario": _SIMULATION_SCENARIOS.get(self.class_name, ()),
+        }
+        for key, names in listed.items():
+            if stock or key in self.config.model_fields_set:
+                code.check_name(key, getattr(self.config, key), names, strict=stock)
 
     @property
     def host(self) -> Host:
@@ -93,6 +115,7 @@ class StockAgent:
             "class_name": self.class_name,
             "policy": self.config.policy,
             "simulation_scenario": self.config.simulation_scenario,
+            "application_names": dict(enumerate(self.scenario.applications)),
             "cloud_pct": knobs.cloud_pct,
             "waits_for_upload": knobs.vm_choice == "upload",
             "probe_latency": knobs.probe == "delay",
@@ -108,7 +131,11 @@ class StockAgent:
         with VectorEnv(
             self.scenario, self.interface, envs, host, autoreset=False, threads=training.threads
         ) as env:
-            ended = env.step(self.act(*env.reset(seed=training.env_seed)))[4]["outcomes"]
+            (obs, info), steps = env.reset(seed=training.env_seed), []
+            while not info["state"].over.all():
+                obs, *_, info = env.step(self.act(obs, info))
+                steps.append(info["outcomes"])
+        ended = Outcomes.joined(steps)
         scores = ended.qoe if self.scenario.utility else ended.status == Status.COMPLETED
         return float(scores.sum() / max(1, len(scores)))
 
@@ -169,6 +196,8 @@ class StockSpec(AgentSpec):
         try:
             settings = self.settings
             if "." not in name and "class_path" not in settings:
+                if "policy" in settings:
+                    raise SettingError(f"its policy is {name}, so it takes no other")
                 name, settings = (
                     look_up("stock policy", name, POLICIES),
                     settings | {"policy": name},

@@ -2,13 +2,13 @@ package offramp.edgecloudsim;
 
 import edu.boun.edgecloudsim.cloud_server.CloudServerManager;
 import edu.boun.edgecloudsim.cloud_server.CloudVM;
-import edu.boun.edgecloudsim.cloud_server.CloudVmAllocationPolicy_Custom;
 import edu.boun.edgecloudsim.core.SimSettings;
 import java.util.List;
 import offramp.model.Tier;
 import offramp.model.World;
 import org.cloudbus.cloudsim.Host;
 import org.cloudbus.cloudsim.VmAllocationPolicy;
+import org.cloudbus.cloudsim.VmAllocationPolicySimple;
 
 /** The cloud's datacenter, with one host, where the scenario has a cloud. */
 final class CloudServers extends CloudServerManager {
@@ -25,7 +25,7 @@ final class CloudServers extends CloudServerManager {
 
   @Override
   public VmAllocationPolicy getVmAllocationPolicy(List<? extends Host> hosts, int index) {
-    return new CloudVmAllocationPolicy_Custom(hosts, index);
+    return new VmAllocationPolicySimple(hosts);
   }
 
   @Override

@@ -1,61 +1,49 @@
 package offramp.edgecloudsim;
 
+import edu.boun.edgecloudsim.core.SimSettings;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Locale;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Collectors;
 import offramp.linked.StockState;
+import offramp.model.Area;
 import offramp.model.Scenario;
 import offramp.model.Site;
 import offramp.model.Tier;
 
 /** Describes a scenario in the three files that {@code SimSettings} reads. */
 final class ConfigFiles {
-  static final String SCENARIO = "OFFRAMP";
-  static final String POLICY = "AGENT";
-
-  /** The host ends the episode when its last task has ended, so no stock timer may come first. */
-  private static final String PROPERTIES = """
-      simulation_time=1e20
-      vm_load_check_interval=1e20
-      warm_up_period=0
-      location_check_interval=0
-      file_log_enabled=false
-      min_number_of_mobile_devices=%1$d
-      max_number_of_mobile_devices=%1$d
-      mobile_device_counter_size=1
-      wlan_bandwidth=0
-      man_bandwidth=%2$d
-      wan_bandwidth=%3$d
-      wan_propagation_delay=%4$s
-      lan_internal_delay=%5$s
-      number_of_host_on_cloud_datacenter=1
-      number_of_vm_on_cloud_host=%6$d
-      mips_for_cloud_vm=%7$d
-      mips_for_mobile_vm=%8$d
-      core_for_cloud_vm=%11$d
-      core_for_mobile_vm=%12$d
-      ram_for_cloud_vm=1
-      ram_for_mobile_vm=1
-      storage_for_cloud_vm=1
-      storage_for_mobile_vm=1
-      simulation_scenarios=%9$s
-      orchestrator_policies=%10$s
-      attractiveness_L1_mean_waiting_time=0
-      attractiveness_L2_mean_waiting_time=0
-      attractiveness_L3_mean_waiting_time=0
-      """;
+  /** Properties that must be there, but have no counterpart in a scenario or are set later. */
+  private static final String[] ZERO = {"warm_up_period", "vm_load_check_interval",
+      "location_check_interval", "wlan_bandwidth", "attractiveness_L1_mean_waiting_time",
+      "attractiveness_L2_mean_waiting_time", "attractiveness_L3_mean_waiting_time"};
 
   private ConfigFiles() {}
+
+  static String scenarioName(Scenario scenario) {
+    return scenario.orchestrator == null ? "OFFRAMP"
+                                         : scenario.orchestrator.text("simulation_scenario");
+  }
+
+  static String policyName(Scenario scenario) {
+    return scenario.orchestrator == null ? "AGENT" : scenario.orchestrator.text("policy");
+  }
 
   static void load(Scenario scenario) throws IOException, ReflectiveOperationException {
     Path folder = Files.createTempDirectory("offramp-settings");
     Path[] files = {folder.resolve("properties"), folder.resolve("edge"), folder.resolve("apps")};
     try {
-      Files.writeString(files[0], properties(scenario));
+      try (OutputStream file = Files.newOutputStream(files[0])) {
+        properties(scenario).store(file, null);
+      }
       Files.writeString(files[1], edgeDevices(scenario));
       Files.writeString(files[2], applications(scenario));
       StockState.loadSettings(files[0], files[1], files[2]);
+      setRates(scenario);
     } finally {
       for (Path file : files) {
         Files.deleteIfExists(file);
@@ -64,20 +52,58 @@ final class ConfigFiles {
     }
   }
 
+  /** The properties take whole Mbit/s, which would make a slow link 0. */
+  private static void setRates(Scenario scenario) throws ReflectiveOperationException {
+    double wlanBps = scenario.v2i.soloRateBps(scenario.powerW.mean(), rangeM(scenario) / 2);
+    Map<String, Double> ratesBps =
+        Map.of("WLAN", wlanBps, "MAN", scenario.man.rateBps(), "WAN", scenario.wan.rateBps());
+    for (Map.Entry<String, Double> link : ratesBps.entrySet()) {
+      StockState.field(SimSettings.class, "BANDWITH_" + link.getKey())
+          .setInt(SimSettings.getInstance(), (int) Math.rint(link.getValue() / 1000));
+    }
+  }
+
+  private static double rangeM(Scenario scenario) {
+    return scenario.sites.stream().mapToDouble(Site::radiusM).max().orElseThrow();
+  }
+
   private static long mips(Scenario.Hardware hardware) {
     return hardware == null ? 0 : PartCloudlet.millions(hardware.gips().mean());
   }
 
-  private static int cores(Scenario.Hardware hardware) {
-    return hardware == null ? 1 : hardware.cores();
+  private static void describe(Map<String, Object> values, String tier, Scenario.Hardware vm) {
+    values.put("mips_for_" + tier + "_vm", mips(vm));
+    values.put("core_for_" + tier + "_vm", vm == null ? 1 : vm.cores());
+    values.put("ram_for_" + tier + "_vm", 1);
+    values.put("storage_for_" + tier + "_vm", 1);
   }
 
-  private static String properties(Scenario scenario) {
-    return String.format(Locale.ROOT, PROPERTIES, scenario.vehicles,
-        Math.round(scenario.man.rateBps() / 1e6), Math.round(scenario.wan.rateBps() / 1e6),
-        scenario.wan.latencyS(), scenario.man.latencyS(),
-        scenario.cloud == null ? 0 : scenario.cloud.vms(), mips(scenario.cloud),
-        mips(scenario.service), SCENARIO, POLICY, cores(scenario.cloud), cores(scenario.service));
+  private static Properties properties(Scenario scenario) {
+    Map<String, Object> values = new HashMap<>();
+    for (String key : ZERO) {
+      values.put(key, 0);
+    }
+    values.put("simulation_time", Timeline.endOf(scenario) / 60);
+    values.put("simulation_scenarios", scenarioName(scenario));
+    values.put("orchestrator_policies", policyName(scenario));
+    values.put("min_number_of_mobile_devices", scenario.vehicles);
+    values.put("max_number_of_mobile_devices", scenario.vehicles);
+    values.put("mobile_device_counter_size", 1);
+    values.put("wlan_range", (int) Math.rint(rangeM(scenario)));
+    values.put("wan_propagation_delay", scenario.wan.latencyS());
+    values.put("lan_internal_delay", scenario.man.latencyS());
+    values.put("number_of_host_on_cloud_datacenter", scenario.cloud == null ? 0 : 1);
+    values.put("number_of_vm_on_cloud_host", scenario.cloud == null ? 0 : scenario.cloud.vms());
+    describe(values, "cloud", scenario.cloud);
+    describe(values, "mobile", scenario.local == null ? scenario.service : scenario.local);
+    Area area = scenario.area;
+    values.put("western_bound", area.leftM());
+    values.put("eastern_bound", area.leftM() + area.widthM());
+    values.put("southern_bound", area.bottomM());
+    values.put("northern_bound", area.bottomM() + area.heightM());
+    Properties properties = new Properties();
+    values.forEach((key, value) -> properties.setProperty(key, value.toString()));
+    return properties;
   }
 
   private static String tag(String name, Object content) {
@@ -100,12 +126,23 @@ final class ConfigFiles {
           .append(tag("costPerBw", 0) + tag("costPerSec", 0))
           .append(tag("costPerMem", 0) + tag("costPerStorage", 0))
           .append(tag("location",
-              tag("x_pos", (int) site.xM()) + tag("y_pos", (int) site.yM()) + tag("wlan_id", rsu)
-                  + tag("attractiveness", 0)))
+              tag("x_pos", Math.round(site.xM())) + tag("y_pos", Math.round(site.yM()))
+                  + tag("wlan_id", rsu) + tag("attractiveness", 0)))
           .append(tag("hosts", host))
           .append("</datacenter>");
     }
     return tag("edge_devices", xml);
+  }
+
+  /** Only an orchestrator reads the names. Each character is written as its number. */
+  private static String name(Scenario scenario, int application) {
+    String name = scenario.orchestrator == null
+        ? ""
+        : scenario.orchestrator.text("application_names." + application);
+    return (name.isEmpty() ? "APPLICATION_" + application : name)
+        .codePoints()
+        .mapToObj(letter -> "&#" + Math.max(' ', letter) + ";")
+        .collect(Collectors.joining());
   }
 
   private static String applications(Scenario scenario) {
@@ -113,7 +150,7 @@ final class ConfigFiles {
     int index = 0;
     for (Scenario.Application application : scenario.applications) {
       double[] sharePct = application.vmSharePct();
-      xml.append("<application name='APPLICATION_" + index++ + "'>")
+      xml.append("<application name='" + name(scenario, index++) + "'>")
           .append(tag("usage_percentage", 100.0 / scenario.applications.size()))
           .append(tag("prob_cloud_selection", 0) + tag("required_core", 1))
           .append(tag("poisson_interarrival", application.intervalS()))

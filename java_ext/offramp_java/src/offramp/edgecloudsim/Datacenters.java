@@ -18,7 +18,6 @@ import org.cloudbus.cloudsim.ResCloudlet;
 import org.cloudbus.cloudsim.Vm;
 import org.cloudbus.cloudsim.VmAllocationPolicy;
 import org.cloudbus.cloudsim.VmScheduler;
-import org.cloudbus.cloudsim.VmSchedulerSpaceShared;
 import org.cloudbus.cloudsim.core.CloudSimTags;
 import org.cloudbus.cloudsim.core.SimEntity;
 import org.cloudbus.cloudsim.provisioners.BwProvisioner;
@@ -34,7 +33,7 @@ import org.cloudbus.cloudsim.provisioners.RamProvisionerSimple;
 final class Datacenters {
   interface HostMaker<H extends Host> {
     H make(int id, RamProvisioner ram, BwProvisioner bw, long storage, List<Pe> cores,
-        VmScheduler scheduler);
+        VmScheduler scheduler) throws ReflectiveOperationException;
   }
 
   interface VmMaker<V extends Vm> {
@@ -45,7 +44,6 @@ final class Datacenters {
   private final Scenario scenario;
   private final Vm[] vmsByModelId;
   private final List<offramp.model.Vm> modelsByVmId = new ArrayList<>();
-  private final List<Datacenter> homesByVmId = new ArrayList<>();
   private final double[] lastSubmitS;
   private final List<Datacenter> stockDatacenters = new ArrayList<>();
   private final Host[] hostsByServer;
@@ -58,7 +56,7 @@ final class Datacenters {
     lastSubmitS = new double[world.vms.size()];
   }
 
-  <H extends Host> H host(Server server, HostMaker<H> maker) {
+  <H extends Host> H host(Server server, HostMaker<H> maker) throws ReflectiveOperationException {
     int room = server.vms.length;
     List<Pe> cores = new ArrayList<>();
     for (int core = 0; core < room * server.cores; core++) {
@@ -66,7 +64,7 @@ final class Datacenters {
       cores.add(new Pe(core, new PeProvisionerSimple(Math.ceil(server.gips * 1000))));
     }
     H host = maker.make(hosts++, new RamProvisionerSimple(room), new BwProvisionerSimple(room),
-        room, cores, new VmSchedulerSpaceShared(cores));
+        room, cores, new OwnCores(cores));
     hostsByServer[server.id] = host;
     return host;
   }
@@ -83,7 +81,7 @@ final class Datacenters {
     return stock;
   }
 
-  /** EdgeCloudSim's allocation policies expect ids in the order edge, cloud, vehicles. */
+  /** As in EdgeCloudSim, ids run in the order edge, cloud, vehicles. */
   <V extends Vm> List<V> vms(Server server, int brokerId, VmMaker<V> maker) {
     List<V> made = new ArrayList<>();
     for (offramp.model.Vm modelled : server.vms) {
@@ -91,10 +89,20 @@ final class Datacenters {
           "Xen", scheduler(server));
       vmsByModelId[modelled.id] = vm;
       modelsByVmId.add(modelled);
-      homesByVmId.add(hostsByServer[server.id].getDatacenter());
+      install(vm, hostsByServer[server.id]);
       made.add(vm);
     }
     return made;
+  }
+
+  /** Creating VMs by events takes CloudSim a time that grows with the square of their number. */
+  private static void install(Vm vm, Host host) {
+    if (!host.getDatacenter().getVmAllocationPolicy().allocateHostForVm(vm, host)) {
+      throw new IllegalStateException("VM " + vm.getId() + " does not fit its host");
+    }
+    host.getDatacenter().getVmList().add(vm);
+    vm.setBeingInstantiated(false);
+    vm.updateVmProcessing(0, host.getVmScheduler().getAllocatedMipsForVm(vm));
   }
 
   private CloudletScheduler scheduler(Server server) {
@@ -109,10 +117,6 @@ final class Datacenters {
     return modelsByVmId.get(vm.getId());
   }
 
-  Datacenter homeOf(Vm vm) {
-    return homesByVmId.get(vm.getId());
-  }
-
   Vm vmOf(Part part) {
     return vmsByModelId[part.vm.id];
   }
@@ -120,10 +124,7 @@ final class Datacenters {
   /**
    * Stock schedulers know no earliest start, so a booking is held back until its turn and input.
    */
-  double submitDelayS(Part part) {
-    if (!scenario.stockTiming) {
-      return 0;
-    }
+  double stockDelayS(Part part) {
     lastSubmitS[part.vm.id] = Math.max(lastSubmitS[part.vm.id], part.arrivalS);
     return Timeline.delayUntil(lastSubmitS[part.vm.id]);
   }

@@ -22,6 +22,7 @@ public final class EdgeCloudSimHost implements Host {
   private Simulation simulation;
   private Datacenters datacenters;
   private DeviceManager devices;
+  private Instants instants;
   private Orchestrator orchestrator;
   private Map<String, Double> loggedTotals = Map.of();
 
@@ -44,7 +45,11 @@ public final class EdgeCloudSimHost implements Host {
       TaskLog.start();
       datacenters = new Datacenters(simulation.world);
       SimManager manager = new SimManager(new OffloadingFactory(simulation, datacenters),
-          scenario.vehicles, ConfigFiles.SCENARIO, ConfigFiles.POLICY);
+          scenario.vehicles, ConfigFiles.scenarioName(scenario), ConfigFiles.policyName(scenario)) {
+        /** The episode ends with its last task, so it needs none of the stock timers. */
+        @Override
+        public void startEntity() {}
+      };
       devices = (DeviceManager) manager.getMobileDeviceManager();
       orchestrator = scenario.orchestrator == null
           ? null
@@ -63,13 +68,15 @@ public final class EdgeCloudSimHost implements Host {
     manager.getCloudServerManager().createVmList(devices.getId());
     manager.getMobileServerManager().startDatacenters();
     manager.getMobileServerManager().createVmList(devices.getId());
+    instants = new Instants(simulation.offloading);
+    devices.reportTo(instants);
     CloudSim.runStart();
   }
 
   @Override
   public void runUntil(double timeS) {
-    devices.pauseAt(timeS);
-    while (!devices.paused()) {
+    instants.pauseAt(timeS);
+    while (!instants.paused()) {
       if (CloudSim.runClockTick()) {
         throw new IllegalStateException("CloudSim ran out of events");
       }

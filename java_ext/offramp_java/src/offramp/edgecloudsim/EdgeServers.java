@@ -3,13 +3,12 @@ package offramp.edgecloudsim;
 import edu.boun.edgecloudsim.edge_server.EdgeHost;
 import edu.boun.edgecloudsim.edge_server.EdgeServerManager;
 import edu.boun.edgecloudsim.edge_server.EdgeVM;
-import edu.boun.edgecloudsim.edge_server.EdgeVmAllocationPolicy_Custom;
 import java.util.List;
 import offramp.model.Tier;
 import offramp.model.World;
 import org.cloudbus.cloudsim.Host;
-import org.cloudbus.cloudsim.Vm;
 import org.cloudbus.cloudsim.VmAllocationPolicy;
+import org.cloudbus.cloudsim.VmAllocationPolicySimple;
 
 /** A datacenter with one host at each RSU. */
 final class EdgeServers extends EdgeServerManager {
@@ -24,15 +23,9 @@ final class EdgeServers extends EdgeServerManager {
   @Override
   public void initialize() {}
 
-  /** The stock policy searches the whole settings document for each VM's host. */
   @Override
   public VmAllocationPolicy getVmAllocationPolicy(List<? extends Host> hosts, int index) {
-    return new EdgeVmAllocationPolicy_Custom(hosts, index) {
-      @Override
-      public boolean allocateHostForVm(Vm vm) {
-        return allocateHostForVm(vm, hosts.get(0));
-      }
-    };
+    return new VmAllocationPolicySimple(hosts);
   }
 
   @Override

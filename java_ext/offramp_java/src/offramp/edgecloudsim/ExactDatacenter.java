@@ -35,11 +35,9 @@ final class ExactDatacenter extends Datacenter {
     return (ExactScheduler) vm.getCloudletScheduler();
   }
 
-  @Override
-  protected void processCloudletSubmit(SimEvent event, boolean ack) {
-    PartCloudlet cloudlet = (PartCloudlet) event.getData();
+  /** Takes effect at once, so that the next decision of this instant finds the cloudlet there. */
+  void submit(PartCloudlet cloudlet, Vm vm) {
     cloudlet.setResourceParameter(getId(), 0, 0);
-    Vm vm = getVmList().get(cloudlet.getVmId() - getVmList().get(0).getId());
     double plannedS = schedulerOf(vm).nextFinishS();
     schedulerOf(vm).cloudletSubmit(cloudlet, 0);
     if (schedulerOf(vm).nextFinishS() != plannedS) {

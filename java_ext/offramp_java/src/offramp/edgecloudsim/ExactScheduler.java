@@ -21,8 +21,7 @@ final class ExactScheduler extends CloudletSchedulerTimeShared {
   }
 
   double remainingGi(PartCloudlet cloudlet) {
-    return cloudlet.running == null ? cloudlet.part.lengthGi
-                                    : processor.remainingGi(cloudlet, Timeline.nowS());
+    return processor.remainingGi(cloudlet, Timeline.nowS());
   }
 
   @Override

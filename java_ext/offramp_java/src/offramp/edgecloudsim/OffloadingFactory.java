@@ -16,7 +16,7 @@ record OffloadingFactory(Simulation simulation, Datacenters datacenters)
     implements ScenarioFactory {
   @Override
   public LoadGeneratorModel getLoadGeneratorModel() {
-    return new SlotLoadGenerator(simulation);
+    return new VehicleLoad(simulation.scenario);
   }
 
   @Override
@@ -51,6 +51,6 @@ record OffloadingFactory(Simulation simulation, Datacenters datacenters)
 
   @Override
   public MobileDeviceManager getMobileDeviceManager() throws Exception {
-    return new DeviceManager(simulation.offloading, datacenters);
+    return new DeviceManager(datacenters);
   }
 }

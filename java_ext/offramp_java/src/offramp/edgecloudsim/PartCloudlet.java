@@ -15,10 +15,10 @@ final class PartCloudlet extends Task {
   /** Its record in an exact scheduler, once it has reached one. */
   ResCloudlet running;
 
-  PartCloudlet(Part part, UtilizationModel cpu) {
+  PartCloudlet(Part part) {
     super(part.task.vehicle, part.id, millions(part.lengthGi), 1,
         kilobytes(part.share * part.task.inputBits), kilobytes(part.share * part.task.outputBits),
-        cpu, FULL, FULL);
+        time -> part.vmSharePct, FULL, FULL);
     this.part = part;
     setTaskType(part.task.application);
   }

@@ -2,6 +2,7 @@ package offramp.edgecloudsim;
 
 import edu.boun.edgecloudsim.mobility.MobilityModel;
 import edu.boun.edgecloudsim.utils.Location;
+import offramp.model.Place;
 import offramp.model.Site;
 import offramp.model.World;
 
@@ -10,22 +11,27 @@ final class RoadMobility extends MobilityModel {
   private final World world;
 
   RoadMobility(World world) {
-    super(world.scenario.vehicles, world.scenario.slotStartS(world.scenario.slots));
+    super(world.scenario.vehicles, Timeline.endOf(world.scenario));
     this.world = world;
   }
 
   static Location placeOf(World world, int rsu) {
     Site site = world.scenario.sites.get(rsu);
-    return new Location(0, rsu, (int) site.xM(), (int) site.yM());
+    return location(rsu, site.xM(), site.yM());
+  }
+
+  private static Location location(int rsu, double xM, double yM) {
+    return new Location(0, rsu, (int) Math.round(xM), (int) Math.round(yM));
   }
 
   @Override
   public void initialize() {}
 
-  /** Stock orchestrators find a device's host by comparing places, so this is its RSU's place. */
+  /** The vehicle's own place, in whole metres. Its WLAN is its RSU or, in a gap, the nearest. */
   @Override
   public Location getLocation(int deviceId, double time) {
     double timeS = Math.max(0, time - Timeline.onCloudSimClock(0));
-    return placeOf(world, world.rsuFor(deviceId, timeS));
+    Place place = world.placeAt(deviceId, timeS);
+    return location(world.servingOrNearestRsu(place), place.xM, place.yM);
   }
 }

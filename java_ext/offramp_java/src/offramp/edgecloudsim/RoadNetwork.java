@@ -16,7 +16,7 @@ final class RoadNetwork extends NetworkModel {
   private final Simulation simulation;
 
   RoadNetwork(Simulation simulation) {
-    super(simulation.scenario.vehicles, ConfigFiles.SCENARIO);
+    super(simulation.scenario.vehicles, ConfigFiles.scenarioName(simulation.scenario));
     this.simulation = simulation;
   }
 

@@ -21,14 +21,14 @@ final class TaskLog {
 
   /** File logs are off, so the folder is never used. */
   static void start() {
-    LOGGER.simStarted("", ConfigFiles.SCENARIO);
+    LOGGER.simStarted("", "offramp");
   }
 
-  static void created(SlotLoadGenerator.Request request) {
-    LOGGER.addLog(request.getMobileDeviceId(), request.task.id, request.getTaskType(),
-        (int) request.getLength(), (int) request.getInputFileSize(),
-        (int) request.getOutputFileSize());
-    LOGGER.taskStarted(request.task.id, CloudSim.clock());
+  static void created(Task task) {
+    LOGGER.addLog(task.vehicle, task.id, task.application,
+        (int) PartCloudlet.millions(task.lengthGi), (int) PartCloudlet.kilobytes(task.inputBits),
+        (int) PartCloudlet.kilobytes(task.outputBits));
+    LOGGER.taskStarted(task.id, Timeline.onCloudSimClock(task.createdS));
   }
 
   static void transferring(PartCloudlet cloudlet) {

@@ -1,11 +1,12 @@
 package offramp.edgecloudsim;
 
 import edu.boun.edgecloudsim.core.SimSettings;
+import offramp.model.Scenario;
 import org.cloudbus.cloudsim.core.CloudSim;
 
 /** CloudSim's clock as the model reads it. Subclassing gives a view of the event queues. */
 final class Timeline extends CloudSim {
-  /** The model's time 0. CloudSim creates the VMs before it. */
+  /** The model's time 0. EdgeCloudSim's devices are idle before it. */
   private static final double START_S = SimSettings.CLIENT_ACTIVITY_START_TIME;
 
   private Timeline() {}
@@ -16,6 +17,11 @@ final class Timeline extends CloudSim {
 
   static double onCloudSimClock(double timeS) {
     return START_S + timeS;
+  }
+
+  /** When the last slot ends, on CloudSim's clock. */
+  static double endOf(Scenario scenario) {
+    return onCloudSimClock(scenario.slotStartS(scenario.slots));
   }
 
   static double delayUntil(double timeS) {

@@ -1,10 +1,8 @@
 package offramp.edgecloudsim;
 
 import edu.boun.edgecloudsim.core.SimSettings;
-import edu.boun.edgecloudsim.edge_client.mobile_processing_unit.MobileHost;
 import edu.boun.edgecloudsim.edge_client.mobile_processing_unit.MobileServerManager;
 import edu.boun.edgecloudsim.edge_client.mobile_processing_unit.MobileVM;
-import edu.boun.edgecloudsim.edge_client.mobile_processing_unit.MobileVmAllocationPolicy_Custom;
 import java.util.ArrayList;
 import java.util.List;
 import offramp.model.Tier;
@@ -12,6 +10,7 @@ import offramp.model.Vehicle;
 import offramp.model.World;
 import org.cloudbus.cloudsim.Host;
 import org.cloudbus.cloudsim.VmAllocationPolicy;
+import org.cloudbus.cloudsim.VmAllocationPolicySimple;
 
 /** One datacenter, with a host in each vehicle that has a processor. */
 final class VehicleServers extends MobileServerManager {
@@ -28,17 +27,15 @@ final class VehicleServers extends MobileServerManager {
 
   @Override
   public VmAllocationPolicy getVmAllocationPolicy(List<? extends Host> hosts, int index) {
-    return new MobileVmAllocationPolicy_Custom(hosts, index);
+    return new VmAllocationPolicySimple(hosts);
   }
 
   @Override
   public void startDatacenters() throws Exception {
-    List<MobileHost> hosts = new ArrayList<>();
+    List<Host> hosts = new ArrayList<>();
     for (Vehicle vehicle : world.vehicles) {
       if (vehicle.server != null) {
-        MobileHost host = datacenters.host(vehicle.server, MobileHost::new);
-        host.setMobileDeviceId(vehicle.id);
-        hosts.add(host);
+        hosts.add(datacenters.host(vehicle.server, OptionalClasses.vehicleHost(vehicle.id)));
       }
     }
     if (!hosts.isEmpty()) {

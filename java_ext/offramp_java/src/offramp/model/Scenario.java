@@ -63,7 +63,7 @@ public final class Scenario {
   /** Whether QoE and energy are modelled. */
   public final boolean scored;
   final Road road;
-  final Area area;
+  public final Area area;
   public final List<Site> sites;
   final SiteIndex siteIndex;
   final Coverage coverage;

@@ -11,6 +11,8 @@ public final class Simulation {
   /** Who decides in one step, and in which order tasks are served. */
   public record Pace(boolean perTask, boolean deadlineFirst) {}
 
+  private static final int OUTCOMES_PER_PLAY = 50_000;
+
   public final Scenario scenario;
   public final World world;
   public final Links links;
@@ -76,9 +78,9 @@ public final class Simulation {
     offloading.place(task, servers, shares);
   }
 
-  /** Lets an orchestrator place every task that is left in the episode. */
+  /** Lets an orchestrator place tasks, until the episode is over or many outcomes have piled up. */
   public void playOut(Orchestrator orchestrator) {
-    while (!over()) {
+    while (!over() && offloading.outcomes.size() < OUTCOMES_PER_PLAY) {
       for (Task task : waiting()) {
         task.step = step;
         turn++;

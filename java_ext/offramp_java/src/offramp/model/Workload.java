@@ -1,9 +1,7 @@
 package offramp.model;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
 import java.util.SplittableRandom;
 
 /** An episode's tasks, slot by slot. No decision changes them. */
@@ -14,7 +12,6 @@ public final class Workload {
   private final World world;
   /** Null where each vehicle has a chance of one task in each slot. */
   private final Arrivals arrivals;
-  private final Queue<List<Task>> drawnAhead = new ArrayDeque<>();
   private int slot;
   private int tasks;
 
@@ -29,19 +26,7 @@ public final class Workload {
     };
   }
 
-  /** Every task of the episode, for a host that schedules them all at its start. */
-  public List<Task> drawAll() {
-    while (slot < scenario.slots) {
-      drawnAhead.add(draw());
-    }
-    return drawnAhead.stream().flatMap(List::stream).toList();
-  }
-
   List<Task> nextSlot() {
-    return drawnAhead.isEmpty() ? draw() : drawnAhead.remove();
-  }
-
-  private List<Task> draw() {
     List<Task> drawn = new ArrayList<>(scenario.taskVehicles);
     if (arrivals == null) {
       drawInTurn(drawn);

@@ -73,12 +73,14 @@ public final class World {
     return edge.id - 1;
   }
 
-  private Place placeAt(int vehicle, double timeS) {
+  /** Valid until the next call. */
+  public Place placeAt(int vehicle, double timeS) {
     mobility.locate(vehicle, timeS, here);
     return here;
   }
 
-  private int servingOrNearestRsu(Place place) {
+  /** The RSU that serves the place or, in a gap, the nearest. */
+  public int servingOrNearestRsu(Place place) {
     int rsu = scenario.coverage.rsuAt(place);
     if (rsu != Coverage.NONE) {
       return rsu;
@@ -86,11 +88,6 @@ public final class World {
     Nearest nearest = new Nearest(1);
     scenario.siteIndex.offerNear(place.xM, place.yM, nearest);
     return nearest.id(0);
-  }
-
-  /** The RSU that serves the vehicle then or, in a gap, the nearest. */
-  public int rsuFor(int vehicle, double timeS) {
-    return servingOrNearestRsu(placeAt(vehicle, timeS));
   }
 
   /** That RSU's server, at the current decision. */

@@ -1,9 +1,10 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from kiosk import build_kiosk
 from offramp.builds import linked_builds
 from offramp.errors import HostError
-from offramp.hosts import find_host, host_on
+from offramp.hosts import NotLinkedError, find_host, host_on
 from offramp.jvm import Jvm
 
 settings.register_profile(
@@ -47,6 +48,23 @@ def edgecloudsim(request):
     """The host of each linked build."""
     with Jvm.lease(request.param):
         yield request.param
+
+
+@pytest.fixture(scope="session")
+def kiosk(edgecloudsim, tmp_path_factory):
+    """The description of a user's own application."""
+    return build_kiosk(tmp_path_factory.mktemp("a user's = földer"), edgecloudsim)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """A build of one application lacks the classes of the others."""
+    try:
+        return (yield)
+    except NotLinkedError as error:
+        if "edgecloudsim" not in item.fixturenames:
+            raise
+        pytest.skip(str(error))
 
 
 @pytest.fixture(params=["builtin", *LINKED])

@@ -3,6 +3,8 @@
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from offramp_java.compiler import join_paths
 
 JAVA = Path(__file__).parent / "java"
@@ -12,12 +14,15 @@ class_path: classes
 config: config
 targets: [edge, cloud]
 """
+_WAYS = ("MATH", "NEW", "SPLITTABLE", "THREAD", "SHUFFLE", "CLOCK", "POISSON", "STATIC", "COUNTER")
+DICE = [f"DICE_{way}" for way in _WAYS]
+"""The policies that offramp can make repeat."""
 PROPERTIES = {
     "simulation_time": 3,
     "warm_up_period": 0.5,
     "file_log_enabled": "true",
     "deep_file_log_enabled": "true",
-    "orchestrator_policies": "PARITY,QUIT,STRAY",
+    "orchestrator_policies": ",".join(["PARITY", "QUIT", "STRAY", *DICE, "DICE_SECURE"]),
     "simulation_scenarios": "MALL",
     "wan_propagation_delay": 0.05,
     "number_of_host_on_cloud_datacenter": 1,
@@ -53,6 +58,8 @@ def _kiosk(index):
 
 def build_kiosk(folder, host):
     """Returns the path of its description."""
+    if missing := host.build.missing(["network.MM1Queue", "utils.PoissonDistr"]):
+        pytest.skip(f"the linked build lacks {', '.join(missing)}")
     config = folder / "config"
     config.mkdir(parents=True)
     lines = [f"{key}={value}\n" for key, value in PROPERTIES.items()]

@@ -1,5 +1,6 @@
-"""Runs an agent on episodes of an attached application, and counts as `SimLogger` does."""
+"""Runs an agent on episodes of an attached application, and counts its tasks."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -15,15 +16,17 @@ _MOST_ENVS = 8
 _VEHICLE_MINUTES_PER_BATCH = 350_000
 """An application makes all its tasks at the start, and keeps them in memory."""
 _STEPS_PER_JOIN = 4096
+_REPEAT_MINUTES = 3
+"""Of the two short runs that show whether an application repeats."""
 
 
 def _checked(ended: AppOutcomes, batch: AppBatch, env: int) -> pd.DataFrame:
-    """One simulation's counted tasks."""
-    tasks = pd.DataFrame(ended.arrays)[ended.counted & (ended.env == env)]
-    logged = batch.logged_totals(env)
-    if len(tasks) != logged["completedTask"] + logged["failedTask"] or tasks.empty:
+    """One simulation's tasks, once those that are `counted` agree with `SimLogger`."""
+    tasks = pd.DataFrame(ended.arrays)[ended.env == env]
+    logged, counted = batch.logged_totals(env), tasks["counted"].sum()
+    if counted != logged["completedTask"] + logged["failedTask"] or not counted:
         raise SimulatorError(
-            f"The application ended {len(tasks):,} tasks after its warm-up, and SimLogger counts "
+            f"The application ended {counted:,} tasks after its warm-up, and SimLogger counts "
             f"{logged['completedTask'] + logged['failedTask']:,.0f}. Both must be equal and above "
             "0: does it run long enough, log its tasks, and reach its stop event?"
         )
@@ -60,7 +63,7 @@ def _in_python(
 
 
 def play(agent: Any, application: Application, seeds: Sequence[int]) -> Iterator[pd.DataFrame]:
-    """The counted tasks of each episode. An agent with `layers()` is evaluated in the JVM."""
+    """All tasks of each episode. An agent with `layers()` is evaluated in the JVM."""
     if isinstance(agent, OwnPolicy):
         return _in_jvm(application, seeds, policy=agent.policy)
     if hasattr(agent, "layers"):
@@ -69,13 +72,48 @@ def play(agent: Any, application: Application, seeds: Sequence[int]) -> Iterator
     return _in_python(agent, application, seeds)
 
 
-def episode_row(tasks: pd.DataFrame, application: Application) -> dict[str, float]:
+def repeats(agent: Any, application: Application, seed: int) -> bool:
+    """Whether the application starts an episode alike twice, with its policy or random targets."""
+    minutes = min(application.minutes or _REPEAT_MINUTES, _REPEAT_MINUTES)
+    short = application.model_copy(update={"minutes": minutes, "warm_up_minutes": 0})
+    shape = len(application.targets), len(application.features)
+    who: dict[str, Any] = {"network": [(np.zeros(shape), np.zeros(shape[0]))], "drawn": True}
+    if isinstance(agent, OwnPolicy):
+        who = {"policy": agent.policy}
+    with AppBatch(short, **who) as batch:
+        runs = []
+        for _ in range(2):
+            batch.start([seed])
+            runs.append(pd.DataFrame(batch.step().arrays))
+    return runs[0].equals(runs[1])
+
+
+def _scored(tasks: pd.DataFrame, application: Application) -> pd.DataFrame:
+    """`SimLogger` also counts a task of the warm-up if the first link rejects it."""
+    warm_up_s = 60 * (application.warm_up_minutes or 0)
+    scored = tasks[tasks["counted"] & (tasks["created_s"] >= warm_up_s)]
+    if scored.empty:
+        raise SimulatorError("The application ended no task after its warm-up; raise `minutes`.")
+    return scored
+
+
+def _workload(tasks: pd.DataFrame) -> str:
+    made = tasks[["created_s", "vehicle", "application"]].to_numpy(float)
+    return "sha256:" + hashlib.sha256(made.tobytes()).hexdigest()[:16]
+
+
+def episode_row(every: pd.DataFrame, application: Application) -> dict[str, Any]:
+    tasks, logged = _scored(every, application), every[every["counted"]]
     completed = tasks[tasks["status"] == AppStatus.COMPLETED]
-    row = {
+    due = completed[completed["deadline_s"] > 0]
+    late = (due["service_s"] > due["deadline_s"]).sum() if tasks["deadline_s"].any() else np.nan
+    row: dict[str, Any] = {
         "tasks": len(tasks),
         "completed": len(completed),
         "failed": len(tasks) - len(completed),
         "failure_rate": 1 - len(completed) / len(tasks),
+        "late": late,
+        "late_rate": late / len(tasks),
         "qoe": tasks["qoe"].mean(),
         "service_time_s": completed["service_s"].mean(),
         "energy_j": np.nan,
@@ -83,13 +121,15 @@ def episode_row(tasks: pd.DataFrame, application: Application) -> dict[str, floa
     }
     for cause in (AppStatus.NO_LINK, AppStatus.VM_FULL, AppStatus.HANDOVER):
         row[f"failed_{cause.name.lower()}"] = (tasks["status"] == cause).sum()
-    row["failed_in_warm_up"] = (tasks["created_s"] < 60 * (application.warm_up_minutes or 0)).sum()
+    row["logged_completed"] = (logged["status"] == AppStatus.COMPLETED).sum()
+    row["logged_failed"] = len(logged) - row["logged_completed"]
+    row["failed_in_warm_up"] = row["logged_failed"] - row["failed"]
     for tier in Tier:
         row[f"share_{TIERS[tier]}"] = (completed["tier"] == tier).mean()
     for index, kind in enumerate(application.kinds() if application.qoe else ()):
         qoe = tasks["qoe"][tasks["application"] == index]
         row |= {f"app_tasks_{kind}": len(qoe), f"app_qoe_{kind}": qoe.mean()}
-    return row
+    return row | {"workload": _workload(every)}
 
 
 def _task_table(tasks: pd.DataFrame, application: Application, episode: int) -> pd.DataFrame:
@@ -119,5 +159,6 @@ def evaluate(
             {"episode": episode, "episode_seed": seeds[episode]} | episode_row(tasks, application)
         )
         if keep_tasks:
-            kept.append(_task_table(tasks, application, episode))
-    return {"episodes": pd.DataFrame(rows)} | ({"tasks": pd.concat(kept)} if keep_tasks else {})
+            kept.append(_task_table(_scored(tasks, application), application, episode))
+    episodes = pd.DataFrame(rows).assign(repeats=int(repeats(agent, application, seeds[0])))
+    return {"episodes": episodes} | ({"tasks": pd.concat(kept)} if keep_tasks else {})

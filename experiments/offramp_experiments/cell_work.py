@@ -106,7 +106,7 @@ def _evaluate(setup: Setup, cell: Cell, agent: Agent) -> Tables:
         host = agent.host if isinstance(agent, StockAgent) else setup.host
         tables = evaluate(agent, cell.scenario, host, seeds, setup.threads, setup.keep_tasks)
     if stock:
-        del tables["road"]  # Its episodes pass in one step, so nobody has watched them.
+        del tables["road"]  # Many slots pass in one step, so nobody has watched them.
     tables["episodes"]["learner"] = int(hasattr(agent, "train") and not stock)
     return tables
 

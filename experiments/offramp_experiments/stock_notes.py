@@ -15,9 +15,9 @@ _ON_OUR_SCENARIO = (
     "were made for tasks that arrive one by one; `arrivals=staggered` gives them that."
 )
 _ON_AN_APPLICATION = (
-    "An application runs unmodified, and only the choice of target is replaced. Tasks count as in "
-    "SimLogger: those in flight at the stop are left out, and those that the first link rejects "
-    "during the warm-up are counted as failed (`failed_in_warm_up` in summary.csv)."
+    "An application runs unmodified, and only the choice of target is replaced. Tasks of the "
+    "warm-up, and those in flight at the stop, are left out. SimLogger's own totals also count "
+    "what the first link rejects during the warm-up (`logged_failed` in summary.csv)."
 )
 
 

@@ -13,7 +13,7 @@ from offramp_java.jdk import OLDEST_JAVA, Jdk
 from offramp_java.owned import TemporaryFolder
 
 SOURCES = Path(__file__).parent / "src" / "offramp"
-CORE_PACKAGES = ("model", "engine", "episode", "gateway")
+CORE_PACKAGES = ("model", "engine", "episode", "loading", "gateway")
 LINKED_PACKAGES = ("linked", "seeding")
 _ENGLISH = "-Duser.language=en -Duser.country=US -Dfile.encoding=UTF-8 -Dstderr.encoding=UTF-8"
 _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "\r": r"\r"})

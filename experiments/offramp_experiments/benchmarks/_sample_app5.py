@@ -29,7 +29,7 @@ def stock_rate() -> Timing:
     builds = [build for build in linked_builds() if not build.missing([_MAIN])]
     if not builds:
         return Timing(NAME, note=f"no linked build has {PACKAGE}.{_MAIN}")
-    build, config = builds[0], builds[0].home / "scripts" / "sample_app5" / "config"
+    build, config = builds[0], builds[0].checkout / "scripts" / "sample_app5" / "config"
     with tempfile.TemporaryDirectory() as scratch:
         properties = Path(scratch, "default_config.properties")
         properties.write_bytes((config / properties.name).read_bytes() + _CHANGES.encode())

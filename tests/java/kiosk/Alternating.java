@@ -9,7 +9,7 @@ import org.cloudbus.cloudsim.Vm;
 import org.cloudbus.cloudsim.core.SimEvent;
 
 /** A user's orchestrator: odd devices use the cloud. Its other policies go wrong on purpose. */
-final class Alternating extends EdgeOrchestrator {
+class Alternating extends EdgeOrchestrator {
   Alternating(String policy, String scenario) {
     super(policy, scenario);
   }

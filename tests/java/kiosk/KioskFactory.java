@@ -14,7 +14,8 @@ import edu.boun.edgecloudsim.task_generator.*;
 record KioskFactory(int people, double seconds, String policy, String scenario)
     implements ScenarioFactory {
   public EdgeOrchestrator getEdgeOrchestrator() {
-    return new Alternating(policy, scenario);
+    return policy.startsWith("DICE") ? new Dice(policy, scenario)
+                                     : new Alternating(policy, scenario);
   }
 
   public MobileDeviceManager getMobileDeviceManager() throws Exception {

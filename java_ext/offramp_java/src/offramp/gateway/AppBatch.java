@@ -22,8 +22,7 @@ public final class AppBatch {
   private final AtomicInteger running = new AtomicInteger();
   private final Semaphore allStopped = new Semaphore(0);
 
-  public AppBatch(String lines, String file, String classPath)
-      throws IOException, ReflectiveOperationException {
+  public AppBatch(String lines, String file, String classPath) throws IOException {
     settings = Settings.parse(lines);
     this.classPath = classPath;
     SharedArrays shared = new SharedArrays(file, settings.section("layout"));
@@ -40,6 +39,7 @@ public final class AppBatch {
   public synchronized void reset() throws InterruptedException {
     abandon();
     for (int env = 0; env < episodes.length; env++) {
+      applications[env] = APPLICATIONS.forNextEpisode(classPath, applications[env]);
       episodes[env] = new AppEpisode(env, applications[env], settings, arrays, this::stopped);
     }
     Heap.trim();
@@ -73,15 +73,11 @@ public final class AppBatch {
     for (int env = 0; env < episodes.length; env++) {
       Throwable failure = episodes[env].work.failure();
       if (failure != null) {
-        throw new IllegalStateException("the application stopped: " + rootOf(failure), failure);
+        throw new IllegalStateException("the application stopped", failure);
       }
       arrays.setOver(env, episodes[env].work.over());
     }
     return drain();
-  }
-
-  private static Throwable rootOf(Throwable failure) {
-    return failure.getCause() == null ? failure : rootOf(failure.getCause());
   }
 
   /** Writes outcomes that did not fit, and returns how many were left before it did. */

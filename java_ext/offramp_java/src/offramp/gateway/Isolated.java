@@ -1,13 +1,11 @@
 package offramp.gateway;
 
-import java.io.File;
-import java.net.MalformedURLException;
-import java.net.URL;
-import java.net.URLClassLoader;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
+import offramp.loading.SimulationLoader;
 
 /**
  * Lends instances of a class that drives EdgeCloudSim. All of that simulator's state is static, so
@@ -23,19 +21,27 @@ final class Isolated<T> {
     this.className = className;
   }
 
-  synchronized T borrow(String classPath)
-      throws MalformedURLException, ReflectiveOperationException {
+  synchronized T borrow(String classPath) {
     Deque<T> free = idle.computeIfAbsent(classPath, key -> new ArrayDeque<>());
-    if (!free.isEmpty()) {
-      return free.pop();
+    return free.isEmpty() ? load(classPath) : free.pop();
+  }
+
+  private T load(String classPath) {
+    try {
+      ClassLoader loader = new SimulationLoader(classPath, Isolated.class.getClassLoader());
+      return loader.loadClass(className).asSubclass(type).getConstructor().newInstance();
+    } catch (IOException | ReflectiveOperationException error) {
+      throw new IllegalStateException("EdgeCloudSim could not be loaded", error);
     }
-    String[] entries = classPath.split(File.pathSeparator);
-    URL[] urls = new URL[entries.length];
-    for (int index = 0; index < urls.length; index++) {
-      urls[index] = new File(entries[index]).toURI().toURL();
+  }
+
+  /** The same instance, or a new one if the user's classes could remember its last episode. */
+  T forNextEpisode(String classPath, T lent) {
+    if (lent.getClass().getClassLoader() instanceof SimulationLoader loader && loader.remembers()) {
+      loader.discard();
+      return load(classPath);
     }
-    ClassLoader loader = new URLClassLoader(urls, Isolated.class.getClassLoader());
-    return loader.loadClass(className).asSubclass(type).getConstructor().newInstance();
+    return lent;
   }
 
   /** Empties {@code lent}, so that nothing is given back twice. */

@@ -27,6 +27,7 @@ public final class StockState {
   /** The seed is scrambled, because {@code Random} starts alike for neighbouring seeds. */
   public static void seed(long seed) {
     SimUtils.RNG.setSeed(new SplittableRandom(seed).nextLong());
+    Seeded.current().setSeed(new SplittableRandom(~seed).nextLong());
   }
 
   public static Field field(Class<?> owner, String name) throws NoSuchFieldException {

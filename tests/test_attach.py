@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 import torch
 
-from kiosk import build_kiosk
 from offramp import ActionError, HostError, SettingError, SimulatorError
 from offramp.attach import AppBatch, AppEnv, AppOutcomes, AppStatus, load_application
 from offramp.builds import PACKAGE
@@ -28,16 +27,8 @@ SIZES = {"MAB": {"minutes": 0.6, "vehicles": 1800}, "EDGE_ONLY": {"minutes": 5}}
 """By policy: saturated links in sample_app5, and time for tutorial5's rare tasks."""
 
 
-@pytest.fixture(scope="session")
-def kiosk(edgecloudsim, tmp_path_factory):
-    return build_kiosk(tmp_path_factory.mktemp("a user's = földer"), edgecloudsim)
-
-
 def bundled(name, host, **changes):
-    try:
-        return load_application(name, {**SHORT, **changes, "build": str(host.build.home)}).linked()
-    except NotLinkedError as error:
-        pytest.skip(str(error))
+    return load_application(name, {**SHORT, **changes, "build": str(host.build.home)}).linked()
 
 
 def tasks_of(agent, application, *seeds):
@@ -67,7 +58,8 @@ def everything(application, seed, **who):
 def own_main(application, policy, seed, kiosk, folder):
     """What `SimLogger` prints in a run of the application's own main, with only our seeding."""
     package = application.factory.rpartition(".")[0]
-    main = package + (".VehicularMainApp" if application.qoe else ".MainApp")
+    kind = application.factory.rpartition(".")[2].removesuffix("ScenarioFactory")
+    main = f"{package}.{kind.removeprefix('Sample')}MainApp"
     changes = {
         "simulation_time": application.minutes,
         "warm_up_period": application.warm_up_minutes,
@@ -102,6 +94,7 @@ def own_main(application, policy, seed, kiosk, folder):
         ("sample_app1", "RANDOM_FIT"),
         ("sample_app2", "HYBRID"),
         ("sample_app3", "HYBRID"),
+        ("sample_app4", "FUZZY_BASED"),
         ("sample_app5", "PREDICTIVE"),
         ("sample_app5", "MAB"),
         ("sample_app5", "AI_BASED"),
@@ -116,13 +109,18 @@ def test_a_stock_policy_scores_as_in_its_own_main(edgecloudsim, kiosk, tmp_path,
     application = bundled(name, edgecloudsim, **SIZES.get(policy, {}))
     ours = episode_row(*tasks_of(OwnPolicy(policy), application, 7), application)
     logged = own_main(application, policy, 7, kiosk, tmp_path)
-    assert ours["tasks"] == logged("# of tasks (Edge/Cloud/Mobile)") > 100
+    counted = ours["logged_completed"] + ours["logged_failed"]
+    assert counted == ours["tasks"] + ours["failed_in_warm_up"]
+    assert counted == logged("# of tasks (Edge/Cloud/Mobile)") > 100
     assert ours["completed"] == logged("# of completed tasks (Edge/Cloud/Mobile)")
     assert ours["failed_handover"] == logged("Mobility/WLAN Range/Network(WLAN/MAN/WAN/GSM)")
-    assert 100 * ours["failure_rate"] == pytest.approx(logged("of failed tasks"), abs=1e-6)
+    assert 100 * ours["logged_failed"] / counted == pytest.approx(
+        logged("of failed tasks"), abs=1e-6
+    )
     assert ours["service_time_s"] == pytest.approx(logged("average service time"), abs=1e-6)
     if application.qoe:
-        assert 100 * ours["qoe"] == pytest.approx(logged("average QoE (for all)"), abs=1e-9)
+        qoe = ours["qoe"] * ours["tasks"] / counted
+        assert 100 * qoe == pytest.approx(logged("average QoE (for all)"), abs=1e-9)
     else:
         assert np.isnan(ours["qoe"])
 
@@ -263,7 +261,10 @@ def test_an_agents_exception_ends_the_run_and_spoils_no_later_one(kiosk):
 
 @pytest.mark.parametrize(
     ("policy", "cause"),
-    [("QUIT", r"status 0(?s:.*)kiosk has closed(?s:.*)by kiosk.Alternating"), ("STRAY", "nextHop")],
+    [
+        ("QUIT", r"^.*status 0.*by kiosk.Alternating.*kiosk has closed.*$"),
+        ("STRAY", "^.*nextHop.*$"),
+    ],
 )
 def test_an_exit_names_its_cause(kiosk, policy, cause):
     # Another time limit gives it a JVM of its own to end.
@@ -282,7 +283,19 @@ def test_an_exit_names_its_cause(kiosk, policy, cause):
         ({"minutes": 0.4}, SettingError, "ends within the warm-up"),
         ({"overrides.vm_load_check_interval": 0}, SettingError, "would never finish"),
         ({"overrides.simulation_time": 1}, SettingError, "Set minutes"),
-        ({"policies": ["OTHER"]}, SettingError, "Unknown stock policy 'PARITY'"),
+        ({"policies": ["QUIT"]}, SettingError, "Unknown stock policy 'PARITY'"),
+        (
+            {"policies": ["PARITY", "OTHER"]},
+            SettingError,
+            "Unknown policy 'OTHER'; choose from PAR",
+        ),
+        ({"policies": ["PARITY", "stray"]}, SettingError, "did you mean 'STRAY'"),
+        ({"simulation_scenario": "mall"}, SettingError, "did you mean 'MALL'"),
+        ({"overrides.wan_bandwith": 1}, SettingError, "did you mean 'wan_bandwidth'"),
+        ({"overrides.gsm_bandwidth": 1}, SettingError, "never calls getGsmBandwidth"),
+        ({"overrides.min_number_of_mobile_devices": 1}, SettingError, "has no effect"),
+        ({"overrides.file_log_enabled": "true"}, SettingError, "writes no log files"),
+        ({"overrides.wan_bandwidth": 1.5}, SimulatorError, r'^.*NumberFormat.*"1\.5".*$'),
     ],
 )
 def test_a_wrong_description_names_its_cause(kiosk, changes, error, message):
@@ -290,11 +303,46 @@ def test_a_wrong_description_names_its_cause(kiosk, changes, error, message):
         everything(load_application(kiosk, changes), 0, policy="PARITY")
 
 
+@pytest.mark.parametrize(
+    ("name", "changes", "message"),
+    [
+        ("sample_app1", {"simulation_scenario": "single_tier"}, "did you mean 'SINGLE_TIER'"),
+        ("sample_app1", {"simulation_scenario": "TWO_TIER_WITH_E0"}, "mean 'TWO_TIER_WITH_EO'"),
+        ("sample_app1", {"policies": ["NEXTFIT"]}, "did you mean 'NEXT_FIT'"),
+        ("sample_app2", {"overrides.wan_bandwidth": 1}, "never calls getWanBandwidth"),
+        ("sample_app5", {"overrides.wan_propogation_delay": 1}, "mean 'wan_propagation_delay'"),
+    ],
+)
+def test_a_name_that_a_bundled_application_passes_over_is_refused(
+    edgecloudsim, name, changes, message
+):
+    with pytest.raises(SettingError, match=message):
+        bundled(name, edgecloudsim, **changes)
+
+
+def test_a_local_target_needs_a_vm_on_the_device(edgecloudsim):
+    application = bundled("sample_app2", edgecloudsim, targets=["edge", "cloud", "local"])
+    with pytest.raises(SettingError, match=r"^The application gives its devices no VM.*$"):
+        tasks_of(AppAgentSpec("link-budget").make(application), application)
+
+
+def test_rejections_in_the_warm_up_are_left_out_of_our_rates(edgecloudsim):
+    application = bundled(
+        "sample_app5", edgecloudsim, vehicles=1800, minutes=0.6, warm_up_minutes=0.5
+    )
+    (tasks,) = tasks_of(OwnPolicy("RANDOM"), application)
+    row = episode_row(tasks, application)
+    after = tasks[(tasks["created_s"] >= 30) & (tasks["status"] != AppStatus.UNFINISHED)]
+    assert row["failed_in_warm_up"] > 100
+    assert row["failure_rate"] == pytest.approx((after["status"] != AppStatus.COMPLETED).mean())
+    assert row["qoe"] == pytest.approx(after["qoe"].mean())
+
+
 def test_a_missing_class_or_too_old_a_jdk_is_named(kiosk, tmp_path):
     description = shutil.copytree(kiosk.parent, tmp_path / "copy") / kiosk.name
     classes = description.parent / "classes" / "kiosk"
     (classes / "Alternating.class").unlink()
-    with pytest.raises(SimulatorError, match=r"ClassNotFoundException: kiosk\.Alternating"):
+    with pytest.raises(SimulatorError, match=r"^.*class kiosk\.Alternating is neither.*$"):
         everything(load_application(description), 0, policy="PARITY")
     code = bytearray((classes / "KioskFactory.class").read_bytes())
     code[7] = 44 + 99

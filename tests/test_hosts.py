@@ -1,12 +1,10 @@
 """Finding a JDK and a build, and saying what is missing."""
 
-import shutil
 from pathlib import Path
 
 import pytest
 
 from offramp import HostError, vector_env
-from offramp.builds import build_at
 from offramp.hosts import find_host, host_on
 from offramp_java.jdk import Jdk
 
@@ -38,18 +36,3 @@ def test_a_build_needs_a_jdk_that_loads_it(edgecloudsim, monkeypatch):
     installed(monkeypatch, str(needed - 1))
     with pytest.raises(HostError, match=f"version {needed} or newer; found {needed - 1}"):
         host_on(edgecloudsim.build)
-
-
-def test_missing_classes_and_jars_are_named(edgecloudsim, tmp_path):
-    build = build_at(tmp_path / "mon café")
-    shutil.copytree(edgecloudsim.build.home / "bin", build.home / "bin")
-    (build.home / "lib").mkdir()
-    with pytest.raises(HostError, match=r"cloudsim\*\.jar"):
-        host_on(build)
-    for jar in (edgecloudsim.build.home / "lib").glob("*.jar"):
-        (build.home / "lib" / jar.name).symlink_to(jar)
-    with vector_env(host=host_on(build)) as env:
-        assert env.reset(seed=0)[0].shape == (1, 20, 13)
-    build.class_file("edge_server.EdgeVM").unlink()
-    with pytest.raises(HostError, match=r"lacks.*edge_server\.EdgeVM"):
-        host_on(build)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from rich.console import Console
 
-from offramp import HostError, SettingError, SimulatorError, Status, Tier, load_scenario
+from offramp import HostError, SettingError, SimulatorError, Status, Tier, VectorEnv, load_scenario
 from offramp.hosts import find_host
 from offramp_agents.registry import AgentSpec
 from offramp_agents.stock import POLICIES, StockSpec
@@ -16,7 +16,7 @@ from offramp_agents.training import Training
 from offramp_experiments.evaluation import play
 from offramp_experiments.runner import run_study
 from offramp_experiments.study import Study, load_study
-from test_attach import kiosk  # noqa: F401
+from support import states_of
 
 
 @pytest.fixture
@@ -104,7 +104,7 @@ def test_reservations_go_to_the_picked_vm_and_never_to_an_absent_cloud(linked):
     assert (ended.status == Status.COMPLETED).any()
 
 
-def test_a_users_class_runs_and_its_mistakes_are_named(linked, kiosk):  # noqa: F811
+def test_a_users_class_runs_and_its_mistakes_are_named(linked, kiosk):
     own = f"kiosk.Alternating,class_path={kiosk.parent / 'classes'}"
     ended = stock(own, short())
     done = ended.status == Status.COMPLETED
@@ -113,6 +113,44 @@ def test_a_users_class_runs_and_its_mistakes_are_named(linked, kiosk):  # noqa: 
         stock(f"{own},policy=STRAY", short())
     with pytest.raises(HostError, match=r"kiosk\.Alternating is neither"):
         stock("kiosk.Alternating", short())
+
+
+def test_a_users_class_is_told_the_scenarios_true_values(linked, kiosk, tmp_path):
+    changes = {"local.gips": 3, "wan.rate_bps": 4e7 + 4e5, "radio.power_w": 1.023}
+    applications = {"applications.<é>": {"input_kb": 100, "length_gi": 1, "deadline_s": 1}}
+    scenario = short(slots=1, **changes, **applications)
+    own = f"kiosk.Surveyor,class_path={kiosk.parent / 'classes'},policy={tmp_path / 'told.csv'}"
+    stock(own, scenario)
+    told = pd.read_csv(tmp_path / "told.csv", header=None).sort_values(0)
+    state = next(states_of(scenario, 1))
+    places = np.column_stack([state.x_m[0], state.y_m[0], state.rsu[0] - 1])
+    np.testing.assert_allclose(told[[1, 2, 3]], places, atol=0.501)
+    assert told.iloc[0, 4:10].to_list() == pytest.approx([200_000, 40_400, 500, 10.5, 10_000, 3000])
+    assert told[10].to_list()[:4] == list(scenario.applications)
+    assert set(told[11]) == {"TWO_TIER_WITH_EO"}
+
+
+def test_a_long_episode_is_played_in_pieces(linked):
+    scenario = short(slots=3000, slot_s=2)
+    agent = StockSpec("stock:FIRST_FIT").make(scenario)
+    with VectorEnv(scenario, agent.interface, 1, agent.host, autoreset=False) as env:
+        info = env.step(agent.act(*env.reset(seed=0)))[4]
+    assert 0 < info["state"].slot[0] < 3000
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("NEXT_FIT,simulation_scenario=two_tier_with_eo", "did you mean 'TWO_TIER_WITH_EO'"),
+        ("NEXT_FIT,simulation_scenario=MINE", "choose from SINGLE_TIER"),
+        ("NEXT_FIT,policy=BEST_FIT", "its policy is NEXT_FIT"),
+        ("NEXT_FIT,probe=rate", "probe has no effect"),
+        ("HYBRID,cloud_pct=10", "cloud_pct has no effect"),
+    ],
+)
+def test_a_setting_that_an_orchestrator_passes_over_is_refused(linked, text, message):
+    with pytest.raises(SettingError, match=message):
+        StockSpec(f"stock:{text}").make(short())
 
 
 def test_an_unknown_policy_is_refused():
@@ -141,7 +179,7 @@ def test_staggering_is_the_same_at_either_pace():
     )
 
 
-def test_a_study_mixes_scenarios_and_applications(linked, kiosk, tmp_path):  # noqa: F811
+def test_a_study_mixes_scenarios_and_applications(linked, kiosk, tmp_path):
     folder = study_of(
         tmp_path,
         {"scenario": "three-tier", "set": {"slots": 4}, "agents": ["edge", "stock:HYBRID"]},

@@ -2,13 +2,16 @@
 
 import json
 import os
+import re
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from platformdirs import user_config_path
 
+from offramp.class_files import java_of
 from offramp.errors import HostError
 
 HOME_VARIABLE = "EDGECLOUDSIM_HOME"
@@ -19,79 +22,126 @@ HOST_CLASSES = (
     "core.ScenarioFactory",
     "cloud_server.CloudServerManager",
     "cloud_server.CloudVM",
-    "cloud_server.CloudVmAllocationPolicy_Custom",
-    "edge_client.CpuUtilizationModel_Custom",
     "edge_client.MobileDeviceManager",
     "edge_client.Task",
     "edge_client.mobile_processing_unit.MobileServerManager",
-    "edge_client.mobile_processing_unit.MobileHost",
     "edge_client.mobile_processing_unit.MobileVM",
-    "edge_client.mobile_processing_unit.MobileVmAllocationPolicy_Custom",
     "edge_orchestrator.EdgeOrchestrator",
     "edge_server.EdgeHost",
     "edge_server.EdgeServerManager",
     "edge_server.EdgeVM",
-    "edge_server.EdgeVmAllocationPolicy_Custom",
     "mobility.MobilityModel",
     "network.NetworkModel",
     "task_generator.LoadGeneratorModel",
     "utils.SimLogger",
+    "utils.SimUtils",
 )
+"""Every application reaches these, so a build of any one has them."""
+_CLOUDSIM = "org.cloudbus.cloudsim.core.CloudSim"
+_DEEPEST_CLASSES = 4
+"""As in build/classes/java/main."""
+
+
+def _file_of(name: str) -> str:
+    return f"{PACKAGE}.{name}".replace(".", "/") + ".class"
+
+
+def _newest_first(jar: Path) -> tuple[str, list[int]]:
+    library, *_ = re.split(r"[-_]v?\d", jar.stem)
+    return library, [-int(number) for number in re.findall(r"\d+", jar.stem[len(library) :])]
 
 
 @dataclass(frozen=True)
 class Build:
     home: Path
+    """The folder that the user linked: a checkout, or the folder of its classes."""
+
+    @cached_property
+    def classes(self) -> Path:
+        """bin/ or, without it, the one folder that an IDE or a build tool wrote."""
+        if not self.home.is_dir():
+            raise HostError(f"The EdgeCloudSim folder {self.home} does not exist.")
+        manager = Path(_file_of("core.SimManager"))
+        if (self.home / "bin" / manager).is_file():
+            return self.home / "bin"
+        found = sorted(
+            file.parents[len(manager.parts) - 1]
+            for depth in range(_DEEPEST_CLASSES + 1)
+            for file in self.home.glob("*/" * depth + str(manager))
+        )
+        if not found:
+            raise HostError(
+                f"{self.home} is not a built EdgeCloudSim checkout: no folder in it has the class "
+                f"{PACKAGE}.core.SimManager. Build it by EdgeCloudSim's own instructions."
+            )
+        if len(found) > 1 and self.home not in found:
+            folders = ", ".join(map(str, found))
+            raise HostError(f"{self.home} holds several builds; link one of {folders}.")
+        return found[0]
+
+    @cached_property
+    def checkout(self) -> Path:
+        """The folder with lib/ and scripts/."""
+        for folder in (self.home, self.classes, *self.classes.parents):
+            if any(folder.glob("lib/[cC]loud[sS]im*.jar")):
+                return folder
+        raise HostError(f"{self.home / 'lib'} has no cloudsim*.jar.")
+
+    @cached_property
+    def _jars(self) -> list[Path]:
+        """Where there are several versions of a library, Java takes the first."""
+        jars = filter(zipfile.is_zipfile, sorted((self.checkout / "lib").rglob("*.jar")))
+        return sorted(jars, key=_newest_first)
+
+    def _jars_with(self, prefix: str, class_name: str) -> list[Path]:
+        named = [jar for jar in self._jars if jar.name.lower().startswith(prefix)]
+        if found := [jar for jar in named if java_of(class_name, [jar]) is not None]:
+            return found
+        raise HostError(f"{self.checkout / 'lib'} has no readable {prefix}*.jar.")
+
+    @cached_property
+    def _cloudsim_jar(self) -> Path:
+        """CloudSim's versions differ, so among several it is the one that the scripts name."""
+        jars = self._jars_with("cloudsim", _CLOUDSIM)
+        if len(jars) == 1:
+            return jars[0]
+        scripts = b"".join(file.read_bytes() for file in self.checkout.glob("scripts/*/*.sh"))
+        if len(named := [jar for jar in jars if os.fsencode(jar.name) in scripts]) != 1:
+            raise HostError(
+                f"{self.checkout / 'lib'} has {' and '.join(jar.name for jar in jars)}. Keep only "
+                "the CloudSim that the classes were built with."
+            )
+        return named[0]
 
     @property
     def class_path(self) -> list[Path]:
-        return [self.home / "bin", *sorted((self.home / "lib").glob("*.jar"))]
-
-    def class_file(self, name: str) -> Path:
-        """`name` is below EdgeCloudSim's package, as in `core.SimManager`."""
-        return self.home / "bin" / (f"{PACKAGE}.{name}".replace(".", "/") + ".class")
-
-    def _jar(self, name: str) -> Path:
-        jars = sorted((self.home / "lib").glob(f"{name}*.jar"))
-        if len(jars) != 1 or not zipfile.is_zipfile(jars[0]):
-            raise HostError(f"{self.home / 'lib'} must hold exactly one readable {name}*.jar.")
-        return jars[0]
+        return list(dict.fromkeys([self.classes, self._cloudsim_jar, *self._jars]))
 
     @property
     def cloudsim(self) -> str:
-        return self._jar("cloudsim").stem
+        return self._cloudsim_jar.stem
+
+    def class_file(self, name: str) -> Path:
+        """`name` is below EdgeCloudSim's package, as in `core.SimManager`."""
+        return self.classes / _file_of(name)
 
     def missing(self, classes: Sequence[str] = HOST_CLASSES) -> list[str]:
         return [name for name in classes if not self.class_file(name).is_file()]
 
     def check(self) -> None:
-        if not self.home.is_dir():
-            raise HostError(f"The EdgeCloudSim folder {self.home} does not exist.")
-        if not self.class_file("core.SimManager").is_file():
-            raise HostError(
-                f"{self.home} is not a built EdgeCloudSim checkout: bin/ has no "
-                f"{PACKAGE}.core.SimManager. Build it by EdgeCloudSim's own instructions."
-            )
-        self._jar("cloudsim")
-        self._jar("commons-math3")
         if missing := self.missing():
-            raise HostError(f"{self.home / 'bin'} lacks, under {PACKAGE}: {', '.join(missing)}.")
+            raise HostError(
+                f"{self.classes} is not a whole build of EdgeCloudSim v4.0 or v5.0. It lacks, "
+                f"under {PACKAGE}: {', '.join(missing)}."
+            )
+        self._jars_with("cloudsim", _CLOUDSIM)
+        self._jars_with("commons-math3", "org.apache.commons.math3.random.Well19937a")
 
     @property
     def java_needed(self) -> int:
         """The oldest Java that loads both its classes and its CloudSim."""
-        classes = f"{PACKAGE}.core.SimManager", "org.cloudbus.cloudsim.core.CloudSim"
+        classes = f"{PACKAGE}.core.SimManager", _CLOUDSIM
         return max(java_of(name, self.class_path) or 0 for name in classes)
-
-
-def java_of(class_name: str, class_path: Sequence[Path]) -> int | None:
-    """The oldest Java that loads a class, or None if it is not on this class path."""
-    file = class_name.replace(".", "/") + ".class"
-    for entry in class_path:
-        root = zipfile.Path(entry) if zipfile.is_zipfile(entry) else entry
-        if (root / file).is_file():
-            return int.from_bytes((root / file).read_bytes()[6:8]) - 44
-    return None
 
 
 def links_file() -> Path:

@@ -8,13 +8,17 @@ from typing import Any
 
 from py4j.java_gateway import find_jar_path
 
-from offramp.builds import HOME_VARIABLE, PACKAGE, Build, java_of, linked_builds
+from offramp.builds import HOME_VARIABLE, PACKAGE, Build, linked_builds
+from offramp.class_files import Mentions, java_of
 from offramp.errors import HostError, look_up
-from offramp_java import JavaError
+from offramp.java_failures import compile_failure
+from offramp_java import CompileError, JavaError
 from offramp_java.compiler import CORE_PACKAGES, LINKED_PACKAGES, compiled
 from offramp_java.jdk import OLDEST_JAVA, Jdk, find_jdk
 
 HOW_TO_LINK = f"run `offramp link PATH` on a built checkout, or set {HOME_VARIABLE}"
+
+BASIC_ORCHESTRATOR = f"{PACKAGE}.edge_orchestrator.BasicEdgeOrchestrator"
 
 
 class NotLinkedError(HostError):
@@ -58,10 +62,24 @@ class Host:
         """What each simulation loads for itself; nothing on the built-in host."""
         if self.build is None:
             return []
-        needs = [*self.gateway_class_path(), *self.build.class_path]
+        linked = [*self.user_class_path, *self.build.class_path]
+        needs = [*self.gateway_class_path(), *linked]
         with as_host_error():
-            extension = compiled([*packages, *LINKED_PACKAGES], self.jdk, needs, javac_options)
-        return [extension, *self.user_class_path, *self.build.class_path]
+            try:
+                extension = compiled([*packages, *LINKED_PACKAGES], self.jdk, needs, javac_options)
+            except CompileError as error:
+                if javac_options:
+                    raise
+                raise HostError(
+                    f"EdgeCloudSim at {self.build.home} differs from v4.0 and v5.0, which offramp "
+                    f"extends: {compile_failure(error.output)}."
+                ) from None
+        return [extension, *linked]
+
+    def mentions(self, class_name: str) -> Mentions:
+        """Of a class of the user's or of the build's, and of theirs that it uses."""
+        assert self.build is not None
+        return Mentions.of(class_name, [*self.user_class_path, self.build.classes])
 
 
 def host_on(build: Build | None) -> Host:
@@ -74,6 +92,26 @@ def host_on(build: Build | None) -> Host:
         )
 
 
+def _usable(builds: Sequence[Build]) -> list[Build]:
+    """Those that are whole. It is an error if none is."""
+    usable, problems = [], []
+    for build in builds:
+        try:
+            build.check()
+            usable.append(build)
+        except HostError as error:
+            problems.append(str(error))
+    if not usable:
+        raise HostError("\n".join(problems))
+    return usable
+
+
+def _application_with(class_name: str) -> str:
+    """Of EdgeCloudSim's applications, only sample_app1 uses the core's own orchestrator."""
+    _, found, rest = class_name.partition(f"{PACKAGE}.applications.")
+    return rest.partition(".")[0] if found else "sample_app1"
+
+
 def host_with(
     class_name: str, user_class_path: Sequence[Path] = (), build: Build | None = None
 ) -> Host:
@@ -84,14 +122,18 @@ def host_with(
     builds = [build] if build else linked_builds()
     if not builds:
         raise NotLinkedError(f"No EdgeCloudSim build is linked: {HOW_TO_LINK}.")
-    for one in builds:
+    for one in _usable(builds):
         if (needed := java_of(class_name, [*user_class_path, *one.class_path])) is not None:
             jdk = host_on(one).jdk
             with as_host_error():
                 jdk = jdk if jdk.feature >= needed else find_jdk(needed, class_name)
             return Host(jdk, one, tuple(entry.resolve() for entry in user_class_path))
-    if class_name.startswith(f"{PACKAGE}.") and not user_class_path:
-        raise NotLinkedError(f"No linked EdgeCloudSim build has the class {class_name}.")
+    ours = class_name.startswith((f"{PACKAGE}.applications.", BASIC_ORCHESTRATOR))
+    if ours and not user_class_path:
+        raise NotLinkedError(
+            f"No linked EdgeCloudSim build has the class {class_name}. It comes with "
+            f"{_application_with(class_name)}: build that application, and link the build."
+        )
     raise HostError(f"The class {class_name} is neither in a linked build nor on `class_path`.")
 
 

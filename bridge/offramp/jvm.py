@@ -17,6 +17,7 @@ from py4j.protocol import Py4JError, Py4JJavaError
 
 from offramp.errors import HostError, SimulatorError
 from offramp.hosts import Host
+from offramp.java_failures import exit_cause, thrown
 from offramp_java.compiler import join_paths
 from offramp_java.jdk import Jdk
 
@@ -33,6 +34,9 @@ JAVA_OPTIONS = (
     "-XX:+UseTransparentHugePages",
     "-XX:+ExitOnOutOfMemoryError",
     "-Djavax.xml.accessExternalDTD=",
+    # The JDK's own parser, which heeds the line above. One in a build's lib/ would not.
+    "-Djavax.xml.parsers.DocumentBuilderFactory="
+    "com.sun.org.apache.xerces.internal.jaxp.DocumentBuilderFactoryImpl",
     "-Duser.language=en",
     "-Duser.country=US",
 )
@@ -140,9 +144,7 @@ class Jvm:
         try:
             return method(*arguments)
         except Py4JJavaError as error:
-            trace = "\n".join(str(error).splitlines()[1:])
-            story = [line for line in trace.splitlines() if "py4j." not in line][:20]
-            raise SimulatorError("The simulator failed" + "\n".join(story)) from None
+            raise thrown(str(error)) from None
         except Py4JError as error:
             if not self._users:
                 raise SimulatorError("The environment is closed.") from None
@@ -174,6 +176,8 @@ class Jvm:
 
     def _fail(self, what: str) -> NoReturn:
         self._stop()
+        if cause := exit_cause(self._log_end(), self.process.returncode):
+            raise SimulatorError(cause) from None
         end = "\n".join(self._log_end().splitlines()[-20:])
         raise SimulatorError(f"{what} The end of its log:\n{end}") from None
 

@@ -8,9 +8,11 @@ from xml.etree import ElementTree
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from offramp.builds import Build, build_at, java_of
-from offramp.errors import HostError, SettingError, look_up
-from offramp.hosts import Host, host_with
+from offramp.attach.properties import SET_BY, check_overrides
+from offramp.builds import build_at
+from offramp.class_files import java_of
+from offramp.errors import SettingError, look_up
+from offramp.hosts import Host, NotLinkedError, host_with
 from offramp.scenario import extended_values
 from offramp.settings import Settings, find_yaml, merged
 
@@ -101,7 +103,8 @@ class Application(Settings):
         assert host.build is not None
         for library, name in self.libraries.items():
             if java_of(name, [*class_path, *host.build.class_path]) is None:
-                raise HostError(f"No jar in {host.build.home / 'lib'} is {library}: {name}.")
+                lib = host.build.checkout / "lib"
+                raise NotLinkedError(f"No jar in {lib} is {library}: {name}.")
         return host
 
     def own_properties(self) -> dict[str, str]:
@@ -119,15 +122,17 @@ class Application(Settings):
 
     def linked(self) -> Self:
         """With its build found, its files checked, and nothing left as None."""
-        build = self.host().build
-        assert isinstance(build, Build)
-        config = self.config.replace(IN_BUILD, f"{build.home}/", 1)
+        host = self.host()
+        build = host.build
+        assert build is not None
+        config = self.config.replace(IN_BUILD, f"{build.checkout}/", 1)
         found = self.model_copy(update={"build": str(build.home), "config": config})
         for key in ("properties", "edge_devices", "applications"):
             if not found.file(key).is_file():
                 raise SettingError(f"The application's file {found.file(key)} does not exist.")
-        values = found._defaults() | found.model_dump(exclude_none=True)
-        found = self.parse(values, str(found.file("properties")))
+        own = found._defaults()
+        found = self.parse(own | found.model_dump(exclude_none=True), str(found.file("properties")))
+        found._check_names(host)
         if float(found.minutes or 0) <= float(found.warm_up_minutes or 0):
             raise SettingError(
                 f"minutes={found.minutes:g} ends within the warm-up of {found.warm_up_minutes:g} "
@@ -135,30 +140,34 @@ class Application(Settings):
             )
         return found
 
+    def _check_names(self, host: Host) -> None:
+        """EdgeCloudSim passes over a name that it does not know, and runs something else."""
+        code, own = host.mentions(self.factory), self.own_properties()
+        links = {target.link for target in self.targets.values() if target.link}
+        check_overrides(self.overrides, code, links)
+        given = {
+            "simulation_scenario": ("simulation_scenarios", [self.simulation_scenario or ""]),
+            "policy": ("orchestrator_policies", self.policies or ()),
+        }
+        for kind, (key, names) in given.items():
+            for name in names:
+                code.check_name(kind, name, own[key].split(","), strict=True)
+
     def _defaults(self) -> dict[str, Any]:
         own = self.own_properties()
         for key in self.overrides:
-            if key in _SET_BY:
-                raise SettingError(f"Set {_SET_BY[key]} in place of overrides.{key}.")
-        for key in (*_SET_BY, "vm_load_check_interval"):
+            if key in SET_BY:
+                raise SettingError(f"Set {SET_BY[key]} in place of overrides.{key}.")
+        for key in (*SET_BY, "vm_load_check_interval"):
             if not own.get(key):
                 raise SettingError(f"{self.file('properties')} does not set {key}.")
         if not own["vm_load_check_interval"].strip("-0."):
             raise SettingError("With vm_load_check_interval=0, EdgeCloudSim would never finish.")
-        values: dict[str, Any] = {name: own[key] for key, name in _SET_BY.items()}
+        values: dict[str, Any] = {name: own[key] for key, name in SET_BY.items()}
         return values | {
             "policies": values["policies"].split(","),
             "simulation_scenario": values["simulation_scenario"].split(",")[0],
         }
-
-
-_SET_BY = {
-    "max_number_of_mobile_devices": "vehicles",
-    "simulation_time": "minutes",
-    "warm_up_period": "warm_up_minutes",
-    "simulation_scenarios": "simulation_scenario",
-    "orchestrator_policies": "policies",
-}
 
 
 def load_application(

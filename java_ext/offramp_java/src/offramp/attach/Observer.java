@@ -4,6 +4,7 @@ import edu.boun.edgecloudsim.core.SimManager;
 import edu.boun.edgecloudsim.core.SimSettings;
 import edu.boun.edgecloudsim.edge_client.Task;
 import java.util.List;
+import offramp.episode.Misfit;
 import offramp.model.Tier;
 import org.cloudbus.cloudsim.Vm;
 import org.cloudbus.cloudsim.core.CloudSim;
@@ -83,6 +84,10 @@ final class Observer {
   }
 
   private static double meanLoadPct(List<? extends Vm> vms) {
+    if (vms == null || vms.isEmpty()) {
+      throw new Misfit("The application gives its devices no VM, so it cannot have the target "
+          + "`local`. Take that out of `targets`.");
+    }
     double sum = 0;
     for (Vm vm : vms) {
       sum += vm.getCloudletScheduler().getTotalUtilizationOfCpu(CloudSim.clock());

@@ -1,0 +1,58 @@
+"""Which of EdgeCloudSim's properties a description may override."""
+
+from collections.abc import Collection, Iterable
+
+from offramp.builds import PACKAGE
+from offramp.class_files import Mentions
+from offramp.errors import SettingError, suggest
+
+SET_BY = {
+    "max_number_of_mobile_devices": "vehicles",
+    "simulation_time": "minutes",
+    "warm_up_period": "warm_up_minutes",
+    "simulation_scenarios": "simulation_scenario",
+    "orchestrator_policies": "policies",
+}
+"""The properties that have a key of their own in a description."""
+_SETTINGS = f"{PACKAGE}.core.SimSettings"
+_LOG_FILES = ("file_log_enabled", "deep_file_log_enabled")
+_GETTERS = {
+    **{
+        f"{link}_bandwidth": f"get{link.title()}Bandwidth" for link in ("wlan", "man", "wan", "gsm")
+    },
+    **{
+        f"{link}_propagation_delay": f"get{link.title()}PropagationDelay" for link in ("wan", "gsm")
+    },
+    "lan_internal_delay": "getInternalLanDelay",
+    "wlan_range": "getWlanRange",
+    "min_number_of_mobile_devices": "getMinNumOfMobileDev",
+    "mobile_device_counter_size": "getMobileDevCounterSize",
+    **{
+        f"{what}_for_{tier}_vm": f"get{what.title()}For{tier.title()}VM"
+        for what in ("core", "mips", "ram", "storage")
+        for tier in ("cloud", "mobile")
+    },
+    **{
+        f"{side}ern_bound": f"get{side.title()}ernBound"
+        for side in ("north", "east", "south", "west")
+    },
+    **{f"attractiveness_L{level}_mean_waiting_time": "getMobilityLookUpTable" for level in "123"},
+}
+"""How an application asks `SimSettings` for a property."""
+
+
+def check_overrides(keys: Iterable[str], code: Mentions, links: Collection[str]) -> None:
+    """Refuses a property that changes nothing. Agents see the bandwidths of the `links`."""
+    asked = {_GETTERS[f"{link}_bandwidth"] for link in links}
+    asked = asked.union(*(names for owner, names in code.names.items() if owner != _SETTINGS))
+    for key in keys:
+        if key not in code.strings:
+            read = (one for one in sorted(code.strings) if one.isidentifier() and one.islower())
+            known = dict.fromkeys([*_GETTERS, *(one for one in read if "_" in one)])
+            raise SettingError(f"EdgeCloudSim reads no property {key!r}; {suggest(key, known)}")
+        if key in _LOG_FILES:
+            raise SettingError(f"overrides.{key} has no effect: offramp writes no log files.")
+        if key in _GETTERS and _GETTERS[key] not in asked:
+            raise SettingError(
+                f"overrides.{key} has no effect: outside its main, this application never calls {_GETTERS[key]}."
+            )

@@ -41,6 +41,11 @@ JAVA_OPTIONS = (
 class _SendOnce(GatewayClient):  # type: ignore[misc]
     """Py4J's own client sends a call again when its connection drops, which would step twice."""
 
+    def _create_connection(self) -> Any:
+        connection = super()._create_connection()
+        del connection.wr  # Py4J's finalizer: a forked child would shut its parent's socket down.
+        return connection
+
     def send_command(self, command: str, retry: bool = False, binary: bool = False) -> str:
         connection = self._get_connection()
         try:

@@ -1,7 +1,6 @@
 """Each public module here has `run() -> Iterable[Timing]`, and measures its own baseline."""
 
 import json
-import os
 import pkgutil
 import platform
 from dataclasses import asdict, dataclass
@@ -11,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 from rich.console import Console
 
+from offramp.cores import usable_cores
 from offramp.errors import look_up
 from offramp_experiments.terminal import print_table
 
@@ -54,7 +54,7 @@ def _row(timing: Timing) -> dict[str, str]:
 
 def run_benchmarks(console: Console, names: list[str], json_file: Path | None) -> None:
     known = {one.name: one.name for one in pkgutil.iter_modules(__path__) if one.name[0] != "_"}
-    machine = f"{platform.machine()}, {os.cpu_count()} cores"
+    machine = f"{platform.machine()}, {usable_cores()} cores"
     figures = []
     for name in [look_up("benchmark", name, known) for name in names or known]:
         console.print(f"Timing {name} on {machine}")

@@ -1,6 +1,5 @@
 """Times other people's learners, where the user has them installed."""
 
-import os
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -12,6 +11,7 @@ import torch
 from gymnasium.spaces import Discrete
 
 from offramp import Scenario, gymnasium_env
+from offramp.cores import usable_cores
 from offramp.spaces import unbounded
 from offramp_agents.dqn import DqnConfig
 from offramp_agents.mappo import MappoConfig
@@ -25,7 +25,7 @@ def _at_its_best(name: str, measure: Callable[[], float]) -> Timing:
     """With one torch thread or with all, whichever is faster."""
     usual, rates = torch.get_num_threads(), {}
     try:
-        for threads in {1, os.cpu_count() or 1}:
+        for threads in {1, usable_cores()}:
             torch.set_num_threads(threads)
             rates[threads] = measure()
     except ModuleNotFoundError as error:

@@ -2,15 +2,14 @@
 
 import re
 import subprocess
-import tempfile
 import time
-from pathlib import Path
 
 from offramp.builds import PACKAGE, linked_builds
 from offramp.errors import SimulatorError
 from offramp.hosts import host_on
 from offramp_experiments.benchmarks import Timing
-from offramp_java.compiler import join_paths
+from offramp_java.compiler import join_paths, through_file
+from offramp_java.owned import TemporaryFolder
 
 NAME = "stock sample_app5"
 _MAIN = "applications.sample_app5.VehicularMainApp"
@@ -30,13 +29,14 @@ def stock_rate() -> Timing:
     if not builds:
         return Timing(NAME, note=f"no linked build has {PACKAGE}.{_MAIN}")
     build, config = builds[0], builds[0].home / "scripts" / "sample_app5" / "config"
-    with tempfile.TemporaryDirectory() as scratch:
-        properties = Path(scratch, "default_config.properties")
+    with TemporaryFolder() as scratch:
+        properties = scratch / "default_config.properties"
         properties.write_bytes((config / properties.name).read_bytes() + _CHANGES.encode())
-        Path(scratch, "weka").symlink_to(config / "weka")
-        command = [host_on(build).jdk.tool("java"), "-cp", join_paths(build.class_path)]
+        (scratch / "weka").symlink_to(config / "weka")
+        class_path = through_file(["-cp", join_paths(build.class_path)], scratch)
+        command = [host_on(build).jdk.tool("java"), class_path]
         command += [f"{PACKAGE}.{_MAIN}", str(properties), str(config / "edge_devices.xml")]
-        command += [str(config / "applications.xml"), scratch, "1"]
+        command += [str(config / "applications.xml"), str(scratch), "1"]
         lines, started, ended = [], 0.0, 0.0
         with subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=scratch

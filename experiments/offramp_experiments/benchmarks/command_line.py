@@ -6,10 +6,10 @@ import sys
 import time
 from collections.abc import Iterator
 from statistics import median
-from tempfile import TemporaryDirectory
 
 from offramp.hosts import find_host
 from offramp_experiments.benchmarks import Timing
+from offramp_java.owned import TemporaryFolder
 
 _OFFRAMP = [sys.executable, "-m", "offramp_experiments"]
 _FIRST_STEP = """
@@ -21,7 +21,7 @@ with offramp.vector_env("three-tier") as env:
 
 def _seconds(command: list[str], turns: int = 7) -> float:
     times, cached = [], os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
-    with TemporaryDirectory(prefix="offramp-") as scratch:
+    with TemporaryFolder() as scratch:
         for _ in range(turns):
             started = time.perf_counter()
             subprocess.run(command, capture_output=True, check=True, cwd=scratch, env=cached)

@@ -5,14 +5,13 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from offramp import Scenario, SimulatorError, VectorEnv, load_scenario
 from offramp_agents.protocol import Agent, Learner, close
 from offramp_agents.registry import AgentSpec
 from offramp_agents.training import Training
 from offramp_experiments.benchmarks import Timing
+from offramp_java.owned import TemporaryFolder
 
 
 def _episode_s(agent: Agent, env: VectorEnv) -> float:
@@ -55,10 +54,10 @@ def _pair(label: str, name: str, scenario: Scenario, envs: int, turns: int) -> I
 
 def run(envs: int = 64, turns: int = 5) -> Iterator[Timing]:
     scenario = load_scenario("three-tier")
-    with TemporaryDirectory(prefix="offramp-") as folder:
+    with TemporaryFolder() as folder:
         learner = AgentSpec("mappo,episodes=1,envs=1").make(scenario)
         assert isinstance(learner, Learner)
         learner.train(Training(scenario))
-        learner.save(Path(folder))
-        yield from _pair("mappo", folder, scenario, envs, turns)
+        learner.save(folder)
+        yield from _pair("mappo", str(folder), scenario, envs, turns)
     yield from _pair("randomss", "randomss", scenario, envs, turns)

@@ -5,7 +5,6 @@ the most seen in Python and the JVM together or, for loading, the most that the 
 """
 
 import multiprocessing
-import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
@@ -21,6 +20,7 @@ from offramp import Interface, Scenario, VectorEnv, load_scenario
 from offramp.builds import linked_builds
 from offramp.traces import load_trace
 from offramp_experiments.benchmarks import Timing
+from offramp_java.owned import TemporaryFolder
 
 _DECISIONS = {"builtin": 960_000, "edgecloudsim": 640_000}
 _BLOCK_M = 700
@@ -94,19 +94,19 @@ def _alone(
 
 
 def run() -> Iterator[Timing]:
-    with tempfile.TemporaryDirectory(prefix="offramp-scale-") as scratch:
+    with TemporaryFolder("offramp-scale-") as scratch:
         for host, road in product(_DECISIONS, ("loop", "trace")):
             if host == "edgecloudsim" and not linked_builds():
                 yield Timing(f"{host}, {road}", note="no build is linked")
                 continue
             timing = None
             for size in (1, 10):
-                scenario = _scenario(road, size, Path(scratch))
+                scenario = _scenario(road, size, scratch)
                 name = f"{host}, {road}, {scenario.vehicles:,} vehicles"
                 yield (timing := _alone(name, timing, _decide, scenario, host))
         for suffix in ("csv", "xml"):
             timing = None
             for rows in (100_000, 1_000_000):
-                path = Path(scratch, f"rows.{suffix}")
+                path = scratch / f"rows.{suffix}"
                 _write_trace(path, rows // _TRACE_S, (20, 10))
                 yield (timing := _alone(f"load {rows:,} rows of {suffix}", timing, _load, path))

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from offramp.errors import StorageError
+from offramp.forks import ending_forks
 
 SNAPSHOT_EVERY_S = 60.0
 """How often a training stores its state, by default."""
@@ -43,7 +44,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """A file to write, which takes the place of `path` unless the block fails."""
     partial = path.with_name(f".{secrets.token_hex(8)}{PARTIAL}")
     try:
-        with writing(path):
+        with writing(path), ending_forks():
             yield partial
         publish(partial, path)
     finally:

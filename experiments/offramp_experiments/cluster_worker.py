@@ -13,6 +13,7 @@ from typing import Any
 
 from offramp import HostError, OfframpError
 from offramp.builds import HOME_VARIABLE, Build, linked_builds
+from offramp.forks import ending_forks
 from offramp.hosts import Host, host_on
 from offramp.jvm import Jvm
 from offramp.storage import write_whole
@@ -117,6 +118,7 @@ class Worker:
         self._running: Future[None] = self._thread.submit(self._run, parcel.installed)
         return self.news()
 
+    @ending_forks()
     def _run(self, expected: Mapping[str, str]) -> None:
         own = inputs_of([self._job.cell]).installed if expected else {}
         digests = {name: file_digest(file) for name, file in own.items()}

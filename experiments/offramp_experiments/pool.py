@@ -11,6 +11,7 @@ from dataclasses import replace
 from multiprocessing.queues import SimpleQueue
 
 from offramp import SimulatorError
+from offramp.forks import ending_forks
 from offramp.jvm import Jvm
 from offramp_experiments.cell_work import Job, Report, Setup, run_cell
 from offramp_experiments.monitor import Monitor
@@ -39,7 +40,8 @@ def _start_worker(reports: "SimpleQueue[Report]") -> None:
 def _in_worker(setup: Setup, job: Job) -> None:
     for host in setup.hosts:
         Jvm.lease(host)  # Never released: it ends with this process.
-    run_cell(setup, job, _reports.put)
+    with ending_forks():
+        run_cell(setup, job, _reports.put)
 
 
 def run_locally(setup: Setup, monitor: Monitor, processes: int) -> None:
@@ -52,7 +54,8 @@ def run_locally(setup: Setup, monitor: Monitor, processes: int) -> None:
         for host in setup.hosts:
             leases.enter_context(Jvm.lease(host))
         for job in monitor.jobs:
-            run_cell(setup, job, monitor.hear)
+            with ending_forks():
+                run_cell(setup, job, monitor.hear)
             monitor.finish(job)
 
 

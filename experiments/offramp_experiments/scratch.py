@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from offramp_java.owned import TemporaryFolder
+
 # It forks to be nobody's child, because Ray kills the children of a worker that it ends.
 _JANITOR = """
 import os, shutil, sys
@@ -20,12 +22,12 @@ if os.fork() == 0:
 def scratch_folder() -> Iterator[Path]:
     """Takes all that `tempfile` makes meanwhile. A helper removes it when its input closes."""
     before = tempfile.tempdir
-    with tempfile.TemporaryDirectory(prefix="offramp-", ignore_cleanup_errors=True) as folder:
-        command = [sys.executable, "-I", "-S", "-c", _JANITOR, folder]
+    with TemporaryFolder() as folder:
+        command = [sys.executable, "-I", "-S", "-c", _JANITOR, str(folder)]
         with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as janitor:
             janitor.wait()
-            tempfile.tempdir = folder
+            tempfile.tempdir = str(folder)
             try:
-                yield Path(folder).resolve()
+                yield folder
             finally:
                 tempfile.tempdir = before

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from rich.console import Console
 
 from offramp.errors import SettingError, StorageError
+from offramp.forks import ending_forks
 from offramp.storage import PARTIAL, publish, write_whole, writing
 from offramp_experiments.fingerprint import Fingerprint, require_same, what_changed
 from offramp_experiments.results import slug
@@ -123,7 +124,8 @@ def claimed(
                 write_whole(path / _FINGERPRINT, json.dumps(fingerprint).encode())
             workspace = Workspace(path)
         try:
-            yield workspace
+            with ending_forks():
+                yield workspace
         except BaseException:
             console.print(f"Stopped. Repeat the command to resume from what {path} holds.")
             raise

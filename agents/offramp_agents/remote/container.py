@@ -10,7 +10,6 @@ from collections import deque
 from collections.abc import Mapping
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import docker
@@ -22,6 +21,7 @@ from offramp.vector import Info
 from offramp_agents.protocol import AgentError
 from offramp_agents.recipes import AGENTS
 from offramp_agents.remote.client import OPEN_S, RemoteAgent, RemoteConfig
+from offramp_java.owned import TemporaryFolder, only_in_this_process
 
 LABEL = "offramp.agent"
 _SOCKET = Path("/run/offramp/policy.sock")
@@ -47,7 +47,8 @@ class _Copies:
 
     def archive(self) -> bytes:
         def readable(entry: tarfile.TarInfo) -> tarfile.TarInfo:
-            return entry.replace(mode=0o755, uid=0, gid=0, uname="", gname="")
+            entry.mode, entry.uid, entry.gid, entry.uname, entry.gname = 0o755, 0, 0, "", ""
+            return entry
 
         data = io.BytesIO()
         with tarfile.open(fileobj=data, mode="w", dereference=True) as archive:
@@ -105,14 +106,14 @@ class ContainerAgent:
             self._remote = RemoteAgent(f"unix:{socket}", scenario, config, wait=True)
             opened.callback(self._remote.close)
             self.interface = self._remote.interface
-            self.close = weakref.finalize(self, opened.pop_all().close)
+            self.close = weakref.finalize(self, only_in_this_process(opened.pop_all().close))
 
     def _start(
         self, image: str, command: list[str] | None, copies: _Copies, opened: ExitStack
     ) -> Path:
         engine = opened.enter_context(closing(docker.from_env()))
         # Any user in the container may write to the inner folder; the outer one keeps others out.
-        shared = Path(opened.enter_context(TemporaryDirectory(prefix="offramp-"))) / "socket"
+        shared = opened.enter_context(TemporaryFolder()) / "socket"
         shared.mkdir()
         shared.chmod(0o777)
         container: Any = engine.containers.create(

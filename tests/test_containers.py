@@ -1,13 +1,16 @@
-"""These need a Docker engine and the image `offramp`, from `docker compose build`."""
+"""Most of these need a Docker engine and the image `offramp`, from `docker compose build`."""
 
+import io
 import shutil
 import subprocess
 import sys
+import tarfile
 
 import docker
 import pandas as pd
 import pytest
 from docker.errors import DockerException, NotFound
+from ruamel.yaml import YAML
 
 from agent_tools import (
     OWN,
@@ -20,6 +23,8 @@ from agent_tools import (
 )
 from offramp import OfframpError, load_scenario
 from offramp_agents.registry import AgentSpec
+from offramp_agents.remote.container import _Copies
+from study_tools import eventually
 from support import assert_same
 
 
@@ -115,3 +120,105 @@ def test_the_compose_profile_evaluates_an_agent_in_another_container(engine, tmp
     [summary] = tmp_path.glob("results/*/summary.csv")
     qoe = pd.read_csv(summary).set_index("agent").qoe["grpc://unix:/run/offramp/policy.sock"]
     assert qoe == pytest.approx(outcomes(TEN_LINES, load_scenario("three-tier"), 100).qoe.mean())
+
+
+def test_a_forked_child_that_exits_leaves_the_container(engine):
+    code = """
+import offramp, os, sys
+from offramp_agents.registry import AgentSpec
+agent = AgentSpec("docker:offramp,agent=edge").make(offramp.load_scenario("three-tier"))
+if not os.fork():
+    sys.exit()
+os.wait()
+with offramp.vector_env() as env:
+    print(agent.act(*env.reset(seed=0)).shape)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], timeout=120) == b"(1, 20)\n"
+
+
+def test_files_are_packed_readable_without_a_method_that_early_pythons_lack(tmp_path, monkeypatch):
+    monkeypatch.delattr(tarfile.TarInfo, "replace", raising=False)
+    (tmp_path / "mine.py").touch(0o600)
+    copies = _Copies(tmp_path)
+    assert copies.inside("mine.py:Agent") == "/agent/0/mine.py:Agent"
+    with tarfile.open(fileobj=io.BytesIO(copies.archive())) as archive:
+        assert [(one.name, one.mode, one.uid) for one in archive] == [("agent/0/mine.py", 0o755, 0)]
+
+
+def test_every_compose_service_builds_its_image():
+    services = YAML(typ="safe").load(ROOT / "compose.yaml")["services"]
+    for service in services.values():
+        assert service["build"] == services["experiment"]["build"]
+        assert service["pull_policy"] == "build"
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a git checkout")
+def test_a_checkout_with_autocrlf_keeps_the_scripts_line_ends(tmp_path):
+    scripts = "docker/entrypoint", ".ci/run", "Makefile"
+    git = ["git", "-c", "core.autocrlf=true", "checkout-index", f"--prefix={tmp_path}/"]
+    subprocess.run([*git, *scripts], cwd=ROOT, check=True)
+    assert [name for name in scripts if b"\r" in (tmp_path / name).read_bytes()] == []
+
+
+WRITE = "mkdir -p results/run/cells && date >> results/run/cells/one && id -u"
+WAIT = "until [ -e /tmp/go ]; do sleep 0.05; done"
+
+
+class Results:
+    """Containers that share a results folder which root has made. The entrypoint starts `sh -c`."""
+
+    def __init__(self, engine, folder):
+        self.volume, self.containers, self._engine = engine.volumes.create(), [], engine
+        (folder / "offramp").write_text('#!/bin/sh\nexec sh -c "$1"\n')
+        (folder / "offramp").chmod(0o755)
+        volumes = [f"{self.volume.name}:/srv/results", f"{folder}/offramp:/srv/offramp:ro"]
+        volumes.append(f"{ROOT}/docker/entrypoint:/usr/local/bin/entrypoint:ro")
+        self._options = {"user": "root", "working_dir": "/srv", "network_mode": "none"}
+        self._options["volumes"] = volumes
+
+    def start(self, script, checkout="/etc/passwd"):
+        """Returns once it has printed. `checkout` is a file in the image; root owns the default."""
+        variables = {"OFFRAMP_OWNER_OF": checkout, "PATH": "/srv:/usr/local/bin:/usr/bin"}
+        container = self._engine.containers.run(
+            "offramp", [script], environment=variables, detach=True, **self._options
+        )
+        self.containers.append(container)
+        eventually(container.logs)
+        return container
+
+    def owners(self):
+        command = ["results", "-printf", "%U:%G "]
+        said = self._engine.containers.run(
+            "offramp", command, entrypoint="find", remove=True, **self._options
+        )
+        return set(said.decode().split())
+
+
+@pytest.fixture
+def results(engine, tmp_path):
+    yield (results := Results(engine, tmp_path))
+    for container in results.containers:
+        container.remove(force=True)
+    results.volume.remove()
+
+
+@pytest.mark.parametrize("killed", [False, True])
+@pytest.mark.parametrize(("checkout", "owner"), [("/etc/passwd", "0:0"), ("/work", "1000:1000")])
+def test_a_stopped_runs_files_can_be_written_again_and_end_as_the_checkouts(
+    results, killed, checkout, owner
+):
+    first = results.start(f"{WRITE}; {WAIT if killed else 'exit 3'}", checkout)
+    if killed:
+        first.kill()
+    assert first.wait()["StatusCode"] == (137 if killed else 3)
+    second = results.start(WRITE, checkout)
+    assert (second.wait()["StatusCode"], second.logs()) == (0, b"1000\n")
+    assert results.owners() == {owner}
+
+
+def test_a_run_that_ends_does_not_take_roots_folder_from_another(results):
+    both = [results.start(f"{WRITE}; {WAIT}; {WRITE}") for _ in range(2)]
+    for container in both:
+        container.exec_run("/usr/bin/touch /tmp/go")
+        assert container.wait()["StatusCode"] == 0, container.logs()
+    assert results.owners() == {"0:0"}

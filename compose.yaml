@@ -2,7 +2,7 @@ services:
   experiment: &experiment
     image: offramp
     pull_policy: build
-    build:
+    build: &build
       context: .
       dockerfile: docker/Dockerfile
       network: ${OFFRAMP_BUILD_NETWORK:-default}
@@ -30,7 +30,8 @@ services:
   agent:
     profiles: [remote]
     image: offramp
-    pull_policy: never
+    pull_policy: build
+    build: *build
     command: [serve, "${OFFRAMP_AGENT:-greedy}", "--listen=unix:/run/offramp/policy.sock"]
     network_mode: none
     healthcheck:

@@ -80,7 +80,7 @@ def run(scenario, seed, host="builtin", envs=2):
         env, row = np.nonzero(state.active & ~state.over[:, None])
         created.extend(zip(env.tolist(), state.task[env, row].tolist(), strict=True))
         assert ((state.load >= 0) & (state.load <= 1)).all()
-        assert (state.job_share.sum(axis=2) >= state.load - 1e-9).all()
+        assert (state.job_share.sum(axis=2) >= state.held_share - 1e-9).all()
         return anywhere(state)
 
     with vector_env(name, envs, host=host, autoreset=False, jobs=True, **changes) as env:

@@ -139,9 +139,13 @@ class State(Block):
     server_x_m = Column("float32", "envs servers")
     server_y_m = Column("float32", "envs servers")
     load = Column("float64", "envs servers")
-    """The shares of running tasks, from 0 to 1, averaged over the server's VMs."""
+    """From 0 to 1: `held_share`, plus the backlog of the tasks that hold none over the slot."""
+    held_share = Column("float64", "envs servers")
+    """The VM shares that running tasks hold, averaged over the VMs; 0 on reserved processors."""
     backlog_s = Column("float64", "envs servers")
-    """The wait for a reserved processor."""
+    """What is left of the running or reserved work, over the speed of all cores of all VMs."""
+    wait_s = Column("float64", "envs servers")
+    """Reserved: the next task's exact wait. Shared: the backlog of the tasks that hold no share."""
     last_slot_picks = Column("int32", "envs servers")
     picks = Column("int32", "envs servers")
     """Parts sent to the server by earlier steps of this slot."""

@@ -101,11 +101,13 @@ def splits(state: State, selector: Selector) -> Array:
     """Partial Eq. 20, with the task, the rates and the backlog: 19 values.
 
     The task's size, length and deadline; the vehicle's place and speed; whether a helper is on
-    offer; the edge's backlog; then, as fractions of the deadline, each branch's wait and link time
+    offer; the edge's `wait_s`; then, as fractions of the deadline, each branch's wait and link time
     and the whole task's computing time there; and each branch's share that meets the deadline.
     """
     scenario, scale = state.scenario, state.constant(_Scales)
-    way = branches(state, split_servers(state, selector))
+    server = split_servers(state, selector)
+    way = branches(state, server)
+    linked = way.limit_s > 0
     deadline_s = np.maximum(state.deadline_s, 1e-9)[..., None]
     plain = [
         state.input_bits / scale.input_bits,
@@ -113,9 +115,8 @@ def splits(state: State, selector: Selector) -> Array:
         state.deadline_s / scale.deadline_s,
         *_place_and_speed(state),
         state.helper_count > 0,
-        way.wait_s[..., 1] / scenario.slot_s,
+        state.at(state.wait_s, server[..., 1]) * linked[..., 1] / scenario.slot_s,
     ]
-    linked = way.limit_s > 0
     relative = [
         np.minimum(way.wait_s / deadline_s, 1),
         way.limit_s / deadline_s,

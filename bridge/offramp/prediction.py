@@ -69,11 +69,28 @@ def nominal_compute_s(state: State, server: Array) -> Array:
     return np.divide(state.length_gi[..., None], gips, out=np.zeros(server.shape), where=gips > 0)
 
 
+def reserved_wait_s(state: State, server: Array) -> Array:
+    """Until a reserved processor is free. A shared one starts a task at once."""
+    if state.scenario.discipline == "shared":
+        return np.zeros(server.shape)
+    return state.at(state.wait_s, server)
+
+
 def loaded_compute_s(state: State, server: Array) -> Array:
-    """The c/F of three-tier Eq. 3 and 5, where F is what the load leaves, up to one core."""
-    available = np.maximum(1 - state.at(state.load, server), LEAST_AVAILABLE)
-    cores = np.minimum(available * state.at(state.cores, server), 1)
-    return nominal_compute_s(state, server) / cores
+    """The c/F of three-tier Eq. 3 and 5, where F is what the held shares leave, up to one core.
+
+    A task there that holds no share adds its work instead, up to this task's own length.
+    """
+    nominal_s = nominal_compute_s(state, server)
+    if state.scenario.discipline == "reserved":
+        return nominal_s
+    cores = state.at(state.cores, server)
+    available = np.maximum(1 - state.at(state.held_share, server), LEAST_AVAILABLE)
+    compute_s = nominal_s / (available * cores)
+    if np.count_nonzero(state.wait_s):
+        jobs_per_core = state.at(state.job_count / np.maximum(state.vms, 1), server) / cores
+        compute_s += np.minimum(jobs_per_core * nominal_s, state.at(state.wait_s, server))
+    return np.maximum(nominal_s, compute_s)
 
 
 def count_per_server(state: State, server: Array, counted: Array) -> Array:

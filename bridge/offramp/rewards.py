@@ -59,6 +59,9 @@ def _shaped_reward(state: State, placement: Placement, weights: Utility) -> Arra
     uploads = state.uploads + prediction.count_per_server(state, way.radio, sent)
     upload_s = way.upload_s(state.at(uploads, way.radio))
     service_s = upload_s + way.fibre_s + prediction.loaded_compute_s(state, server)
+    if state.scenario.discipline == "reserved":
+        arrival_s = upload_s + way.backhaul_s + way.latency_s
+        service_s += np.maximum(prediction.reserved_wait_s(state, server) - arrival_s, 0)
     benefit = utility(
         prediction.qoe(service_s[..., 0], state.deadline_s, state.per_application("sensitivity")),
         prediction.energy_j(state, server, way, upload_s)[..., 0],

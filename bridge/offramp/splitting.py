@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from offramp.layout import Array, State, Tier
-from offramp.prediction import loaded_compute_s, route
+from offramp.prediction import loaded_compute_s, reserved_wait_s, route
 from offramp.selectors import Selector
 
 GRID = (
@@ -70,7 +70,7 @@ def _branches(state: State, server_ids: bytes) -> Branches:
     way = route(state, server)
     upload_s = way.upload_s(state.at(state.uploads, way.radio) + 1)
     return Branches(
-        wait_s=state.at(state.backlog_s, server) * way.reachable,
+        wait_s=reserved_wait_s(state, server) * way.reachable,
         send_s=upload_s + way.backhaul_s,
         compute_s=np.maximum(loaded_compute_s(state, server) + way.result_s, 1e-300),
         limit_s=np.minimum(way.limit_s, state.deadline_s[..., None]) * way.reachable,

@@ -22,7 +22,9 @@ final class ServerWriter {
   private final FloatBuffer yM;
   private final ByteBuffer present;
   private final DoubleBuffer load;
+  private final DoubleBuffer heldShare;
   private final DoubleBuffer backlogS;
+  private final DoubleBuffer waitS;
   private final IntBuffer lastSlotPicks;
   private final IntBuffer picks;
   private final IntBuffer uploads;
@@ -43,7 +45,9 @@ final class ServerWriter {
     yM = arrays.floats("state.server_y_m");
     present = arrays.flags("state.server_present");
     load = arrays.doubles("state.load");
+    heldShare = arrays.doubles("state.held_share");
     backlogS = arrays.doubles("state.backlog_s");
+    waitS = arrays.doubles("state.wait_s");
     lastSlotPicks = arrays.ints("state.last_slot_picks");
     picks = arrays.ints("state.picks");
     uploads = arrays.ints("state.uploads");
@@ -66,8 +70,7 @@ final class ServerWriter {
         yM.put(at, (float) server.vehicle.yM);
         present.put(at, (byte) (server.vehicle.onRoad ? 1 : 0));
       }
-      load.put(at, server.load());
-      backlogS.put(at, server.backlogS(simulation.nowS()));
+      writeCongestion(at, server, simulation);
       lastSlotPicks.put(at, server.lastSlotPicks);
       picks.put(at, server.picks);
       uploads.put(at, server.uploads);
@@ -79,6 +82,17 @@ final class ServerWriter {
       jobCount.put(at, server.parts.size());
       at++;
     }
+  }
+
+  /** Each running part adds to the load once: by its share or, if it holds none, by its work. */
+  private void writeCongestion(int at, Server server, Simulation simulation) {
+    double nowS = simulation.nowS();
+    double held = server.load();
+    double unheldS = server.unheldBacklogS(nowS);
+    heldShare.put(at, held);
+    load.put(at, unheldS == 0 ? held : Math.min(1, held + unheldS / simulation.scenario.slotS));
+    backlogS.put(at, server.backlogS(nowS));
+    waitS.put(at, simulation.scenario.reserved ? server.reservationWaitS(nowS) : unheldS);
   }
 
   private void writeConstants(int at, Server server, Simulation simulation) {

@@ -25,6 +25,8 @@ public final class Part {
   /** The server whose radio receives it; null for a local part. */
   Server radio;
   double soloRateBps;
+  /** On a shared VM, its mark: see {@link EqualSharing}. */
+  double markGi;
   /** When its task's vehicle, or the one that computes it, leaves the road. */
   double offRoadS;
 

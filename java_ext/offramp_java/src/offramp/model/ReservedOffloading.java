@@ -20,7 +20,7 @@ final class ReservedOffloading extends Offloading {
       book(part);
       double finishS = finishS(part);
       part.vm = part.server.takeTurn(task);
-      part.vm.reservations.bookUntil(finishS);
+      part.vm.reserve(part, finishS);
       chargeUpload(part);
       chargeFibre(part, part.backhaulS);
       execute(part);

@@ -57,6 +57,7 @@ public final class Server {
     return vm;
   }
 
+  /** The shares that its running parts hold, from 0 to 1, averaged over its VMs. */
   public double load() {
     double sum = 0;
     for (Vm vm : vms) {
@@ -65,8 +66,30 @@ public final class Server {
     return sum / Math.max(1, vms.length);
   }
 
-  /** How long the next reservation would wait. */
+  /** The work that is left here, over the speed of all cores together. */
   public double backlogS(double nowS) {
+    double leftGi = 0;
+    for (Vm vm : vms) {
+      leftGi += vm.leftGi(nowS);
+    }
+    return atFullSpeedS(leftGi);
+  }
+
+  /** The same for the work that holds no share of a VM, and that {@link #load} therefore misses. */
+  public double unheldBacklogS(double nowS) {
+    double leftGi = 0;
+    for (Vm vm : vms) {
+      leftGi += vm.unheldGi(nowS);
+    }
+    return atFullSpeedS(leftGi);
+  }
+
+  private double atFullSpeedS(double workGi) {
+    return workGi == 0 ? 0 : workGi / (gips * cores * vms.length);
+  }
+
+  /** How long the next reservation would wait. */
+  public double reservationWaitS(double nowS) {
     return vms.length == 0 ? 0 : Math.max(0, nextVm().reservations.nextFreeS() - nowS);
   }
 

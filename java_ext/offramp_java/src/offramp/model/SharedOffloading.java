@@ -87,7 +87,7 @@ final class SharedOffloading extends Offloading {
     part.vm = part.server.takeTurn(part.task);
     if (hasEmptyBattery(part.server)) {
       drop(part, Status.BATTERY_EMPTY, nowS);
-    } else if (part.vm.admit(part)) {
+    } else if (part.vm.admit(part, nowS)) {
       execute(part);
     } else {
       drop(part, Status.VM_FULL, nowS);
@@ -101,7 +101,7 @@ final class SharedOffloading extends Offloading {
 
   @Override
   Status release(Part part, double nowS) {
-    part.vm.release(part);
+    part.vm.release(part, nowS);
     return v2vLost(part, nowS) ? Status.V2V_LOST : Status.COMPLETED;
   }
 }

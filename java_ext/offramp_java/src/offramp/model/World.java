@@ -46,7 +46,7 @@ public final class World {
     double gips = hardware.gips().draw(random);
     Vm[] own = new Vm[hardware.vms()];
     for (int index = 0; index < own.length; index++) {
-      own[index] = new Vm(vms.size(), gips, hardware.cores());
+      own[index] = new Vm(vms.size(), gips, hardware.cores(), scenario.reserved);
       vms.add(own[index]);
     }
     Server server = new Server(servers.size(), tier, vehicle, own, hardware.powerW());

@@ -175,6 +175,7 @@ def test_failures_name_their_cause():
         Status.DEADLINE,
         Status.BATTERY_EMPTY,
         Status.OFF_ROAD,
+        Status.DECLINED,
     }
     handed_over = fast.status == Status.HANDOVER
     assert (fast.tier_share[handed_over, Tier.VEHICLE] == 0).all()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from offramp.errors import ActionError, SettingError
-from offramp.layout import CLOUD, NOBODY, Array, State, Tier
+from offramp.layout import CLOUD, DECLINE, NOBODY, Array, State, Tier
 from offramp.scenario import Scenario
 from offramp.selectors import Selector
 from offramp.splitting import GRID, split_servers
@@ -24,6 +24,10 @@ class Placement:
     @classmethod
     def whole(cls, server: Array) -> "Placement":
         return cls(server[..., None], np.ones((*server.shape, 1)))
+
+    def declining(self, declined: Array) -> "Placement":
+        """The same placement, but the tasks that `declined` marks [envs, rows] are not run."""
+        return Placement(np.where(declined[..., None], DECLINE, self.server), self.share)
 
 
 def _refuse(wrong: Array, actions: Array, rule: str) -> None:
@@ -48,16 +52,19 @@ def numbers(actions: Any, shape: tuple[int, ...], state: State, what: str = "Act
     return array
 
 
-def _whole_numbers(array: Array, low: int, high: int) -> Array:
+def _whole_numbers(array: Array, low: int, high: int, declinable: bool) -> Array:
     wrong = (array < low) | (array > high)
     if array.dtype.kind == "f":
         wrong |= array != np.round(array)
-    _refuse(wrong, array, f"must be a whole number from {low} to {high}")
+    if np.count_nonzero(wrong):
+        wrong &= (array != DECLINE) | (not declinable)
+        _refuse(wrong, array, f"must be a whole number from {low} to {high}")
     return array.astype(np.intp, copy=False)
 
 
 def server_ids(server: Any, shape: tuple[int, ...], state: State) -> Array:
-    return _whole_numbers(numbers(server, shape, state), NOBODY, state.scenario.servers - 1)
+    last = state.scenario.servers - 1
+    return _whole_numbers(numbers(server, shape, state), NOBODY, last, declinable=True)
 
 
 def _checked_shares(share: Array, state: State) -> Array:
@@ -82,7 +89,7 @@ def checked(placement: Placement, state: State) -> Placement:
         _refuse((server == CLOUD) & (share > 0), server, "this scenario has no cloud")
     for later in range(1, parts):
         twice = (server[..., :later] == server[..., later, None]) & (share[..., :later] > 0)
-        sent = (share[..., later, None] > 0) & (server[..., later, None] != NOBODY)
+        sent = (share[..., later, None] > 0) & (server[..., later, None] >= CLOUD)
         _refuse(twice & sent, server, "two parts name one server")
     return Placement(server, share)
 
@@ -92,6 +99,8 @@ class ActionScheme(ABC):
     """How many actions there are to pick from, where they are a fixed list."""
     shape: tuple[int, ...] = ()
     """The shape of one action."""
+    declinable = False
+    """Whether `DECLINE` may stand in place of one of the `choices`."""
 
     def __init__(self, scenario: Scenario, selector: Selector) -> None:
         self.selector = selector
@@ -103,13 +112,30 @@ class ActionScheme(ABC):
     def read(self, state: State, actions: Any) -> Array:
         """The actions as an array, or an `ActionError`."""
         array = numbers(actions, (*state.active.shape, *self.shape), state)
-        return array if self.choices is None else _whole_numbers(array, 0, self.choices - 1)
+        if self.choices is None:
+            return array
+        return _whole_numbers(array, 0, self.choices - 1, self.declinable)
 
     @abstractmethod
     def place(self, state: State, actions: Any) -> Placement: ...
 
 
-class TierScheme(ActionScheme):
+class _ListScheme(ActionScheme):
+    """An action is one of the `choices`, or `DECLINE`."""
+
+    declinable = True
+
+    @abstractmethod
+    def _place(self, state: State, chosen: Array) -> Placement: ...
+
+    def place(self, state: State, actions: Any) -> Placement:
+        chosen = self.read(state, actions)
+        if not np.count_nonzero(declined := chosen == DECLINE):
+            return self._place(state, chosen)
+        return self._place(state, np.where(declined, 0, chosen)).declining(declined)
+
+
+class TierScheme(_ListScheme):
     """Three-tier Eq. 17: cloud, edge or vehicle, and the own processor where there is one."""
 
     def __init__(self, scenario: Scenario, selector: Selector) -> None:
@@ -133,8 +159,8 @@ class TierScheme(ActionScheme):
             _refuse((tier == Tier.CLOUD) & state.active, tier, "this scenario has no cloud")
         return tier
 
-    def place(self, state: State, actions: Any) -> Placement:
-        return Placement.whole(self.selector(state, self.read(state, actions)))
+    def _place(self, state: State, chosen: Array) -> Placement:
+        return Placement.whole(self.selector(state, chosen))
 
 
 class ServerScheme(ActionScheme):
@@ -166,7 +192,7 @@ class SplitScheme(_ThreeWayScheme):
         return Placement(split_servers(state, self.selector), self.read(state, actions))
 
 
-class GridScheme(_ThreeWayScheme):
+class GridScheme(_ThreeWayScheme, _ListScheme):
     """An index into the 66 splits of `splitting.GRID`."""
 
     choices = len(GRID)
@@ -175,8 +201,8 @@ class GridScheme(_ThreeWayScheme):
         edge = (state.rsu != NOBODY)[..., None] | (GRID[:, 1] == 0)
         return edge & ((state.helper_count > 0)[..., None] | (GRID[:, 2] == 0))
 
-    def place(self, state: State, actions: Any) -> Placement:
-        return Placement(split_servers(state, self.selector), GRID[self.read(state, actions)])
+    def _place(self, state: State, chosen: Array) -> Placement:
+        return Placement(split_servers(state, self.selector), GRID[chosen])
 
 
 Placer = Callable[[State, Array], Placement | Array]

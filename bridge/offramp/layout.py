@@ -21,6 +21,8 @@ CLOUD = 0
 """The cloud's server id."""
 NOBODY = -1
 """In place of a server id: no vehicle is in range, or no RSU."""
+DECLINE = -2
+"""In place of a server id, a tier or a split's index: the task is not run, and fails."""
 
 
 class Tier(IntEnum):
@@ -39,6 +41,7 @@ class Status(IntEnum):
     DEADLINE = 5
     BATTERY_EMPTY = 6
     OFF_ROAD = 7
+    DECLINED = 8
 
 
 @dataclass
@@ -239,8 +242,9 @@ class Outcomes(Ended):
     """Those of a scenario."""
 
     server = Column("int32", "outcomes")
-    """Where its largest part was sent."""
+    """Where its largest part was sent; -1 for nowhere."""
     tier_share = Column("float32", "outcomes tiers")
+    """All 0 for a declined task."""
     energy_j = Column("float64", "outcomes")
     """NaN where the scenario has no utility."""
 

@@ -10,7 +10,7 @@ import numpy as np
 from offramp import prediction
 from offramp.actions import Placement
 from offramp.errors import SettingError
-from offramp.layout import CLOUD, Array, Outcomes, State, Tier
+from offramp.layout import CLOUD, DECLINE, Array, Outcomes, State, Tier
 from offramp.scenario import Scenario, Utility
 from offramp.splitting import branches
 
@@ -87,6 +87,8 @@ def delay_reward(delay_s: Array, deadline_s: Array, feasible: Array, penalty: fl
 
 def _delay_reward(state: State, placement: Placement, penalty: float) -> Array:
     delay_s, feasible = branches(state, placement.server).outcome(placement.share)
+    if np.count_nonzero(declined := placement.server == DECLINE):
+        feasible &= ~(declined & (placement.share > 0)).any(axis=2)
     return delay_reward(delay_s, state.deadline_s, feasible, penalty)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from offramp import Interface, Placement, Scenario, State
-from offramp.layout import NOBODY, Array
+from offramp.layout import DECLINE, NOBODY, Array
 from offramp.prediction import energy_j
 from offramp_agents.candidate.menu import Offer, Picker, squashed
 from offramp_agents.forecast import Forecast, Turn, sharing_s
@@ -172,10 +172,13 @@ class ServerMenu:
         server, share = np.full(state.active.shape, NOBODY), np.ones(state.active.shape)
         for turn in forecast.turns():
             sent = slot.sent(turn)
-            way, index = np.divmod(pick(slot.offer(turn, sent)), servers)
+            offer = slot.offer(turn, sent)
+            way, index = np.divmod(pick(offer), servers)
             taken = way < self._ways
             portion = share[turn.task] = sent[turn.task[0], way * taken, 0]
-            server[turn.task] = np.where(taken, forecast.server[(*turn.task, index)], NOBODY)
+            # A task that has nowhere to go fails for that reason, and not as declined.
+            unplaced = np.where(offer.allowed[:, :-1].any(axis=1), DECLINE, NOBODY)
+            server[turn.task] = np.where(taken, forecast.server[(*turn.task, index)], unplaced)
             forecast.book(turn, index, portion * taken)
             if self._ways > 1:
                 forecast.book(turn, np.full_like(index, servers - 1), 1 - portion)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from offramp import Interface, Placement, State
-from offramp.layout import NOBODY, Array
+from offramp.layout import Array
 from offramp.selectors import fastest
 from offramp.splitting import Branches, branches, split_servers
 from offramp_agents.candidate.menu import Offer, Picker, squashed
@@ -39,9 +39,8 @@ class SplitMenu:
         alone = replace(way, limit_s=way.limit_s * [1, 1, 0])
         splits = np.concatenate([_splits(one, state.deadline_s) for one in (way, alone)])
         index = pick(self._offer(state, server[..., 1], way, splits))
-        declined = (index == len(splits))[:, None, None]
         share = splits[index % len(splits), np.arange(len(index))]
-        return Placement(np.where(declined, NOBODY, server), np.where(declined, [1, 0, 0], share))
+        return Placement(server, share).declining((index == len(splits))[:, None])
 
     def _offer(self, state: State, edge: Array, way: Branches, splits: Array) -> Offer:
         slot_s = state.scenario.slot_s

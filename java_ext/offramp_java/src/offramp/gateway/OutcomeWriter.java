@@ -5,6 +5,7 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import offramp.model.Part;
 import offramp.model.Server;
+import offramp.model.Status;
 import offramp.model.Task;
 import offramp.model.Tier;
 
@@ -40,9 +41,11 @@ final class OutcomeWriter extends OutcomeList<Task> {
     for (int tier = 0; tier < TIERS; tier++) {
       tierShare.put(at * TIERS + tier, 0);
     }
-    for (Part part : ended.parts) {
-      int cell = at * TIERS + part.tier.ordinal();
-      tierShare.put(cell, tierShare.get(cell) + (float) part.share);
+    if (ended.status != Status.DECLINED) {
+      for (Part part : ended.parts) {
+        int cell = at * TIERS + part.tier.ordinal();
+        tierShare.put(cell, tierShare.get(cell) + (float) part.share);
+      }
     }
     Server main = ended.largestPart().server;
     server.put(at, main == null ? -1 : main.id);

@@ -7,6 +7,9 @@ import java.util.List;
 public abstract class Offloading {
   private static final int TIERS = Tier.values().length;
   private static final double[] WHOLE = {1};
+  private static final int[] NOBODY = {-1};
+  /** In place of a server id. Python's {@code DECLINE} has the same value. */
+  private static final int DECLINE = -2;
 
   /** Tasks that have ended. Whoever reads them empties the list. */
   public final List<Task> outcomes = new ArrayList<>();
@@ -46,11 +49,23 @@ public abstract class Offloading {
 
   /** Splits a task. Entries with no share are unused; server -1 is a vehicle that is not there. */
   void place(Task task, int[] servers, double[] shares) {
-    if (split(task, servers, shares)) {
+    if (declines(servers, shares)) {
+      split(task, NOBODY, WHOLE);
+      refuse(task, Status.DECLINED);
+    } else if (split(task, servers, shares)) {
       accept(task);
     } else {
       refuse(task, Status.NO_LINK);
     }
+  }
+
+  private static boolean declines(int[] servers, double[] shares) {
+    for (int index = 0; index < shares.length; index++) {
+      if (servers[index] == DECLINE && shares[index] > 0) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Places a whole task where an orchestrator wants it. */
@@ -233,7 +248,9 @@ public abstract class Offloading {
   /** Partial Eq. 13: a task ends with its last part. The first part to fail gives the cause. */
   final void end(Part part, Status status, double nowS) {
     Task task = part.task;
-    (status == Status.COMPLETED ? completed : failed)[part.tier.ordinal()]++;
+    if (status != Status.DECLINED) {
+      (status == Status.COMPLETED ? completed : failed)[part.tier.ordinal()]++;
+    }
     if (task.status == Status.COMPLETED) {
       task.status = status;
     }

@@ -10,7 +10,7 @@ public final class Part {
   public final int id;
   public final double share;
   public final Tier tier;
-  /** Null when the vehicle tier was chosen with nobody in range. */
+  /** Null when the vehicle tier was chosen with nobody in range, or the task was declined. */
   public Server server;
   public final double lengthGi;
   public final double vmSharePct;

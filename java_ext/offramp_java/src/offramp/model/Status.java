@@ -16,5 +16,7 @@ public enum Status {
   /** The computing vehicle's battery was empty. */
   BATTERY_EMPTY,
   /** The task's vehicle, or the one that computed for it, left the road. */
-  OFF_ROAD
+  OFF_ROAD,
+  /** The agent chose not to run it. */
+  DECLINED
 }

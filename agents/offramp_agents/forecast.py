@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from offramp import State
-from offramp.layout import CLOUD, Array
-from offramp.prediction import route
+from offramp.layout import CLOUD, NOBODY, Array
+from offramp.prediction import own_room, route, vm_shares
+from offramp.selectors import helpers_are_contested
 
 
 def _candidates(state: State) -> Array:
@@ -22,8 +23,7 @@ def _vm_shares(state: State, server: Array) -> tuple[Array, Array]:
     """The share that a row's task would hold at each server, and the VMs that are there."""
     scenario = state.scenario
     kind = (server > CLOUD).astype(np.intp) + (server > scenario.road.rsus)
-    shares = [application.vm_share_pct for application in scenario.applications.values()]
-    table = np.array([(share.cloud, share.edge, share.vehicle) for share in shares]) / 100
+    table = state.constant(vm_shares)
     return table[state.application[..., None], kind], np.maximum(state.at(state.vms, server), 1)
 
 
@@ -81,6 +81,9 @@ class Turn:
     """The shares that they will hold of a VM."""
     finish_s: Array
     rejected: Array
+    """Whether the VM is expected to be full."""
+    usable: Array
+    """False where the whole task is certain to fail."""
 
 
 class Forecast:
@@ -95,13 +98,20 @@ class Forecast:
         self.cores = np.maximum(state.at(state.cores, self.server), 1)
         self._jobs = _Jobs(state)
         self._uploads = state.uploads.copy()
+        self.own_room = own_room(state)
+        self._usable = self.way.reachable.copy()
+        if self.own_room is not None:
+            self._usable[..., -1] &= self.own_room >= 1
+        self._engaged = (
+            np.zeros(state.uploads.shape, bool) if helpers_are_contested(state) else None
+        )
 
     def turns(self) -> Iterator[Turn]:
         state, way = self.state, self.way
         envs, rows = state.active.shape
         env = np.arange(envs)
         onward_s = way.backhaul_s + way.latency_s
-        return_s = np.where(way.reachable, way.fibre_s - onward_s, np.inf)
+        return_s = way.fibre_s - onward_s
         busiest = state.uploads + state.covered  # Vehicles that pick later share the radio too.
         for turn in range(rows):
             task = env, (state.slot + turn) % rows
@@ -117,7 +127,10 @@ class Forecast:
             others_gi = np.minimum(left_gi, length_gi).sum(axis=0) / vms
             finish_s = arrival_s + sharing_s(length_gi, others_gi, gips, cores) + return_s[task]
             rejected = held / vms + self.share[task] > 1 + 1e-9
-            yield Turn(task, upload_s, arrival_s, left_gi, held / vms, finish_s, rejected)
+            usable = self._usable[task]
+            if self._engaged is not None:
+                usable &= ~self._engaged[radio] | (radio[1] == NOBODY)
+            yield Turn(task, upload_s, arrival_s, left_gi, held / vms, finish_s, rejected, usable)
 
     def book(self, turn: Turn, index: Array, portion: Array | float = 1) -> None:
         """Adds that portion of each simulation's task to its candidate `index`."""
@@ -127,3 +140,5 @@ class Forecast:
         self._jobs.add(self.server[picked], placed, *(portion * value for value in job))
         radio = self.way.radio[picked]
         self._uploads[env, radio] += placed & (radio >= 0)
+        if self._engaged is not None:
+            self._engaged[env, radio] |= placed & (radio > self.state.scenario.road.rsus)

@@ -27,8 +27,9 @@ class Greedy:
         forecast = Forecast(info["state"])
         chosen = np.zeros(info["active"].shape, np.intp)
         for turn in forecast.turns():
-            index = (turn.finish_s + _REJECTED_S * turn.rejected).argmin(axis=1)
-            linked = forecast.way.reachable[*turn.task, index]
+            cost_s = np.where(turn.usable, turn.finish_s + _REJECTED_S * turn.rejected, np.inf)
+            index = cost_s.argmin(axis=1)
+            linked = turn.usable[turn.task[0], index]
             chosen[turn.task] = np.where(linked, forecast.server[*turn.task, index], NOBODY)
             forecast.book(turn, index, linked)
         return chosen

@@ -16,14 +16,22 @@ from offramp.vector import Info
 _MENUS = {"grid": GRID, "local-mec": GRID[GRID[:, 2] == 0], "full": np.eye(3)}
 
 
+def _hopeless(way: Branches) -> Array:
+    """For a task with no feasible split: all local or, if its vehicle would refuse, the edge."""
+    if way.room is None:
+        return GRID[0]
+    return np.where(way.room[..., :1] >= 1, [1.0, 0, 0], [0, 1.0, 0])
+
+
 def fastest_split(way: Branches, menu: Array) -> Array:
-    """The quickest of the splits [n, 3] that keeps every limit, or the first if none does."""
+    """The quickest of the splits [n, 3] that keeps every limit."""
     delay_s, feasible = way.outcome(menu.reshape(len(menu), *[1] * (way.wait_s.ndim - 1), 3))
-    return menu[np.where(feasible, delay_s, np.inf).argmin(axis=0)]
+    quickest = menu[np.where(feasible, delay_s, np.inf).argmin(axis=0)]
+    return np.where(feasible.any(axis=0)[..., None], quickest, _hopeless(way))
 
 
 def equal_finish(way: Branches) -> Array:
-    """The split with the earliest common finish, by bisection; local if none is feasible."""
+    """The split with the earliest common finish, by bisection."""
     early_s = np.zeros((*way.wait_s.shape[:-1], 1))
     late_s = way.delay_s(np.ones(3)).max(axis=-1, keepdims=True)
     for _ in range(44):
@@ -32,7 +40,7 @@ def equal_finish(way: Branches) -> Array:
         early_s, late_s = np.where(enough, early_s, middle_s), np.where(enough, middle_s, late_s)
     share = np.minimum(way.share_by(late_s), 1)
     total = share.sum(axis=-1, keepdims=True)
-    return np.where(total >= 1 - 1e-12, share / np.maximum(total, 1e-300), GRID[0])
+    return np.where(total >= 1 - 1e-12, share / np.maximum(total, 1e-300), _hopeless(way))
 
 
 class SplitRule:

@@ -9,6 +9,7 @@ import numpy as np
 
 from offramp.errors import ActionError, SettingError
 from offramp.layout import CLOUD, DECLINE, NOBODY, Array, State, Tier
+from offramp.masks import grid_mask, tier_mask
 from offramp.scenario import Scenario
 from offramp.selectors import Selector
 from offramp.splitting import GRID, split_servers
@@ -143,15 +144,7 @@ class TierScheme(_ListScheme):
         self.choices: int = 4 if scenario.local else 3
 
     def mask(self, state: State) -> Array:
-        mask = np.ones((*state.active.shape, self.choices), bool)
-        if state.scenario.cloud is None:
-            mask[..., Tier.CLOUD] = False
-        mask[..., Tier.VEHICLE] = state.helper_count > 0
-        if state.scenario.road.covered_by_circles:
-            mask[state.rsu == NOBODY, : Tier.VEHICLE] = False
-            # Samplers need one open action, even where every tier would fail.
-            mask[..., Tier.VEHICLE] |= ~mask.any(axis=2)
-        return mask
+        return tier_mask(state, self.choices)
 
     def read(self, state: State, actions: Any) -> Array:
         tier = super().read(state, actions)
@@ -198,8 +191,7 @@ class GridScheme(_ThreeWayScheme, _ListScheme):
     choices = len(GRID)
 
     def mask(self, state: State) -> Array:
-        edge = (state.rsu != NOBODY)[..., None] | (GRID[:, 1] == 0)
-        return edge & ((state.helper_count > 0)[..., None] | (GRID[:, 2] == 0))
+        return grid_mask(state, self.selector)
 
     def _place(self, state: State, chosen: Array) -> Placement:
         return Placement(split_servers(state, self.selector), GRID[chosen])

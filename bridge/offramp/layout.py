@@ -157,6 +157,7 @@ class State(Block):
     covered = Column("int32", "envs servers")
     """Task vehicles in an edge server's coverage."""
     battery = Column("float32", "envs servers")
+    """The charge, from 0 to 1. It is 0 only when empty, and the vehicle then computes nothing."""
 
     job_count = Column("int32", "envs servers")
     """Parts that run at the server or are on their way. The interface's `jobs` lists them."""

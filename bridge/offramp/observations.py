@@ -114,7 +114,7 @@ def splits(state: State, selector: Selector) -> Array:
         state.length_gi / scale.length_gi,
         state.deadline_s / scale.deadline_s,
         *_place_and_speed(state),
-        state.helper_count > 0,
+        server[..., 2] > CLOUD,
         state.at(state.wait_s, server[..., 1]) * linked[..., 1] / scenario.slot_s,
     ]
     relative = [

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from offramp.layout import CLOUD, NOBODY, Array, State
+from offramp.layout import CLOUD, NOBODY, Array, State, Tier
+from offramp.scenario import Scenario
 
 LEAST_AVAILABLE = 0.05
 """A full server is predicted to keep this share of its speed."""
+_ROUNDING = 1e-12
+"""Lets shares that add up to exactly 100% fit. It is less than the least that a VM counts."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,34 @@ def route(state: State, server: Array) -> Route:
         limit_s=limit_s,
         cloud=cloud,
     )
+
+
+def vm_shares(scenario: Scenario) -> Array:
+    """[applications, 3]: the share of a cloud, edge and vehicle VM that a whole task holds."""
+    shares = [application.vm_share_pct for application in scenario.applications.values()]
+    return np.array([(share.cloud, share.edge, share.vehicle) for share in shares]) / 100
+
+
+def _own_processor_can_refuse(scenario: Scenario) -> bool:
+    runs_out = scenario.battery.capacity_j is not None or scenario.battery.start[1] == 0
+    fills = scenario.discipline == "shared" and bool(vm_shares(scenario)[:, Tier.VEHICLE].any())
+    return scenario.local is not None and (runs_out or fills)
+
+
+def own_room(state: State) -> Array | None:
+    """[envs, rows]: the largest share of each task that its own vehicle would accept.
+
+    A local part has no way to travel, so an empty battery or a full VM is certain to refuse it.
+    None stands for a scenario in which neither can happen.
+    """
+    if not state.constant(_own_processor_can_refuse):
+        return None
+    room = np.full(state.active.shape, np.inf)
+    if state.scenario.discipline == "shared":
+        whole = state.constant(vm_shares)[state.application, Tier.VEHICLE]
+        free = 1 - state.at(state.held_share, state.own_server) + _ROUNDING
+        np.divide(free, whole, out=room, where=whole > 0)
+    return np.where(state.at(state.battery, state.own_server) > 0, room, 0)
 
 
 def nominal_compute_s(state: State, server: Array) -> Array:

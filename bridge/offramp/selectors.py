@@ -57,12 +57,42 @@ class _Choice:
         self.cells = self.servers + self.first_cell[:, None]
         self._starts = np.arange(0, self.cells.size, self.cells.shape[1])
 
-    def best(self, short_term_load: Array, tasks: slice = slice(None)) -> Array:
-        """The cells of the picks, given flat [envs x servers] loads. Ties go to the lowest id."""
-        cells = self.cells[tasks]
-        scores = load_score(short_term_load.take(cells), self.weight)
+    def scores(self, short_term_load: Array, tasks: slice = slice(None)) -> Array:
+        """[tasks, candidates], given flat [envs x servers] loads."""
+        scores = load_score(short_term_load.take(self.cells[tasks]), self.weight)
         scores += self.nearness[tasks]
+        return scores
+
+    def best(self, short_term_load: Array, tasks: slice = slice(None)) -> Array:
+        """The cells of the picks. Ties go to the lowest id."""
+        cells, scores = self.cells[tasks], self.scores(short_term_load, tasks)
         return cells.take(scores.argmax(axis=1) + self._starts[: len(cells)])
+
+
+def helpers_are_contested(state: State) -> bool:
+    """Whether several tasks of one step could ask for a helper that serves only one."""
+    rules = state.scenario.collaboration
+    return rules is not None and rules.exclusive and state.active.shape[1] > 1
+
+
+def _one_helper_each(state: State, where: Array, scores: Array) -> Array:
+    """In turn, each of the flat rows `where` gets its best-scored helper that is still free.
+
+    All ask at once, and whoever loses a helper to an earlier turn asks again.
+    """
+    (envs, rows), servers = state.active.shape, state.load.shape[1]
+    helpers = state.helper_server.reshape(envs * rows, -1)[where]
+    scores = np.where(helpers == NOBODY, -np.inf, scores)
+    asker, turn = np.arange(len(where)), state.task.take(where)
+    earliest = np.full(envs * servers, np.iinfo(turn.dtype).max, turn.dtype)
+    while True:
+        index = scores.argmax(axis=1)
+        asks = scores[asker, index] > -np.inf
+        cell = helpers[asker, index] + where // rows * servers
+        np.minimum.at(earliest, cell[asks], turn[asks])
+        if not np.count_nonzero(lost := asks & (earliest[cell] < turn)):
+            return np.where(asks, helpers[asker, index], NOBODY)
+        scores[lost, index[lost]] = -np.inf
 
 
 def _choosing(state: State, tier: Array) -> tuple[Array, Array]:
@@ -76,10 +106,19 @@ def ss(state: State, tier: Array) -> Array:
     """The paper's SS: the previous slot's load, and the covering RSU stays a candidate."""
     server = _fixed(state, tier)
     for choosing, among in zip(_choosing(state, tier), _AMONG, strict=True):
-        if len(where := choosing.ravel().nonzero()[0]):
-            choice = _Choice(state, where, among)
-            server.put(where, choice.best(state.last_slot_picks) - choice.first_cell)
+        _pick_at_once(state, choosing, among, state.last_slot_picks, server)
     return server
+
+
+def _pick_at_once(
+    state: State, choosing: Array, among: Tier, short_term_load: Array, server: Array
+) -> None:
+    if len(where := choosing.ravel().nonzero()[0]):
+        choice = _Choice(state, where, among)
+        if among == Tier.VEHICLE and helpers_are_contested(state):
+            server.put(where, _one_helper_each(state, where, choice.scores(short_term_load)))
+        else:
+            server.put(where, choice.best(short_term_load) - choice.first_cell)
 
 
 def ss_live(state: State, tier: Array) -> Array:
@@ -87,7 +126,9 @@ def ss_live(state: State, tier: Array) -> Array:
     server = _fixed(state, tier)
     short_term_load = (state.last_slot_picks + state.picks).ravel().astype(np.float64)
     for choosing, among in zip(_choosing(state, tier), _AMONG, strict=True):
-        if np.count_nonzero(choosing):
+        if among == Tier.VEHICLE and helpers_are_contested(state):
+            _pick_at_once(state, choosing, among, short_term_load, server)  # No pick is repeated.
+        elif np.count_nonzero(choosing):
             _pick_in_turn(state, choosing, among, tier, short_term_load, server)
     return server
 
@@ -128,14 +169,27 @@ def _with_helper(state: State, tier: Array, index: Array) -> Array:
     return np.where(tier == _VEHICLE, helper, _fixed(state, tier))
 
 
+def _with_free_helper(state: State, tier: Array, scores: Array) -> Array:
+    """For contested helpers, with their scores [envs, rows, helpers]."""
+    server, choosing = _fixed(state, tier), (tier == _VEHICLE) & (state.helper_count > 0)
+    server[choosing] = _one_helper_each(state, np.flatnonzero(choosing), scores[choosing])
+    return server
+
+
 def default(state: State, tier: Array) -> Array:
     """The covering RSU, or a random vehicle in range."""
-    return _with_helper(state, tier, (state.selector_luck * state.helper_count).astype(np.intp))
+    drawn = (state.selector_luck * state.helper_count).astype(np.intp)
+    if helpers_are_contested(state):  # If the drawn one is taken, the next in the list serves.
+        listed = state.helper_server.shape[2]
+        return _with_free_helper(state, tier, -((np.arange(listed) - drawn[..., None]) % listed))
+    return _with_helper(state, tier, drawn)
 
 
 def fastest(state: State, tier: Array) -> Array:
     """The covering RSU, or the vehicle in range with the fastest processor."""
     gips = np.where(state.helper_server == NOBODY, 0, state.at(state.gips, state.helper_server))
+    if helpers_are_contested(state):
+        return _with_free_helper(state, tier, gips)
     return _with_helper(state, tier, gips.argmax(axis=2))
 
 

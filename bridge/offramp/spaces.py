@@ -8,22 +8,13 @@ from gymnasium.spaces import Box, Discrete, Space
 from offramp.actions import ServerScheme, SplitScheme, TierScheme, numbers
 from offramp.app_view import AttachedEnv
 from offramp.errors import ActionError, SettingError
-from offramp.layout import NOBODY, Array, State
+from offramp.layout import Array, State
+from offramp.masks import server_mask
 from offramp.vector import Info, VectorEnv
 
 
 def unbounded(*shape: int) -> Box:
     return Box(-np.inf, np.inf, shape, np.float32)
-
-
-def _reachable_servers(state: State) -> Array:
-    """bool [envs, rows, servers]: the cloud, the edge, vehicles in range and the own processor."""
-    # The extra last column takes the ids of -1.
-    mask = np.zeros((*state.active.shape, state.scenario.servers + 1), bool)
-    mask[..., : state.scenario.road.rsus + 1] = (state.rsu != NOBODY)[..., None]
-    for servers in (state.helper_server, state.own_server[..., None]):
-        np.put_along_axis(mask, servers, True, axis=2)
-    return mask[..., :NOBODY]
 
 
 class TaskActions:
@@ -46,7 +37,7 @@ class TaskActions:
     def mask(self, info: Info) -> Array | None:
         """int8 [envs, rows, members of the space], as `Discrete.sample` takes it."""
         by_server = isinstance(self._scheme, ServerScheme)
-        mask = _reachable_servers(info["state"]) if by_server else info["action_mask"]
+        mask = server_mask(info["state"]) if by_server else info["action_mask"]
         return None if mask is None else mask[..., self.first :].astype(np.int8)
 
     def decode(self, state: State, actions: Any) -> Any:

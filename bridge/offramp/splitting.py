@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from offramp.layout import Array, State, Tier
-from offramp.prediction import loaded_compute_s, reserved_wait_s, route
+from offramp.prediction import loaded_compute_s, own_room, reserved_wait_s, route
 from offramp.selectors import Selector
 
 GRID = (
@@ -40,6 +40,8 @@ class Branches:
     """Spent before the processor whatever the share."""
     return_s: Array
     """Spent after it."""
+    room: Array | None = None
+    """The largest share that is not certain to be refused, where there can be such a limit."""
 
     def delay_s(self, share: Array) -> Array:
         """Partial Eq. 8, 9 and 11. An unused branch takes no time."""
@@ -51,12 +53,16 @@ class Branches:
         left_s = np.minimum(time_s, self.limit_s) - self.return_s
         after_wait = (left_s - self.wait_s) / self.compute_s
         after_upload = (left_s - self.latency_s) / (self.send_s + self.compute_s)
-        return np.maximum(0, np.minimum(after_wait, after_upload))
+        share = np.maximum(0, np.minimum(after_wait, after_upload))
+        return share if self.room is None else np.minimum(share, self.room)
 
     def outcome(self, share: Array) -> tuple[Array, Array]:
         """Partial Eq. 13 and 17 to 19: the task's delay, and whether every limit holds."""
         delay_s = self.delay_s(share)
-        return delay_s.max(axis=-1), (delay_s - self.limit_s).max(axis=-1) <= 1e-9
+        excess_s = delay_s - self.limit_s
+        if self.room is not None:
+            excess_s = np.where(share > self.room * (1 + 1e-12), np.inf, excess_s)
+        return delay_s.max(axis=-1), excess_s.max(axis=-1) <= 1e-9
 
 
 def branches(state: State, server: Array) -> Branches:
@@ -69,6 +75,8 @@ def _branches(state: State, server_ids: bytes) -> Branches:
     server = np.frombuffer(server_ids, np.intp).reshape(*state.active.shape, -1)
     way = route(state, server)
     upload_s = way.upload_s(state.at(state.uploads, way.radio) + 1)
+    if (room := own_room(state)) is not None:
+        room = np.where(server == state.own_server[..., None], room[..., None], np.inf)
     return Branches(
         wait_s=reserved_wait_s(state, server) * way.reachable,
         send_s=upload_s + way.backhaul_s,
@@ -76,4 +84,5 @@ def _branches(state: State, server_ids: bytes) -> Branches:
         limit_s=np.minimum(way.limit_s, state.deadline_s[..., None]) * way.reachable,
         latency_s=way.latency_s,
         return_s=way.latency_s * way.cloud,
+        room=room,
     )

@@ -82,7 +82,6 @@ class _Slot:
         for into, values in zip(self._fixed, _fixed_features(forecast), strict=True):
             into[:] = values
         self._joules = energy_j(state, forecast.server, forecast.way, np.zeros(1))
-        self._usable = forecast.way.reachable & (self._fixed[-1] > 0)
         self._on_vehicle = self._fixed[2] > 0
 
     def sent(self, turn: Turn) -> Array:
@@ -93,6 +92,8 @@ class _Slot:
             busy_s = _KEPT_BUSY * np.minimum(state.deadline_s[turn.task], state.scenario.slot_s)
             free_gi = busy_s * self.forecast.gips[turn.task][:, -1] - turn.left_gi[..., -1].sum(0)
             kept = free_gi / np.maximum(state.length_gi[turn.task], 1e-12)
+            if self.forecast.own_room is not None:
+                kept = np.minimum(kept, self.forecast.own_room[turn.task])
             sent[:, 1, 0] -= np.where((kept > 0.02) & (kept < 1), kept, 0)
         return sent
 
@@ -145,9 +146,9 @@ class _Slot:
         features[:_TASK_FEATURES] = self._task[:, *task, None]
         features[_TASK_FEATURES:, :, :-1] = described.reshape(len(described), envs, -1)
         features[-1, :, -1] = 1
-        allowed = self._usable[task][:, None].repeat(ways, axis=1)
+        allowed = turn.usable[:, None].repeat(ways, axis=1)
         if ways > 1:
-            allowed[:, 1] &= (sent[:, 1] < 1) & allowed[:, 0, -1:]
+            allowed[:, 1] &= sent[:, 1] < 1
             allowed[:, 1, -1] = False
         advice = _with_last(-_SHARPNESS * (lateness + rejected), -_SHARPNESS)
         return Offer(features, _with_last(allowed, True), advice, task[1])
@@ -184,6 +185,7 @@ class ServerMenu:
                 forecast.book(turn, np.full_like(index, servers - 1), 1 - portion)
         if self._ways == 1:
             return Placement.whole(server)
+        # The kept part goes first, so that the upload cannot empty the battery before it starts.
         return Placement(
-            np.stack([server, state.own_server], axis=2), np.stack([share, 1 - share], axis=2)
+            np.stack([state.own_server, server], axis=2), np.stack([1 - share, share], axis=2)
         )

@@ -75,13 +75,18 @@ final class ServerWriter {
       picks.put(at, server.picks);
       uploads.put(at, server.uploads);
       covered.put(at, server.covered);
-      battery.put(at, server.vehicle == null ? 1 : (float) server.vehicle.battery);
+      battery.put(at, server.vehicle == null ? 1 : charge(server.vehicle.battery));
       if (jobs > 0) {
         writeJobs(at, server, simulation);
       }
       jobCount.put(at, server.parts.size());
       at++;
     }
+  }
+
+  /** Only an empty battery may show 0, so a charge that is too small for a float is rounded up. */
+  private static float charge(double battery) {
+    return battery == 0 ? 0 : Math.max(Float.MIN_NORMAL, (float) battery);
   }
 
   /** Each running part adds to the load once: by its share or, if it holds none, by its work. */

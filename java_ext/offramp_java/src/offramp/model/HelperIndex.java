@@ -58,12 +58,21 @@ final class HelperIndex {
     return count;
   }
 
+  /** A battery can run out between two updates, so empty ones are passed over only here. */
+  private int chargedFrom(int vehicle) {
+    int id = vehicle;
+    while (id != END && vehicles[id].battery == 0) {
+      id = next[id];
+    }
+    return id;
+  }
+
   /** The first vehicle in one of the cells that were found, or {@link #END}. */
   int first(int found) {
-    return first[around[found]];
+    return chargedFrom(first[around[found]]);
   }
 
   int next(int vehicle) {
-    return next[vehicle];
+    return chargedFrom(next[vehicle]);
   }
 }

@@ -7,7 +7,7 @@ import numpy as np
 
 from offramp import State
 from offramp.layout import CLOUD, NOBODY, Array
-from offramp.prediction import own_room, route, vm_shares
+from offramp.prediction import count_per_server, own_room, route, vm_shares
 from offramp.selectors import helpers_are_contested
 
 
@@ -27,23 +27,35 @@ def _vm_shares(state: State, server: Array) -> tuple[Array, Array]:
     return table[state.application[..., None], kind], np.maximum(state.at(state.vms, server), 1)
 
 
+def listed_work_gi(state: State) -> Array:
+    """[envs, servers]: what is left of all that runs at each server or is on its way."""
+    count = state.job_count
+    cells = np.arange(count.size).repeat(count.ravel())
+    return np.bincount(cells, state.job_list[:, 0], count.size).reshape(count.shape)
+
+
 def sharing_s(length_gi: Array, others_gi: Array, gips: Array, cores: Array) -> Array:
     """A task's time on a VM that does `others_gi` of other work meanwhile. It uses one core."""
     return np.maximum(length_gi, (length_gi + others_gi) / cores) / gips
 
 
 class _Jobs:
-    """The work at each server, with this slot's picks added as they are made."""
+    """The work at each server, with this slot's picks added as they are made.
 
-    def __init__(self, state: State) -> None:
-        envs, servers, room = state.job_work_gi.shape
+    Each server has a stretch of one table: its jobs, then a zero more than it can get picks.
+    """
+
+    def __init__(self, state: State, possible_picks: Array) -> None:
+        envs, servers = state.job_count.shape
         self._first = np.arange(envs) * servers
-        self._count = np.minimum(state.job_count, room).ravel()
-        depth = self._count.max()
-        # [work, arrival and share; jobs; envs x servers]
-        self._table = np.zeros((3, depth + 8, envs * servers))
-        for index, listed in enumerate((state.job_work_gi, state.job_arrival_s, state.job_share)):
-            self._table[index, :depth] = listed[..., :depth].reshape(envs * servers, depth).T
+        self._count = state.job_count.flatten()
+        room = self._count + possible_picks.ravel() + 1
+        self._start = room.cumsum() - room
+        # [work, arrival and share; places]
+        self._table = np.zeros((3, room.sum()))
+        listed_before = self._count.cumsum() - self._count
+        place = (self._start - listed_before).repeat(self._count) + np.arange(len(state.job_list))
+        self._table[:, place] = state.job_list.T
 
     def expected(
         self, server: Array, at_s: Array, gips: Array, cores: Array
@@ -51,7 +63,9 @@ class _Jobs:
         """Each job's work [jobs, envs, k] that is left by then, and the shares that they hold."""
         cells = server + self._first[:, None]
         count = self._count[cells]
-        left_gi, served_gi, share = self._table[:, : count.max()].take(cells, axis=2)
+        place = np.minimum(np.arange(count.max())[:, None, None], count)
+        place += self._start[cells]
+        left_gi, served_gi, share = self._table.take(place, axis=1)
         np.subtract(at_s, served_gi, out=served_gi).clip(0, out=served_gi)
         served_gi *= gips / np.maximum(count / cores, 1)
         np.subtract(left_gi, served_gi, out=left_gi).clip(0, out=left_gi)
@@ -60,10 +74,7 @@ class _Jobs:
 
     def add(self, server: Array, placed: Array, *job: Array) -> None:
         cells = (server + self._first)[placed]
-        depth = self._count[cells]
-        if depth.max(initial=0) == self._table.shape[1]:
-            self._table = np.concatenate([self._table, np.zeros_like(self._table)], axis=1)
-        self._table[:, depth, cells] = [values[placed] for values in job]
+        self._table[:, self._start[cells] + self._count[cells]] = [values[placed] for values in job]
         self._count[cells] += 1
 
 
@@ -96,7 +107,7 @@ class Forecast:
         self.share, self.vms = _vm_shares(state, self.server)
         self.gips = np.maximum(state.at(state.gips, self.server), 1e-9)
         self.cores = np.maximum(state.at(state.cores, self.server), 1)
-        self._jobs = _Jobs(state)
+        self._jobs = _Jobs(state, count_per_server(state, self.server, self.way.reachable))
         self._uploads = state.uploads.copy()
         self.own_room = own_room(state)
         self._usable = self.way.reachable.copy()

@@ -3,14 +3,18 @@
 import os
 from typing import Any
 
+import numpy as np
+
 from offramp.errors import HostError
 from offramp.hosts import Host
-from offramp.layout import BLOCKS, Orders, Outcomes, State, Tier, TraceArrays
+from offramp.jobs import PADDED, WithJobs
+from offramp.layout import BLOCKS, Array, JobPage, Orders, Outcomes, State, Tier, TraceArrays
 from offramp.mapped import MappedBatch
 from offramp.scenario import Scenario
 from offramp.traces import Trace, trace_of
 
-MAX_JOBS = 48
+PAGE_JOBS_PER_VEHICLE = 8
+"""More jobs than this only take further calls to read."""
 ROWS_PER_THREAD = {"builtin": 160, "edgecloudsim": 20}
 """With less to do in a step, waking another thread costs more than it saves."""
 
@@ -23,7 +27,10 @@ def _sizes(scenario: Scenario, envs: int, per_task: bool, jobs: bool) -> dict[st
         "edges": min(scenario.selection.candidates, scenario.road.rsus),
         "helpers": min(scenario.selection.candidates, max(1, scenario.helpers)),
         "servers": scenario.servers,
-        "jobs": MAX_JOBS if jobs else 0,
+        "jobs": 0,  # These two have no fixed length, so they come from the pages.
+        "listed": 0,
+        "page_jobs": PAGE_JOBS_PER_VEHICLE * scenario.vehicles if jobs else 0,
+        "job_facts": len(PADDED),
         "parts": scenario.parts,
         "tiers": len(Tier),
         "outcomes": 2 * envs * scenario.vehicles,
@@ -93,9 +100,26 @@ class Batch(MappedBatch):
                 self._blocks["trace"][column.name][:] = getattr(trace, column.name)
         self.orders = Orders(self._blocks["orders"])
         self._outcomes = Outcomes(self._blocks["outcomes"])
+        self._job_page = JobPage(self._blocks["job_page"]).facts.reshape(-1, len(PADDED))
 
     def state(self) -> State:
-        return State(self._snapshot(), self.scenario, self._constants)
+        arrays = self._snapshot()
+        if not len(self._job_page):
+            return State(arrays, self.scenario, self._constants)
+        job_list = self._job_list(int(arrays["job_count"].sum()))
+        return State(WithJobs(arrays, job_list), self.scenario, self._constants)
+
+    def _job_list(self, count: int) -> Array:
+        """The file has the first page, and has it again afterwards."""
+        room = len(self._job_page)
+        pages = [self._job_page[:count].copy()]
+        if count <= room:
+            return pages[0]
+        for first in range(room, count, room):
+            self._call("writeJobs", first // room)
+            pages.append(self._job_page[: count - first].copy())
+        self._call("writeJobs", 0)
+        return np.concatenate(pages)
 
     def reset(self) -> None:
         self._call("reset")

@@ -2,7 +2,8 @@
 
 Axes: `envs` simulations; `rows` deciding vehicles (all task vehicles, or one at the pace of a task
 a step); `edges` and `helpers` a row's candidate servers; `servers` every server; `jobs` the work at
-a server; `parts` the parts of a task; `tiers` the four of `Tier`; `outcomes` tasks that ended.
+a server, as long as the busiest needs; `listed` all jobs of the batch; `parts` the parts of a task;
+`tiers` the four of `Tier`; `outcomes` tasks that ended.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
@@ -162,9 +163,12 @@ class State(Block):
     job_count = Column("int32", "envs servers")
     """Parts that run at the server or are on their way. The interface's `jobs` lists them."""
     job_work_gi = Column("float64", "envs servers jobs")
+    """What is left of each. Like the next two, it is 0 beyond the server's `job_count`."""
     job_arrival_s = Column("float64", "envs servers jobs")
     """From now; 0 if it is running, or was placed in this instant."""
     job_share = Column("float64", "envs servers jobs")
+    job_list = Column("float64", "listed job_facts")
+    """The same three values with no padding: a row for each job, by simulation and server."""
 
     def __init__(
         self, arrays: Any, scenario: Scenario, constants: dict[Any, Any] | None = None
@@ -261,6 +265,12 @@ class Orders(Block):
     priority = Column("float64", "envs rows")
 
 
+class JobPage(Block):
+    """As much of `State.job_list` as the file holds at a time, end to end."""
+
+    facts = Column("float64", "envs page_jobs job_facts")
+
+
 class TraceArrays(Block):
     """A scenario's trace, which Python writes once for the whole batch: see `traces.Trace`."""
 
@@ -271,7 +281,12 @@ class TraceArrays(Block):
     leaves_s = Column("float64", "samples")
 
 
-BLOCKS: Mapping[str, type[Block]] = {"state": State, "outcomes": Outcomes, "orders": Orders}
+BLOCKS: Mapping[str, type[Block]] = {
+    "state": State,
+    "outcomes": Outcomes,
+    "orders": Orders,
+    "job_page": JobPage,
+}
 
 
 def file_dtype(

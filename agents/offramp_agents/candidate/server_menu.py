@@ -6,7 +6,7 @@ from offramp import Interface, Placement, Scenario, State
 from offramp.layout import DECLINE, NOBODY, Array
 from offramp.prediction import energy_j
 from offramp_agents.candidate.menu import Offer, Picker, squashed
-from offramp_agents.forecast import Forecast, Turn, sharing_s
+from offramp_agents.forecast import Forecast, Turn, listed_work_gi, sharing_s
 
 _KEPT_BUSY = 0.95
 """A part that stays on its vehicle fills this share of a slot, or of the deadline if less."""
@@ -42,7 +42,7 @@ def _task_features(state: State) -> list[Array]:
         state.per_application("sensitivity"),
         squashed(state.deadline_s / scenario.slot_s),
         squashed(demand_gi / slot_gi) * 3 - 1,
-        squashed(state.job_work_gi.sum(axis=(1, 2))[:, None] / slot_gi),
+        squashed(listed_work_gi(state).sum(axis=1, keepdims=True) / slot_gi),
         (np.arange(rows) - state.slot[:, None]) % rows / rows,
         np.where(state.own_server == NOBODY, 1, state.at(state.battery, state.own_server)),
         squashed(state.length_gi / edge_gi) * 2,

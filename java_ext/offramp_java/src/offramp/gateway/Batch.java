@@ -67,6 +67,7 @@ public final class Batch {
         state.write(env, simulations[env]);
       }
     });
+    writeJobs(0);
     Heap.trim();
   }
 
@@ -76,6 +77,7 @@ public final class Batch {
    */
   public synchronized int step(boolean ranked) {
     forEach(env -> step(env, simulations[env], ranked));
+    writeJobs(0);
     return drain();
   }
 
@@ -98,6 +100,11 @@ public final class Batch {
   /** Writes outcomes that did not fit, and returns how many were left before it did. */
   public synchronized int drain() {
     return outcomes.drain(simulations.length, env -> simulations[env].offloading.outcomes);
+  }
+
+  /** Writes a page of the list of jobs. A reset and a step have written the first. */
+  public synchronized void writeJobs(int page) {
+    state.jobs.writePage(page);
   }
 
   public Map<String, Double> loggedTotals(int env) {

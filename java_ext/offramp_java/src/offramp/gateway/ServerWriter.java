@@ -4,16 +4,14 @@ import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
-import offramp.model.Part;
 import offramp.model.Server;
 import offramp.model.Simulation;
 import offramp.model.Site;
 import offramp.model.Tier;
 import offramp.model.World;
 
-/** Writes each server's load and, where the layout has room, the work bound for it. */
+/** Writes each server's load, place and equipment. */
 final class ServerWriter {
-  private final int jobs;
   private final DoubleBuffer gips;
   private final IntBuffer vms;
   private final IntBuffer cores;
@@ -31,12 +29,8 @@ final class ServerWriter {
   private final IntBuffer covered;
   private final FloatBuffer battery;
   private final IntBuffer jobCount;
-  private final DoubleBuffer jobWorkGi;
-  private final DoubleBuffer jobArrivalS;
-  private final DoubleBuffer jobShare;
 
   ServerWriter(SharedArrays arrays) {
-    jobs = arrays.size("jobs");
     gips = arrays.doubles("state.gips");
     vms = arrays.ints("state.vms");
     cores = arrays.ints("state.cores");
@@ -54,9 +48,6 @@ final class ServerWriter {
     covered = arrays.ints("state.covered");
     battery = arrays.floats("state.battery");
     jobCount = arrays.ints("state.job_count");
-    jobWorkGi = arrays.doubles("state.job_work_gi");
-    jobArrivalS = arrays.doubles("state.job_arrival_s");
-    jobShare = arrays.doubles("state.job_share");
   }
 
   void write(int env, Simulation simulation) {
@@ -76,9 +67,6 @@ final class ServerWriter {
       uploads.put(at, server.uploads);
       covered.put(at, server.covered);
       battery.put(at, server.vehicle == null ? 1 : charge(server.vehicle.battery));
-      if (jobs > 0) {
-        writeJobs(at, server, simulation);
-      }
       jobCount.put(at, server.parts.size());
       at++;
     }
@@ -110,24 +98,6 @@ final class ServerWriter {
       Site site = simulation.scenario.sites.get(World.rsuOf(server));
       xM.put(at, (float) site.xM());
       yM.put(at, (float) site.yM());
-    }
-  }
-
-  /** Parts beyond the room are added to the last entry, so that the totals stay right. */
-  private void writeJobs(int at, Server server, Simulation simulation) {
-    for (int stale = 0; stale < Math.min(jobs, jobCount.get(at)); stale++) {
-      jobWorkGi.put(at * jobs + stale, 0);
-      jobArrivalS.put(at * jobs + stale, 0);
-      jobShare.put(at * jobs + stale, 0);
-    }
-    int index = 0;
-    for (Part part : server.parts) {
-      int job = at * jobs + Math.min(index++, jobs - 1);
-      double workGi =
-          part.stage == Part.Stage.COMPUTE ? simulation.host.remainingGi(part) : part.lengthGi;
-      jobWorkGi.put(job, jobWorkGi.get(job) + workGi);
-      jobArrivalS.put(job, Math.max(0, part.arrivalS - simulation.nowS()));
-      jobShare.put(job, jobShare.get(job) + part.vmSharePct / 100);
     }
   }
 }

@@ -11,6 +11,7 @@ import offramp.model.Vehicle;
 
 /** Writes what one simulation shows at a decision. */
 final class StateWriter {
+  final JobWriter jobs;
   private final int rows;
   private final TaskWriter tasks;
   private final CandidateWriter candidates;
@@ -28,6 +29,7 @@ final class StateWriter {
     tasks = new TaskWriter(arrays);
     candidates = new CandidateWriter(arrays);
     servers = new ServerWriter(arrays);
+    jobs = new JobWriter(arrays);
     timeS = arrays.doubles("state.time_s");
     slot = arrays.ints("state.slot");
     step = arrays.ints("state.step");
@@ -50,6 +52,7 @@ final class StateWriter {
       tierUploading.put(env * tiers + tier, offloading.uploading[tier]);
     }
     servers.write(env, simulation);
+    jobs.note(env, simulation);
     writeRows(env, simulation);
   }
 

@@ -11,6 +11,7 @@ final class ReservedProcessor<J> implements Processor<J> {
   private final double gips;
   private final Queue<Booking<J>> bookings = new PriorityQueue<>(
       Comparator.<Booking<J>>comparingDouble(Booking::finishS).thenComparingLong(Booking::order));
+  private final JobIndex<J, Booking<J>> index = new JobIndex<>(bookings, Booking::job);
   private final Cores cores;
   private long booked;
 
@@ -29,7 +30,9 @@ final class ReservedProcessor<J> implements Processor<J> {
     double startS = Math.max(cores.nextFreeS(), arrivalS);
     double finishS = finishS(cores.nextFreeS(), arrivalS, lengthGi, gips);
     cores.bookUntil(finishS);
-    bookings.add(new Booking<>(job, booked++, lengthGi, startS, finishS));
+    Booking<J> booking = new Booking<>(job, booked++, lengthGi, startS, finishS);
+    bookings.add(booking);
+    index.added(booking);
   }
 
   @Override
@@ -39,16 +42,14 @@ final class ReservedProcessor<J> implements Processor<J> {
 
   @Override
   public J finishNext() {
-    return bookings.remove().job;
+    J job = bookings.remove().job;
+    index.removed(job);
+    return job;
   }
 
   @Override
   public double remainingGi(J job, double nowS) {
-    for (Booking<J> booking : bookings) {
-      if (booking.job.equals(job)) {
-        return booking.lengthGi - Math.max(0, nowS - booking.startS) * gips;
-      }
-    }
-    throw new IllegalArgumentException("not booked: " + job);
+    Booking<J> booking = index.find(job);
+    return booking.lengthGi - Math.max(0, nowS - booking.startS) * gips;
   }
 }

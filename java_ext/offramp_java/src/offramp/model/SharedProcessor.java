@@ -10,6 +10,7 @@ final class SharedProcessor<J> implements Processor<J> {
   private final EqualSharing sharing;
   /** The next to finish is last. */
   private final List<Running<J>> running = new ArrayList<>();
+  private final JobIndex<J, Running<J>> index = new JobIndex<>(running, Running::job);
   private double nextFinishS = Double.POSITIVE_INFINITY;
 
   SharedProcessor(double gips, int cores) {
@@ -28,7 +29,9 @@ final class SharedProcessor<J> implements Processor<J> {
     while (place > 0 && running.get(place - 1).markGi <= markGi) {
       place--;
     }
-    running.add(place, new Running<>(job, markGi));
+    Running<J> entry = new Running<>(job, markGi);
+    running.add(place, entry);
+    index.added(entry);
     replan();
   }
 
@@ -41,17 +44,13 @@ final class SharedProcessor<J> implements Processor<J> {
   public J finishNext() {
     sharing.leave(nextFinishS);
     J job = running.remove(running.size() - 1).job;
+    index.removed(job);
     replan();
     return job;
   }
 
   @Override
   public double remainingGi(J job, double nowS) {
-    for (Running<J> entry : running) {
-      if (entry.job.equals(job)) {
-        return Math.max(0, entry.markGi - sharing.servedGiAt(nowS));
-      }
-    }
-    throw new IllegalArgumentException("not running: " + job);
+    return Math.max(0, index.find(job).markGi - sharing.servedGiAt(nowS));
   }
 }

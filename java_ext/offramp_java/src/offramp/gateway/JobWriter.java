@@ -1,0 +1,63 @@
+package offramp.gateway;
+
+import java.nio.DoubleBuffer;
+import offramp.model.Part;
+import offramp.model.Server;
+import offramp.model.Simulation;
+
+/**
+ * Lists the parts that run at each server or are on their way, in one list for the whole batch.
+ * The list has no limit, so the file holds a page of it at a time.
+ */
+final class JobWriter {
+  /** The work left, the time to its arrival, and its VM share. */
+  private static final int FACTS = 3;
+
+  private final DoubleBuffer page;
+  /** Each simulation's jobs at its latest decision. */
+  private final DoubleBuffer[] noted;
+
+  JobWriter(SharedArrays arrays) {
+    page = arrays.doubles("job_page.facts");
+    noted = new DoubleBuffer[page.limit() == 0 ? 0 : arrays.size("envs")];
+    for (int env = 0; env < noted.length; env++) {
+      noted[env] = DoubleBuffer.allocate(0);
+    }
+  }
+
+  void note(int env, Simulation simulation) {
+    if (noted.length == 0) {
+      return;
+    }
+    int needed = 0;
+    for (Server server : simulation.world.servers) {
+      needed += FACTS * server.parts.size();
+    }
+    if (noted[env].capacity() < needed) {
+      noted[env] = DoubleBuffer.allocate(2 * needed);
+    }
+    DoubleBuffer facts = noted[env].clear();
+    for (Server server : simulation.world.servers) {
+      for (Part part : server.parts) {
+        boolean running = part.stage == Part.Stage.COMPUTE;
+        facts.put(running ? simulation.host.remainingGi(part) : part.lengthGi);
+        facts.put(Math.max(0, part.arrivalS - simulation.nowS()));
+        facts.put(part.vmSharePct / 100);
+      }
+    }
+    facts.flip();
+  }
+
+  /** Writes the page with this number, counted from 0. */
+  void writePage(int number) {
+    long skipped = (long) number * page.limit();
+    int written = 0;
+    for (DoubleBuffer facts : noted) {
+      int from = (int) Math.min(skipped, facts.limit());
+      int count = Math.min(facts.limit() - from, page.limit() - written);
+      page.put(written, facts.array(), from, count);
+      skipped -= from;
+      written += count;
+    }
+  }
+}

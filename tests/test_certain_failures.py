@@ -33,6 +33,13 @@ def test_no_rule_sends_work_to_a_battery_that_has_run_out(agent):
     assert Status.BATTERY_EMPTY not in outcomes_of(agent, "combined", [0, 1], **WEAK).status
 
 
+@pytest.mark.parametrize("agent", ["greedy", PRETRAINED])
+def test_a_forecast_counts_the_charge_that_earlier_picks_will_use(agent):
+    ended = outcomes_of(agent, "three-tier", range(3), vehicles=40, **WEAK)
+    assert ended.tier_share[:, Tier.VEHICLE].any()
+    assert Status.BATTERY_EMPTY not in ended.status
+
+
 @pytest.mark.parametrize("agent", [*RULES, PRETRAINED])
 def test_with_empty_batteries_a_hopeless_reservation_fails_for_its_deadline(agent):
     ended = outcomes_of(agent, "partial", [0], **EMPTY, **{"collaboration.threshold": 0})

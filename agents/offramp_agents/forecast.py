@@ -11,7 +11,7 @@ from offramp.prediction import count_per_server, own_room, route, vm_shares
 from offramp.selectors import helpers_are_contested
 
 
-def _candidates(state: State) -> Array:
+def candidates(state: State) -> Array:
     """[envs, rows, k]: the cloud, the edge servers, the vehicles in range and the own processor."""
     cloud = np.full((*state.active.shape, 1), CLOUD)
     helpers = state.helper_server[..., : state.helper_count.max()]
@@ -78,6 +78,34 @@ class _Jobs:
         self._count[cells] += 1
 
 
+class _Helpers:
+    """Which helpers the work that is already bound for them leaves free for more."""
+
+    def __init__(self, state: State) -> None:
+        scenario = state.scenario
+        self._exclusive = helpers_are_contested(state)
+        self._is_helper = np.arange(scenario.servers) > scenario.road.rsus
+        running_gi = state.backlog_s * state.gips * state.cores * state.vms
+        self._coming_gi = listed_work_gi(state) - running_gi
+        self._picked = np.zeros(running_gi.shape, bool)
+        self._charge_gi = np.full(running_gi.shape, np.inf)
+        if capacity_j := scenario.battery.capacity_j:
+            # The charge is a float32, so a little less than it shows is counted on.
+            charge_j = state.battery.astype(np.float64) * (1 - 1e-6) * capacity_j
+            drains = self._is_helper & (state.compute_w > 0)
+            np.divide(charge_j * state.gips, state.compute_w, out=self._charge_gi, where=drains)
+
+    def would_refuse(self, at: tuple[Array, Array], length_gi: Array) -> Array:
+        """Any charge admits one part, but of several the last to arrive may find none left."""
+        coming_gi = self._coming_gi[at]
+        runs_out = (coming_gi > 1e-6) & (coming_gi + length_gi >= self._charge_gi[at])
+        return runs_out | self._picked[at]
+
+    def add(self, at: tuple[Array, Array], length_gi: Array) -> None:
+        self._coming_gi[at] += length_gi
+        self._picked[at] |= self._exclusive & self._is_helper[at[1]] & (length_gi > 0)
+
+
 @dataclass(frozen=True)
 class Turn:
     """One row of each simulation, with its whole task on each candidate: [envs, k]."""
@@ -94,7 +122,7 @@ class Turn:
     rejected: Array
     """Whether the VM is expected to be full."""
     usable: Array
-    """False where the whole task is certain to fail."""
+    """False where the whole task would find no link, or be refused by a vehicle."""
 
 
 class Forecast:
@@ -102,7 +130,7 @@ class Forecast:
 
     def __init__(self, state: State) -> None:
         self.state = state
-        self.server = _candidates(state)
+        self.server = candidates(state)
         self.way = route(state, self.server)
         self.share, self.vms = _vm_shares(state, self.server)
         self.gips = np.maximum(state.at(state.gips, self.server), 1e-9)
@@ -113,9 +141,8 @@ class Forecast:
         self._usable = self.way.reachable.copy()
         if self.own_room is not None:
             self._usable[..., -1] &= self.own_room >= 1
-        self._engaged = (
-            np.zeros(state.uploads.shape, bool) if helpers_are_contested(state) else None
-        )
+        can_refuse = helpers_are_contested(state) or state.scenario.battery.capacity_j
+        self._helpers = _Helpers(state) if can_refuse and state.helper_count.any() else None
 
     def turns(self) -> Iterator[Turn]:
         state, way = self.state, self.way
@@ -139,8 +166,8 @@ class Forecast:
             finish_s = arrival_s + sharing_s(length_gi, others_gi, gips, cores) + return_s[task]
             rejected = held / vms + self.share[task] > 1 + 1e-9
             usable = self._usable[task]
-            if self._engaged is not None:
-                usable &= ~self._engaged[radio] | (radio[1] == NOBODY)
+            if self._helpers is not None:
+                usable &= ~self._helpers.would_refuse(radio, length_gi) | (radio[1] == NOBODY)
             yield Turn(task, upload_s, arrival_s, left_gi, held / vms, finish_s, rejected, usable)
 
     def book(self, turn: Turn, index: Array, portion: Array | float = 1) -> None:
@@ -151,5 +178,5 @@ class Forecast:
         self._jobs.add(self.server[picked], placed, *(portion * value for value in job))
         radio = self.way.radio[picked]
         self._uploads[env, radio] += placed & (radio >= 0)
-        if self._engaged is not None:
-            self._engaged[env, radio] |= placed & (radio > self.state.scenario.road.rsus)
+        if self._helpers is not None:
+            self._helpers.add((env, radio), portion * job[0] * (placed & (radio >= 0)))

@@ -47,6 +47,9 @@ AGENTS = {
     "cloud": Recipe("tier", "always the cloud", {"tier": "cloud"}),
     "local": Recipe("tier", "always the own processor", {"tier": "local"}),
     "greedy": Recipe("greedy", "the earliest predicted finish over all servers"),
+    "deadline-greedy": Recipe(
+        "deadline-greedy", "the earliest finish, dropping late tasks: candidate-ppo's rule"
+    ),
     "local-mec": Recipe("split", "the fastest split with no helper", {"splits": "local-mec"}),
     "full": Recipe("split", "the fastest of local, edge and helper, unsplit", {"splits": "full"}),
     "grid": Recipe("split", "the fastest of the 66 splits", {"splits": "grid"}),

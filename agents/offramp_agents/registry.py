@@ -31,6 +31,7 @@ _CLASSES = {
     "tier": "tier_rules:TierRule",
     "split": "split_rules:SplitRule",
     "greedy": "greedy:Greedy",
+    "deadline-greedy": "deadline_greedy:DeadlineGreedy",
 }
 _DECOUPLED = "decoupled.learner:DecoupledMappo"
 _GRPC, _DOCKER, _STOCK = "grpc://", "docker:", "stock:"

@@ -27,7 +27,7 @@ def fastest_split(way: Branches, menu: Array) -> Array:
     """The quickest of the splits [n, 3] that keeps every limit."""
     delay_s, feasible = way.outcome(menu.reshape(len(menu), *[1] * (way.wait_s.ndim - 1), 3))
     quickest = menu[np.where(feasible, delay_s, np.inf).argmin(axis=0)]
-    return np.where(feasible.any(axis=0)[..., None], quickest, _hopeless(way))
+    return np.where(np.expand_dims(feasible.any(axis=0), -1), quickest, _hopeless(way))
 
 
 def equal_finish(way: Branches) -> Array:

@@ -16,6 +16,8 @@ GRID = (
     / 10
 )
 """Every split in tenths: [66, 3]. The first 11 use no helper."""
+SLACK_S = 1e-9
+"""A finish this close to a limit has met it, as in the simulator."""
 
 
 @lru_cache(maxsize=1)  # The observation, the agent and the action scheme all ask.
@@ -62,7 +64,7 @@ class Branches:
         excess_s = delay_s - self.limit_s
         if self.room is not None:
             excess_s = np.where(share > self.room * (1 + 1e-12), np.inf, excess_s)
-        return delay_s.max(axis=-1), excess_s.max(axis=-1) <= 1e-9
+        return delay_s.max(axis=-1), excess_s.max(axis=-1) <= SLACK_S
 
 
 def branches(state: State, server: Array) -> Branches:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from offramp import Interface, Placement, State
 from offramp.layout import Array
 
@@ -12,11 +14,14 @@ from offramp.layout import Array
 class Offer:
     """The candidates of a task in each simulation. The last is to decline it, which fails it."""
 
-    features: Array
-    """float32 [features, envs, k], free of units and mostly from 0 to 1."""
+    describe: Callable[[], Array]
+    """Computes the features, which only a network needs: float32 [features, envs, k].
+
+    They are free of units, and mostly from 0 to 1.
+    """
     allowed: Array
     advice: Array
-    """[envs, k]: the logits of the heuristic that training starts from."""
+    """[envs, k]: logits. `deadline-greedy` takes the largest, and training starts from them."""
     row: Array
     """[envs]"""
 
@@ -30,6 +35,10 @@ class Menu(Protocol):
     features: int
 
     def place(self, state: State, pick: Picker) -> Placement: ...
+
+
+def best_allowed(offer: Offer, scores: Array) -> Array:
+    return np.where(offer.allowed, scores, -np.inf).argmax(axis=1)
 
 
 def squashed(amount: Array) -> Array:

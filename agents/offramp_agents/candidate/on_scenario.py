@@ -26,10 +26,9 @@ from offramp.scenario import MAX_VEHICLES
 from offramp.traces import trace_of
 from offramp.vector import Info
 from offramp_agents.candidate.credit import above_peers, around, crowding
-from offramp_agents.candidate.menu import Menu, Offer
+from offramp_agents.candidate.menu import Offer, best_allowed
+from offramp_agents.candidate.menus import menu_for
 from offramp_agents.candidate.scorer import Decisions, Round, ScorerConfig, scores, train_scorer
-from offramp_agents.candidate.server_menu import ServerMenu
-from offramp_agents.candidate.split_menu import SplitMenu
 from offramp_agents.checkpoint import Description, write_checkpoint
 from offramp_agents.network_agent import MASKED
 from offramp_agents.networks import Stack, one_thread
@@ -70,7 +69,8 @@ class _Explorer:
         """The simulation, id and length of each decision's task."""
 
     def __call__(self, offer: Offer) -> Array:
-        logits = np.where(offer.allowed, scores(self._network, offer.features), np.float32(MASKED))
+        described = offer.describe()
+        logits = np.where(offer.allowed, scores(self._network, described), np.float32(MASKED))
         envs, offered = logits.shape
         env = np.arange(envs)
         best = (-logits[:, :-1]).argsort(axis=1)[:, :_SHORTLIST]
@@ -84,7 +84,7 @@ class _Explorer:
         logits -= logits.max(axis=1, keepdims=True)
         log_prob = logits[env, chosen] - np.log(np.exp(logits).sum(axis=1))
         free = self.state.active[env, offer.row] & ~self.state.over & (allowed.sum(axis=1) > 1)
-        features = offer.features.reshape(len(offer.features), -1).T[cells[free]]
+        features = described.reshape(len(described), -1).T[cells[free]]
         advice = offer.advice.take(cells[free]).astype(np.float32)
         self.decisions.append(
             Decisions(features, allowed[free], advice, chosen[free], log_prob[free])
@@ -118,11 +118,11 @@ class CandidatePpo:
     def __init__(self, scenario: Scenario, **settings: Any) -> None:
         self.scenario, self.seed = scenario, 0
         self.config = CandidateConfig.parse(_DEFAULTS[scenario.discipline] | settings, "settings")
-        self._menu: Menu = ServerMenu(scenario) if scenario.discipline == "shared" else SplitMenu()
+        self._menu = menu_for(scenario)
         self.interface = self._menu.interface
 
     def _best(self, offer: Offer) -> Array:
-        return np.where(offer.allowed, scores(self.network, offer.features), MASKED).argmax(axis=1)
+        return best_allowed(offer, scores(self.network, offer.describe()))
 
     def act(self, obs: Array, info: Info) -> Placement:
         with one_thread():

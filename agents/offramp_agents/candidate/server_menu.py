@@ -1,5 +1,7 @@
 """The menu on shared processors: every server that `greedy` weighs, from the same forecast."""
 
+from functools import cached_property
+
 import numpy as np
 
 from offramp import Interface, Placement, Scenario, State
@@ -66,23 +68,29 @@ def _fixed_features(forecast: Forecast) -> list[Array]:
 
 
 class _Slot:
-    """The offers of one slot. Arrays of candidates have the axes [envs, ways, k].
+    """What one slot's offers have in common.
 
     The first way sends the whole task. Where tasks divide, a second keeps a part on the vehicle.
     """
 
     def __init__(self, state: State, ways: int) -> None:
         self.state, self.ways = state, ways
-        self.forecast = forecast = Forecast(state)
-        shape = forecast.server.shape
-        self._task = np.empty((_TASK_FEATURES, *shape[:2]), np.float32)
-        self._fixed = np.empty((_FIXED_FEATURES, *shape), np.float32)
-        for into, values in zip(self._task, _task_features(state), strict=True):
-            into[:] = values
-        for into, values in zip(self._fixed, _fixed_features(forecast), strict=True):
-            into[:] = values
-        self._joules = energy_j(state, forecast.server, forecast.way, np.zeros(1))
-        self._on_vehicle = self._fixed[2] > 0
+        self.forecast = Forecast(state)
+
+    @cached_property
+    def task_features(self) -> Array:
+        shape = self.state.active.shape
+        return _stacked(_task_features(self.state), (_TASK_FEATURES, *shape))
+
+    @cached_property
+    def fixed_features(self) -> Array:
+        shape = self.forecast.server.shape
+        return _stacked(_fixed_features(self.forecast), (_FIXED_FEATURES, *shape))
+
+    @cached_property
+    def joules(self) -> Array:
+        """Without the upload."""
+        return energy_j(self.state, self.forecast.server, self.forecast.way, np.zeros(1))
 
     def sent(self, turn: Turn) -> Array:
         """[envs, ways, 1]: the share of the task that goes to the candidate."""
@@ -97,61 +105,86 @@ class _Slot:
             sent[:, 1, 0] -= np.where((kept > 0.02) & (kept < 1), kept, 0)
         return sent
 
-    def offer(self, turn: Turn, sent: Array) -> Offer:
-        state, forecast, task = self.state, self.forecast, turn.task
 
-        def each(values: Array) -> Array:
-            return values.astype(np.float32)[:, None]
+class _Candidates:
+    """One turn's candidates. Their arrays have the axes [envs, ways, k]."""
 
-        sent = sent.astype(np.float32)
-        deadline_s = each(np.maximum(state.deadline_s[task], 1e-9)[:, None])
-        gips, length_gi = each(forecast.gips[task]), each(state.length_gi[task][:, None]) * sent
-        cores = each(forecast.cores[task])
-        slot_gi = gips * cores * state.scenario.slot_s
-        left_gi = turn.left_gi.astype(np.float32)[:, :, None]
-        others_gi = np.minimum(left_gi, length_gi).sum(axis=0) / each(forecast.vms[task])
-        latency_s = each((forecast.way.latency_s * (1 + forecast.way.cloud))[task])
-        wire_s = each(turn.upload_s + (forecast.way.backhaul_s + forecast.way.result_s)[task])
-        compute_s = sharing_s(length_gi, others_gi, gips, cores)
-        finish_s = latency_s + sent * wire_s + compute_s
-        lateness = np.minimum(finish_s / deadline_s, 3)
-        filled = each(turn.held) + sent * each(forecast.share[task])
-        rejected = filled > 1 + 1e-6
-        joules = each(self._joules[task] + state.power_w[task][:, None] * turn.upload_s)
+    def __init__(self, slot: _Slot, turn: Turn, sent: Array) -> None:
+        state, forecast, way, task = slot.state, slot.forecast, slot.forecast.way, turn.task
+        self.slot, self.turn = slot, turn
+        self.sent = sent = sent.astype(np.float32)
+        self.deadline_s = _each(np.maximum(state.deadline_s[task], 1e-9)[:, None])
+        self.gips, self.cores = _each(forecast.gips[task]), _each(forecast.cores[task])
+        self.length_gi = _each(state.length_gi[task][:, None]) * sent
+        self.left_gi = turn.left_gi.astype(np.float32)[:, :, None]
+        vms = _each(forecast.vms[task])
+        self.others_gi = np.minimum(self.left_gi, self.length_gi).sum(axis=0) / vms
+        latency_s = _each(way.latency_s[task] * (1 + way.cloud[task]))
+        wire_s = _each(turn.upload_s + (way.backhaul_s[task] + way.result_s[task]))
+        compute_s = sharing_s(self.length_gi, self.others_gi, self.gips, self.cores)
+        self.finish_s = latency_s + sent * wire_s + compute_s
+        self.lateness = np.minimum(self.finish_s / self.deadline_s, 3)
+        self.filled = _each(turn.held) + sent * _each(forecast.share[task])
+        self.rejected = self.filled > 1 + 1e-6
+
+    def offer(self) -> Offer:
+        allowed = self.turn.usable[:, None].repeat(self.slot.ways, axis=1)
+        if self.slot.ways > 1:
+            allowed[:, 1] &= self.sent[:, 1] < 1
+            allowed[:, 1, -1] = False
+        advice = _with_last(-_SHARPNESS * (self.lateness + self.rejected), -_SHARPNESS)
+        return Offer(self._features, _with_last(allowed, True), advice, self.turn.task[1])
+
+    def _live_features(self) -> list[Array]:
+        slot, turn, sent, left_gi = self.slot, self.turn, self.sent, self.left_gi
+        scenario, task = slot.state.scenario, turn.task
+        slot_gi = self.gips * self.cores * scenario.slot_s
+        joules = _each(slot.joules[task] + slot.state.power_w[task][:, None] * turn.upload_s)
         joules = sent * joules + (1 - sent) * joules[..., -1:]
-        linked_s = np.where(self._on_vehicle[task][:, None], finish_s, sent * each(turn.upload_s))
-        reference_j = state.scenario.utility.reference_j if state.scenario.utility else np.inf
-        live = [
-            lateness / 2,
-            np.clip(2.5 * lateness - 2, 0, 1),
-            rejected,
-            np.minimum(filled, 1.5),
-            squashed(length_gi / (gips * deadline_s)),
-            squashed(sent * each(turn.arrival_s) / deadline_s),
-            squashed(others_gi / slot_gi),
+        on_vehicle = slot.forecast.server[task] > scenario.road.rsus
+        linked_s = np.where(on_vehicle[:, None], self.finish_s, sent * _each(turn.upload_s))
+        reference_j = scenario.utility.reference_j if scenario.utility else np.inf
+        return [
+            self.lateness / 2,
+            np.clip(2.5 * self.lateness - 2, 0, 1),
+            self.rejected,
+            np.minimum(self.filled, 1.5),
+            squashed(self.length_gi / (self.gips * self.deadline_s)),
+            squashed(sent * _each(turn.arrival_s) / self.deadline_s),
+            squashed(self.others_gi / slot_gi),
             squashed(left_gi.sum(axis=0) / slot_gi),
             squashed((left_gi > 0).sum(axis=0, dtype=np.float32) / 3),
-            squashed((left_gi > length_gi).sum(axis=0, dtype=np.float32) / 2),
+            squashed((left_gi > self.length_gi).sum(axis=0, dtype=np.float32) / 2),
             np.minimum(joules / reference_j, 2),
-            np.minimum(linked_s / each(np.maximum(forecast.way.limit_s[task], 1e-9)), 1),
+            np.minimum(linked_s / _each(np.maximum(slot.forecast.way.limit_s[task], 1e-9)), 1),
             1 - sent,
             np.zeros(1),  # Marks the last candidate, which declines.
         ]
-        envs, ways, servers = lateness.shape
+
+    def _features(self) -> Array:
+        slot, task = self.slot, self.turn.task
+        envs, ways, servers = self.lateness.shape
         described = np.empty((_FIXED_FEATURES + _LIVE_FEATURES, envs, ways, servers), np.float32)
-        described[:_FIXED_FEATURES] = self._fixed[:, *task][:, :, None]
-        for into, values in zip(described[_FIXED_FEATURES:], live, strict=True):
+        described[:_FIXED_FEATURES] = slot.fixed_features[:, *task][:, :, None]
+        for into, values in zip(described[_FIXED_FEATURES:], self._live_features(), strict=True):
             into[:] = values
         features = np.zeros((ServerMenu.features, envs, ways * servers + 1), np.float32)
-        features[:_TASK_FEATURES] = self._task[:, *task, None]
+        features[:_TASK_FEATURES] = slot.task_features[:, *task, None]
         features[_TASK_FEATURES:, :, :-1] = described.reshape(len(described), envs, -1)
         features[-1, :, -1] = 1
-        allowed = turn.usable[:, None].repeat(ways, axis=1)
-        if ways > 1:
-            allowed[:, 1] &= sent[:, 1] < 1
-            allowed[:, 1, -1] = False
-        advice = _with_last(-_SHARPNESS * (lateness + rejected), -_SHARPNESS)
-        return Offer(features, _with_last(allowed, True), advice, task[1])
+        return features
+
+
+def _each(values: Array) -> Array:
+    """[envs, k] for each way."""
+    return values.astype(np.float32)[:, None]
+
+
+def _stacked(features: list[Array], shape: tuple[int, ...]) -> Array:
+    stack = np.empty(shape, np.float32)
+    for into, values in zip(stack, features, strict=True):
+        into[:] = values
+    return stack
 
 
 def _with_last(values: Array, last: float) -> Array:
@@ -163,8 +196,8 @@ class ServerMenu:
     interface = Interface(actions="server", observation="none", jobs=True)
     features = _TASK_FEATURES + _FIXED_FEATURES + _LIVE_FEATURES
 
-    def __init__(self, scenario: Scenario) -> None:
-        self._ways = 2 if scenario.divisible and scenario.local else 1
+    def __init__(self, splits: bool) -> None:
+        self._ways = 2 if splits else 1
 
     def place(self, state: State, pick: Picker) -> Placement:
         slot = _Slot(state, self._ways)
@@ -173,7 +206,7 @@ class ServerMenu:
         server, share = np.full(state.active.shape, NOBODY), np.ones(state.active.shape)
         for turn in forecast.turns():
             sent = slot.sent(turn)
-            offer = slot.offer(turn, sent)
+            offer = _Candidates(slot, turn, sent).offer()
             way, index = np.divmod(pick(offer), servers)
             taken = way < self._ways
             portion = share[turn.task] = sent[turn.task[0], way * taken, 0]

@@ -3,4 +3,4 @@ seeds: [0, 1, 2]
 episodes: 100
 experiments:
   - scenario: combined
-    agents: [candidate-ppo, "mappo,actions=tier", local, greedy, equal-finish]
+    agents: [candidate-ppo, "mappo,actions=tier", local, greedy, deadline-greedy, equal-finish]

@@ -3,14 +3,15 @@ episodes: 100
 experiments:
   - scenario: three-tier
     sweep: {vehicles: [5, 20]}
-    agents: [candidate-ppo:pretrained, mappo, madrlss, greedy, randomss, edge, cloud]
+    agents: [candidate-ppo:pretrained, mappo, madrlss, deadline-greedy, greedy, randomss, edge,
+      cloud]
   - scenario: partial
     agents: [candidate-ppo:pretrained, ddqn, local, local-mec, full, grid, equal-finish,
-      deadline-first]
+      deadline-first, deadline-greedy]
   - name: Stock orchestrators
     scenario: three-tier
     episodes: 12
-    agents: [candidate-ppo:pretrained, greedy, stock:NEXT_FIT, stock:WORST_FIT]
+    agents: [candidate-ppo:pretrained, deadline-greedy, greedy, stock:NEXT_FIT, stock:WORST_FIT]
   - scenario: app:sample_app5
     set: {minutes: 2, warm_up_minutes: 0.1}
     episodes: 3

@@ -2,7 +2,8 @@
 
 Axes: `envs` simulations; `rows` deciding vehicles (all task vehicles, or one at the pace of a task
 a step); `edges` and `helpers` a row's candidate servers; `servers` every server; `jobs` the work at
-a server; `parts` the parts of a task; `tiers` the four of `Tier`; `outcomes` tasks that ended.
+a server, as long as the busiest needs; `listed` all jobs of the batch; `parts` the parts of a task;
+`tiers` the four of `Tier`; `outcomes` tasks that ended.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
@@ -21,6 +22,8 @@ CLOUD = 0
 """The cloud's server id."""
 NOBODY = -1
 """In place of a server id: no vehicle is in range, or no RSU."""
+DECLINE = -2
+"""In place of a server id, a tier or a split's index: the task is not run, and fails."""
 
 
 class Tier(IntEnum):
@@ -39,6 +42,7 @@ class Status(IntEnum):
     DEADLINE = 5
     BATTERY_EMPTY = 6
     OFF_ROAD = 7
+    DECLINED = 8
 
 
 @dataclass
@@ -139,9 +143,13 @@ class State(Block):
     server_x_m = Column("float32", "envs servers")
     server_y_m = Column("float32", "envs servers")
     load = Column("float64", "envs servers")
-    """The shares of running tasks, from 0 to 1, averaged over the server's VMs."""
+    """From 0 to 1: `held_share`, plus the backlog of the tasks that hold none over the slot."""
+    held_share = Column("float64", "envs servers")
+    """The VM shares that running tasks hold, averaged over the VMs; 0 on reserved processors."""
     backlog_s = Column("float64", "envs servers")
-    """The wait for a reserved processor."""
+    """What is left of the running or reserved work, over the speed of all cores of all VMs."""
+    wait_s = Column("float64", "envs servers")
+    """Reserved: the next task's exact wait. Shared: the backlog of the tasks that hold no share."""
     last_slot_picks = Column("int32", "envs servers")
     picks = Column("int32", "envs servers")
     """Parts sent to the server by earlier steps of this slot."""
@@ -150,13 +158,17 @@ class State(Block):
     covered = Column("int32", "envs servers")
     """Task vehicles in an edge server's coverage."""
     battery = Column("float32", "envs servers")
+    """The charge, from 0 to 1. It is 0 only when empty, and the vehicle then computes nothing."""
 
     job_count = Column("int32", "envs servers")
     """Parts that run at the server or are on their way. The interface's `jobs` lists them."""
     job_work_gi = Column("float64", "envs servers jobs")
+    """What is left of each. Like the next two, it is 0 beyond the server's `job_count`."""
     job_arrival_s = Column("float64", "envs servers jobs")
     """From now; 0 if it is running, or was placed in this instant."""
     job_share = Column("float64", "envs servers jobs")
+    job_list = Column("float64", "listed job_facts")
+    """The same three values with no padding: a row for each job, by simulation and server."""
 
     def __init__(
         self, arrays: Any, scenario: Scenario, constants: dict[Any, Any] | None = None
@@ -235,8 +247,9 @@ class Outcomes(Ended):
     """Those of a scenario."""
 
     server = Column("int32", "outcomes")
-    """Where its largest part was sent."""
+    """Where its largest part was sent; -1 for nowhere."""
     tier_share = Column("float32", "outcomes tiers")
+    """All 0 for a declined task."""
     energy_j = Column("float64", "outcomes")
     """NaN where the scenario has no utility."""
 
@@ -252,6 +265,12 @@ class Orders(Block):
     priority = Column("float64", "envs rows")
 
 
+class JobPage(Block):
+    """As much of `State.job_list` as the file holds at a time, end to end."""
+
+    facts = Column("float64", "envs page_jobs job_facts")
+
+
 class TraceArrays(Block):
     """A scenario's trace, which Python writes once for the whole batch: see `traces.Trace`."""
 
@@ -262,7 +281,12 @@ class TraceArrays(Block):
     leaves_s = Column("float64", "samples")
 
 
-BLOCKS: Mapping[str, type[Block]] = {"state": State, "outcomes": Outcomes, "orders": Orders}
+BLOCKS: Mapping[str, type[Block]] = {
+    "state": State,
+    "outcomes": Outcomes,
+    "orders": Orders,
+    "job_page": JobPage,
+}
 
 
 def file_dtype(

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from offramp.layout import CLOUD, NOBODY, Array, State
+from offramp.layout import CLOUD, NOBODY, Array, State, Tier
+from offramp.scenario import Scenario
 
 LEAST_AVAILABLE = 0.05
 """A full server is predicted to keep this share of its speed."""
+_ROUNDING = 1e-12
+"""Lets shares that add up to exactly 100% fit. It is less than the least that a VM counts."""
 
 
 @dataclass(frozen=True)
@@ -63,17 +66,62 @@ def route(state: State, server: Array) -> Route:
     )
 
 
+def vm_shares(scenario: Scenario) -> Array:
+    """[applications, 3]: the share of a cloud, edge and vehicle VM that a whole task holds."""
+    shares = [application.vm_share_pct for application in scenario.applications.values()]
+    return np.array([(share.cloud, share.edge, share.vehicle) for share in shares]) / 100
+
+
+def _own_processor_can_refuse(scenario: Scenario) -> bool:
+    runs_out = scenario.battery.capacity_j is not None or scenario.battery.start[1] == 0
+    fills = scenario.discipline == "shared" and bool(vm_shares(scenario)[:, Tier.VEHICLE].any())
+    return scenario.local is not None and (runs_out or fills)
+
+
+def own_room(state: State) -> Array | None:
+    """[envs, rows]: the largest share of each task that its own vehicle would accept.
+
+    A local part has no way to travel, so an empty battery or a full VM is certain to refuse it.
+    None stands for a scenario in which neither can happen.
+    """
+    if not state.constant(_own_processor_can_refuse):
+        return None
+    room = np.full(state.active.shape, np.inf)
+    if state.scenario.discipline == "shared":
+        whole = state.constant(vm_shares)[state.application, Tier.VEHICLE]
+        free = 1 - state.at(state.held_share, state.own_server) + _ROUNDING
+        np.divide(free, whole, out=room, where=whole > 0)
+    return np.where(state.at(state.battery, state.own_server) > 0, room, 0)
+
+
 def nominal_compute_s(state: State, server: Array) -> Array:
     """For a whole task on an idle VM; 0 on a cloud that is not there."""
     gips = state.at(state.gips, server)
     return np.divide(state.length_gi[..., None], gips, out=np.zeros(server.shape), where=gips > 0)
 
 
+def reserved_wait_s(state: State, server: Array) -> Array:
+    """Until a reserved processor is free. A shared one starts a task at once."""
+    if state.scenario.discipline == "shared":
+        return np.zeros(server.shape)
+    return state.at(state.wait_s, server)
+
+
 def loaded_compute_s(state: State, server: Array) -> Array:
-    """The c/F of three-tier Eq. 3 and 5, where F is what the load leaves, up to one core."""
-    available = np.maximum(1 - state.at(state.load, server), LEAST_AVAILABLE)
-    cores = np.minimum(available * state.at(state.cores, server), 1)
-    return nominal_compute_s(state, server) / cores
+    """The c/F of three-tier Eq. 3 and 5, where F is what the held shares leave, up to one core.
+
+    A task there that holds no share adds its work instead, up to this task's own length.
+    """
+    nominal_s = nominal_compute_s(state, server)
+    if state.scenario.discipline == "reserved":
+        return nominal_s
+    cores = state.at(state.cores, server)
+    available = np.maximum(1 - state.at(state.held_share, server), LEAST_AVAILABLE)
+    compute_s = nominal_s / (available * cores)
+    if np.count_nonzero(state.wait_s):
+        jobs_per_core = state.at(state.job_count / np.maximum(state.vms, 1), server) / cores
+        compute_s += np.minimum(jobs_per_core * nominal_s, state.at(state.wait_s, server))
+    return np.maximum(nominal_s, compute_s)
 
 
 def count_per_server(state: State, server: Array, counted: Array) -> Array:

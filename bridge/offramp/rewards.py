@@ -10,7 +10,7 @@ import numpy as np
 from offramp import prediction
 from offramp.actions import Placement
 from offramp.errors import SettingError
-from offramp.layout import CLOUD, Array, Outcomes, State, Tier
+from offramp.layout import CLOUD, DECLINE, Array, Outcomes, State, Tier
 from offramp.scenario import Scenario, Utility
 from offramp.splitting import branches
 
@@ -59,6 +59,9 @@ def _shaped_reward(state: State, placement: Placement, weights: Utility) -> Arra
     uploads = state.uploads + prediction.count_per_server(state, way.radio, sent)
     upload_s = way.upload_s(state.at(uploads, way.radio))
     service_s = upload_s + way.fibre_s + prediction.loaded_compute_s(state, server)
+    if state.scenario.discipline == "reserved":
+        arrival_s = upload_s + way.backhaul_s + way.latency_s
+        service_s += np.maximum(prediction.reserved_wait_s(state, server) - arrival_s, 0)
     benefit = utility(
         prediction.qoe(service_s[..., 0], state.deadline_s, state.per_application("sensitivity")),
         prediction.energy_j(state, server, way, upload_s)[..., 0],
@@ -84,6 +87,8 @@ def delay_reward(delay_s: Array, deadline_s: Array, feasible: Array, penalty: fl
 
 def _delay_reward(state: State, placement: Placement, penalty: float) -> Array:
     delay_s, feasible = branches(state, placement.server).outcome(placement.share)
+    if np.count_nonzero(declined := placement.server == DECLINE):
+        feasible &= ~(declined & (placement.share > 0)).any(axis=2)
     return delay_reward(delay_s, state.deadline_s, feasible, penalty)
 
 

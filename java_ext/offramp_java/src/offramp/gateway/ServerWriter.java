@@ -4,16 +4,14 @@ import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
-import offramp.model.Part;
 import offramp.model.Server;
 import offramp.model.Simulation;
 import offramp.model.Site;
 import offramp.model.Tier;
 import offramp.model.World;
 
-/** Writes each server's load and, where the layout has room, the work bound for it. */
+/** Writes each server's load, place and equipment. */
 final class ServerWriter {
-  private final int jobs;
   private final DoubleBuffer gips;
   private final IntBuffer vms;
   private final IntBuffer cores;
@@ -22,19 +20,17 @@ final class ServerWriter {
   private final FloatBuffer yM;
   private final ByteBuffer present;
   private final DoubleBuffer load;
+  private final DoubleBuffer heldShare;
   private final DoubleBuffer backlogS;
+  private final DoubleBuffer waitS;
   private final IntBuffer lastSlotPicks;
   private final IntBuffer picks;
   private final IntBuffer uploads;
   private final IntBuffer covered;
   private final FloatBuffer battery;
   private final IntBuffer jobCount;
-  private final DoubleBuffer jobWorkGi;
-  private final DoubleBuffer jobArrivalS;
-  private final DoubleBuffer jobShare;
 
   ServerWriter(SharedArrays arrays) {
-    jobs = arrays.size("jobs");
     gips = arrays.doubles("state.gips");
     vms = arrays.ints("state.vms");
     cores = arrays.ints("state.cores");
@@ -43,16 +39,15 @@ final class ServerWriter {
     yM = arrays.floats("state.server_y_m");
     present = arrays.flags("state.server_present");
     load = arrays.doubles("state.load");
+    heldShare = arrays.doubles("state.held_share");
     backlogS = arrays.doubles("state.backlog_s");
+    waitS = arrays.doubles("state.wait_s");
     lastSlotPicks = arrays.ints("state.last_slot_picks");
     picks = arrays.ints("state.picks");
     uploads = arrays.ints("state.uploads");
     covered = arrays.ints("state.covered");
     battery = arrays.floats("state.battery");
     jobCount = arrays.ints("state.job_count");
-    jobWorkGi = arrays.doubles("state.job_work_gi");
-    jobArrivalS = arrays.doubles("state.job_arrival_s");
-    jobShare = arrays.doubles("state.job_share");
   }
 
   void write(int env, Simulation simulation) {
@@ -66,19 +61,31 @@ final class ServerWriter {
         yM.put(at, (float) server.vehicle.yM);
         present.put(at, (byte) (server.vehicle.onRoad ? 1 : 0));
       }
-      load.put(at, server.load());
-      backlogS.put(at, server.backlogS(simulation.nowS()));
+      writeCongestion(at, server, simulation);
       lastSlotPicks.put(at, server.lastSlotPicks);
       picks.put(at, server.picks);
       uploads.put(at, server.uploads);
       covered.put(at, server.covered);
-      battery.put(at, server.vehicle == null ? 1 : (float) server.vehicle.battery);
-      if (jobs > 0) {
-        writeJobs(at, server, simulation);
-      }
+      battery.put(at, server.vehicle == null ? 1 : charge(server.vehicle.battery));
       jobCount.put(at, server.parts.size());
       at++;
     }
+  }
+
+  /** Only an empty battery may show 0, so a charge that is too small for a float is rounded up. */
+  private static float charge(double battery) {
+    return battery == 0 ? 0 : Math.max(Float.MIN_NORMAL, (float) battery);
+  }
+
+  /** Each running part adds to the load once: by its share or, if it holds none, by its work. */
+  private void writeCongestion(int at, Server server, Simulation simulation) {
+    double nowS = simulation.nowS();
+    double held = server.load();
+    double unheldS = server.unheldBacklogS(nowS);
+    heldShare.put(at, held);
+    load.put(at, unheldS == 0 ? held : Math.min(1, held + unheldS / simulation.scenario.slotS));
+    backlogS.put(at, server.backlogS(nowS));
+    waitS.put(at, simulation.scenario.reserved ? server.reservationWaitS(nowS) : unheldS);
   }
 
   private void writeConstants(int at, Server server, Simulation simulation) {
@@ -91,24 +98,6 @@ final class ServerWriter {
       Site site = simulation.scenario.sites.get(World.rsuOf(server));
       xM.put(at, (float) site.xM());
       yM.put(at, (float) site.yM());
-    }
-  }
-
-  /** Parts beyond the room are added to the last entry, so that the totals stay right. */
-  private void writeJobs(int at, Server server, Simulation simulation) {
-    for (int stale = 0; stale < Math.min(jobs, jobCount.get(at)); stale++) {
-      jobWorkGi.put(at * jobs + stale, 0);
-      jobArrivalS.put(at * jobs + stale, 0);
-      jobShare.put(at * jobs + stale, 0);
-    }
-    int index = 0;
-    for (Part part : server.parts) {
-      int job = at * jobs + Math.min(index++, jobs - 1);
-      double workGi =
-          part.stage == Part.Stage.COMPUTE ? simulation.host.remainingGi(part) : part.lengthGi;
-      jobWorkGi.put(job, jobWorkGi.get(job) + workGi);
-      jobArrivalS.put(job, Math.max(0, part.arrivalS - simulation.nowS()));
-      jobShare.put(job, jobShare.get(job) + part.vmSharePct / 100);
     }
   }
 }

@@ -10,7 +10,7 @@ public final class Part {
   public final int id;
   public final double share;
   public final Tier tier;
-  /** Null when the vehicle tier was chosen with nobody in range. */
+  /** Null when the vehicle tier was chosen with nobody in range, or the task was declined. */
   public Server server;
   public final double lengthGi;
   public final double vmSharePct;
@@ -25,6 +25,8 @@ public final class Part {
   /** The server whose radio receives it; null for a local part. */
   Server radio;
   double soloRateBps;
+  /** On a shared VM, its mark: see {@link EqualSharing}. */
+  double markGi;
   /** When its task's vehicle, or the one that computes it, leaves the road. */
   double offRoadS;
 

@@ -105,6 +105,18 @@ def test_a_snapshot_keeps_types_and_refuses_what_would_need_pickle(tmp_path):
         read_snapshot(file)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(np.full(50, 0.5).tobytes(), bytes(400)), (b"1234", b"1235"), (b"checksum", b"checksun")],
+    ids=["array", "number", "header"],
+)
+def test_a_snapshot_with_changed_bytes_is_refused(tmp_path, old, new):
+    write_snapshot(file := tmp_path / "snapshot", {"rounds": 1234, "values": np.full(100, 0.5)})
+    file.write_bytes(file.read_bytes().replace(old, new, 1))
+    with pytest.raises(StorageError, match="does not match its checksum"):
+        read_snapshot(file)
+
+
 class LikeAGpu(TorchDispatchMode):
     """Refuses to mix devices, and lets `meta` tensors, which hold no values, be read as zeros."""
 

@@ -1,6 +1,8 @@
 """A checkpoint is a folder with the weights as safetensors and their description as JSON."""
 
 import json
+import re
+from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -17,6 +19,9 @@ OWN_CLASS = "own"
 """In place of an algorithm: only the class that wrote the checkpoint can load it."""
 PRETRAINED = "candidate-ppo:pretrained"
 BUNDLED = Path(__file__).parent / "pretrained"
+_CHECKSUM = "checksum"
+_ONLY_A_RECORD = ("offramp", "scenario")
+"""The scenario of the training only decides whether the checkpoint fits another."""
 Described = TypeVar("Described", bound=Settings)
 
 
@@ -42,29 +47,62 @@ class AppDescription(Settings):
     seed: int
 
 
-def write_checkpoint(folder: Path, description: Settings, weights: dict[str, Any]) -> None:
-    from safetensors.torch import save_file  # It loads torch.
+def _checksums(values: dict[str, Any], weights: bytes) -> dict[str, str]:
+    """SHA-256 of the weights' file, and of all in the description that shapes the agent."""
+    settings = {key: value for key, value in values.items() if key not in _ONLY_A_RECORD}
+    # A path counts by its last part, because it is rewritten when it comes back from a cluster.
+    text = re.sub(r'"/[^"]*/', '"', json.dumps(settings, sort_keys=True))
+    return {WEIGHTS: sha256(weights).hexdigest(), DESCRIPTION: sha256(text.encode()).hexdigest()}
 
-    save_file(weights, folder / WEIGHTS)
-    (folder / DESCRIPTION).write_text(
-        description.model_dump_json(indent=1) + "\n", encoding="utf-8"
-    )
+
+def write_checkpoint(folder: Path, description: Settings, weights: dict[str, Any]) -> None:
+    """Writes nothing if the training diverged."""
+    from safetensors.torch import save  # It loads torch.
+
+    from offramp_agents.weights import require_not_diverged
+
+    require_not_diverged(weights)
+    values, content = description.model_dump(mode="json"), save(weights)
+    values[_CHECKSUM] = _checksums(values, content)
+    (folder / WEIGHTS).write_bytes(content)
+    text = json.dumps(values, indent=1, ensure_ascii=False)
+    (folder / DESCRIPTION).write_text(text + "\n", encoding="utf-8")
+
+
+def _damage(values: dict[str, Any], stored: Any, content: bytes, weights: dict[str, Any]) -> str:
+    """Empty if none shows. `stored` is None for a checkpoint without a checksum."""
+    from offramp_agents.weights import divergence, has_blank_stretch
+
+    if reason := divergence(weights):
+        return reason
+    if stored is None:
+        return "a long stretch of its weights is zero" if has_blank_stretch(weights) else ""
+    for file, digest in _checksums(values, content).items():
+        if not isinstance(stored, dict) or stored.get(file) != digest:
+            return f"{file} does not match its checksum"
+    return ""
 
 
 def read_checkpoint(folder: Path, kind: type[Described]) -> tuple[Described, dict[str, Any]]:
+    """The description and the weights. A damaged or diverged checkpoint is refused."""
     from safetensors import SafetensorError
-    from safetensors.torch import load_file
+    from safetensors.torch import load
 
     try:
         values = json.loads((folder / DESCRIPTION).read_bytes())
-        weights = load_file(folder / WEIGHTS)
+        weights = load(content := (folder / WEIGHTS).read_bytes())
+        if not isinstance(values, dict):
+            raise ValueError(f"{DESCRIPTION} holds no keys")
     except (OSError, ValueError, SafetensorError) as error:
         raise SettingError(f"{folder} is not a readable checkpoint: {error}") from None
-    if isinstance(values, dict) and values.get("format") != FORMAT:
+    if values.get("format") != FORMAT:
         raise SettingError(
             f"{folder} has checkpoint format {values.get('format')}; this offramp reads {FORMAT}."
         )
-    if isinstance(values, dict) and ("scenario" in values) != ("scenario" in kind.model_fields):
+    stored = values.pop(_CHECKSUM, None)
+    if damage := _damage(values, stored, content, weights):
+        raise SettingError(f"{folder} is damaged: {damage}. Restore it from a copy, or train anew.")
+    if ("scenario" in values) != ("scenario" in kind.model_fields):
         trained_on = "a scenario" if "scenario" in values else "an application"
         raise SettingError(f"{folder} was trained on {trained_on}, and cannot act here.")
     return kind.parse(values, str(folder / DESCRIPTION)), weights

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from offramp.errors import SettingError
 from offramp.layout import Array
+from offramp_agents.weights import require_not_diverged
 
 
 class Stack(nn.Module):
@@ -75,10 +76,13 @@ class Stack(nn.Module):
         return values.T.reshape(*shape).cpu()
 
     def on_cpu(self) -> "Stack":
+        """The network as a training hands it over to act. It is an error if that has diverged."""
+        weights = {name: one.cpu() for name, one in self.state_dict().items()}
+        require_not_diverged(weights)
         if self.device.type == "cpu":
             return self
         copy = Stack(self.copies, self.widths, 1, torch.Generator())
-        copy.load_state_dict({name: one.cpu() for name, one in self.state_dict().items()})
+        copy.load_state_dict(weights)
         return copy
 
 

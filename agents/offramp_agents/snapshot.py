@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -37,31 +38,41 @@ def _packed(value: Any, tensors: dict[str, torch.Tensor]) -> Any:
     )
 
 
-def _unpacked(value: Any, file: Any) -> Any:
+def _unpacked(value: Any, tensors: dict[str, torch.Tensor]) -> Any:
     if not isinstance(value, dict):
         return value
     [(kind, content)] = value.items()
     if kind == "dict":
-        return {_unpacked(key, file): _unpacked(one, file) for key, one in content}
+        return {_unpacked(key, tensors): _unpacked(one, tensors) for key, one in content}
     if kind in ("list", "tuple"):
-        items = [_unpacked(one, file) for one in content]
+        items = [_unpacked(one, tensors) for one in content]
         return items if kind == "list" else tuple(items)
-    tensor = file.get_tensor(content).clone()
+    tensor = tensors[content]
     if kind == "tensor":
         return tensor
     return tensor.numpy() if kind == "array" else tensor.numpy()[()]
 
 
+def _checksum(state: str, tensors: dict[str, torch.Tensor]) -> str:
+    digest = sha256(state.encode())
+    digest.update(save(tensors))
+    return digest.hexdigest()
+
+
 def write_snapshot(path: Path, state: Any) -> None:
     tensors: dict[str, torch.Tensor] = {}
-    header = {"state": json.dumps(_packed(state, tensors))}
-    write_whole(path, save(tensors, header))
+    text = json.dumps(_packed(state, tensors))
+    write_whole(path, save(tensors, {"state": text, "checksum": _checksum(text, tensors)}))
 
 
 def read_snapshot(path: Path) -> Any:
     """Tensors come back on the CPU."""
     try:
         with safe_open(path, "pt") as file:
-            return _unpacked(json.loads(file.metadata()["state"]), file)
-    except SafetensorError as error:
+            header, names = file.metadata() or {}, file.keys()
+            tensors = {name: file.get_tensor(name).clone() for name in names}
+        if header.get("checksum") != _checksum(header.get("state", ""), tensors):
+            raise ValueError("it does not match its checksum")
+    except (SafetensorError, ValueError) as error:
         raise StorageError(f"{path} is damaged ({error}); delete it to train afresh.") from None
+    return _unpacked(json.loads(header["state"]), tensors)

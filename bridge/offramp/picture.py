@@ -65,7 +65,7 @@ class Picture:
             f"{self._ended[False]:,} failed"
         )
         pen.text((MARGIN, 16), status, _INK, self._font)
-        for place, (name, colour) in enumerate((COLOURS | {"no link": _UNSENT}).items()):
+        for place, (name, colour) in enumerate((COLOURS | {"not sent": _UNSENT}).items()):
             pen.text((WIDTH - MARGIN - 330 + 70 * place, 16), name, colour, self._font)
         pen.text((MARGIN, image.height - 30), self._view.note, _INK, self._font)
         return image

@@ -15,6 +15,8 @@ from offramp_experiments.road import RoadWatcher
 
 CAUSES = [status.name.lower() for status in Status if status != Status.COMPLETED]
 TIERS = [tier.name.lower() for tier in Tier]
+_DEADLINE_SLACK_S = 1e-9
+"""The model's `Clock.SLACK_S`."""
 _TASKS_PER_BATCH = 1_500_000
 _ENVS = {"builtin": 128, "edgecloudsim": 4}
 """Each EdgeCloudSim simulation has its own copy of the code, which the JVM must warm up."""
@@ -54,9 +56,16 @@ def play(
             yield Outcomes(arrays | {"env": arrays["env"] + first})
 
 
+def is_late(service_s: Array, deadline_s: Array) -> Array:
+    """Whether each service time missed its deadline, as the model's QoE judges it."""
+    return service_s > deadline_s + _DEADLINE_SLACK_S
+
+
 def episode_table(ended: Outcomes, scenario: Scenario, episodes: int) -> pd.DataFrame:
     """Counts and means for episodes 0 to `episodes`. A mean over no tasks is NaN."""
     completed = ended.status == Status.COMPLETED
+    service_s = ended.finished_s - ended.created_s
+    late = completed & is_late(service_s, ended.deadline_s)
     every = slice(None)
 
     def count(among: Array | slice) -> Array:
@@ -70,9 +79,11 @@ def episode_table(ended: Outcomes, scenario: Scenario, episodes: int) -> pd.Data
         "tasks": count(every),
         "completed": count(completed),
         "failed": count(~completed),
+        "late": count(late),
         "failure_rate": mean(~completed),
+        "late_rate": mean(late),
         "qoe": mean(ended.qoe),
-        "service_time_s": mean(ended.finished_s - ended.created_s, completed),
+        "service_time_s": mean(service_s, completed),
         "energy_j": mean(ended.energy_j),
     }
     weights = scenario.utility

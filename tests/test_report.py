@@ -13,6 +13,7 @@ from rich.console import Console
 
 from offramp import SettingError
 from offramp_experiments.latex import latex_table
+from offramp_experiments.measures import QOE
 from offramp_experiments.report import write_report
 from offramp_experiments.results import ResultFolder, write_csv
 from offramp_experiments.runner import run_study
@@ -89,6 +90,15 @@ def test_a_name_stays_one_cell_of_text_in_latex():
     assert "\n{[}a]    \\textbackslash{}input\\{b\\} \\\\\n" in latex_table(names, 1)
 
 
+def test_late_tasks_are_in_every_table(folder):
+    episodes, summary = folder.table("episodes"), folder.table("summary")
+    assert summary["late"].sum() == episodes["late"].sum() > 0
+    assert summary["late_rate"].tolist() == pytest.approx(summary["late"] / summary["tasks"])
+    assert folder.table("paired")["late_rate_ci95"].notna().all()
+    for name in ("summary", "paired"):
+        assert r"Late (\%)" in next(folder.path.glob(f"tables/1-*-{name}.tex")).read_text()
+
+
 def test_parameters_name_their_source(folder):
     sources = folder.table("parameters").drop_duplicates("key").set_index("key")["source"]
     keys = ["road.rsus", "radio.v2i.bandwidth_hz", "wan.rate_bps", "slots", "vehicles"]
@@ -110,7 +120,10 @@ def test_a_stored_result_folder_of_format_1_opens_and_judges_claims(tmp_path):
         .set_index(["agent", "vehicles"])["qoe"]
     )
     assert qoe["madrlss"].min() > 0.82
-    assert rows["MADRLSS keeps QoE above 82% from 5 to 20 vehicles."] == "holds"
+    assert "82.7 ± 3.37" in page
+    assert rows["MADRLSS keeps QoE above 82% from 5 to 20 vehicles."] == "undecided"
+    assert rows["It keeps failures under 11%."] == "holds"
+    assert "<td>madrlss; mad3qnss; madrl-default; mappo</td><td>Over 3 seeds. Trained anew" in page
     assert qoe["madrlss", 20] < qoe["greedy", 20]
     assert rows["Not claimed: it beats the simple rule greedy."] == "does not hold"
     assert rows["Its reward rises with the transmit power."] == "not measured"
@@ -135,7 +148,7 @@ def test_a_browser_shows_every_figure_and_runs_no_users_script(folder, tmp_path)
         [*command, (tmp_path / "probe.html").as_uri()], capture_output=True, text=True, timeout=120
     ).stdout
     first = folder.table("summary").iloc[0]
-    qoe = f"{100 * first['qoe']:.1f} ± {100 * first['qoe_ci95']:.1f}"
+    qoe = QOE.text(first["qoe"], first["qoe_ci95"])
     assert f"offramp: my study|0|8|true|{len(NASTY)}|{qoe}" in shown
 
 

@@ -1,15 +1,26 @@
 """Each paper's claims, judged on the rows of a study that bear on them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import pandas as pd
 
 from offramp import load_scenario
 from offramp.settings import flattened
-from offramp_experiments.measures import ENERGY, FAILED, QOE, SERVICE_TIME, Measure
+from offramp_experiments.estimates import Estimate, Verdict, all_of, lead, weighted_sum
+from offramp_experiments.measures import (
+    ENERGY,
+    FAILED,
+    QOE,
+    REWARD,
+    SERVICE_TIME,
+    Measure,
+    percentage,
+)
+from offramp_experiments.statistics import samples
 
 _POWER, _PROBABILITY, _DEADLINE = (
     "radio.power_w",
@@ -19,7 +30,16 @@ _POWER, _PROBABILITY, _DEADLINE = (
 _VARIED = {"three-tier": {"vehicles", _POWER}, "partial": {_PROBABILITY, _DEADLINE}}
 """What each paper varies. A scenario that differs in anything else says nothing of its claims."""
 
-Finding = tuple[str, bool] | None
+_KEYS = ["experiment", "setting", "agent"]
+_ROUNDS_TO_FULL = 0.995
+_TIGHT_GAIN = 0.015
+
+Finding = tuple[str, Verdict] | None
+Table = dict[float, list[Estimate]]
+
+
+def _of_row(table: pd.DataFrame, row: pd.Series) -> pd.DataFrame:
+    return table if table.empty else table[(table[_KEYS] == row[_KEYS]).all(axis=1)]
 
 
 @dataclass(frozen=True)
@@ -27,94 +47,117 @@ class _Evidence:
     """One paper's rows, with their varied values; `changed` names those off their default."""
 
     summary: pd.DataFrame
+    episodes: pd.DataFrame
+    training: pd.DataFrame
 
-    def table(self, measure: Measure, agents: Sequence[str], by: str) -> pd.DataFrame:
-        """[values of `by`, agents], where all those agents ran and nothing else was changed."""
+    def _estimate(self, measure: Measure, row: pd.Series) -> Estimate | None:
+        if measure is _REWARD:
+            if (curves := _of_row(self.training, row)).empty:
+                return None
+            last = curves[curves["episodes"] >= 0.9 * curves["episodes"].max()]
+            return Estimate.over(last.groupby("seed")["reward"].mean())
+        if pd.isna(row.get(measure.column)):
+            return None
+        episodes = _of_row(self.episodes, row)
+        own = None if episodes.empty else samples(episodes)[measure.column]
+        return Estimate(row[measure.column], row[measure.interval], own)
+
+    def table(self, measure: Measure, agents: Sequence[str], by: str) -> Table:
+        """The agents' estimates by the value of `by`, where all ran and nothing else changed."""
         rows = self.summary[self.summary["changed"].isin(["", by])]
         rows = rows[rows["agent"].isin(agents)].drop_duplicates(["agent", by])
-        if measure.column not in rows:
-            return pd.DataFrame()
-        table = rows.pivot(index=by, columns="agent", values=measure.column)
-        return table.reindex(columns=list(agents)).dropna()
+        table = {}
+        for at in sorted(rows[by].unique()):
+            there = rows[rows[by] == at].iterrows()
+            found = {row["agent"]: self._estimate(measure, row) for _, row in there}
+            if len(ran := [one for agent in agents if (one := found.get(agent))]) == len(agents):
+                table[at] = ran
+        return table
 
 
-def _series(measure: Measure, values: pd.Series) -> str:
-    return ", ".join(measure.text(value) for value in values)
+def _series(measure: Measure, values: Iterable[Estimate], sign: str = "") -> str:
+    return ", ".join(measure.text(one.mean, one.half_width, sign) for one in values)
 
 
-def _where(table: pd.DataFrame) -> str:
-    values = ", ".join(f"{at:g}" for at in table.index)
-    return f"at {str(table.index.name).rpartition('.')[2]} {values}"
+def _where(by: str, values: Iterable[float]) -> str:
+    return f"at {by.rpartition('.')[2]} {', '.join(f'{at:g}' for at in values)}"
 
 
 def _bound(agent: str, measure: Measure, limit: float, evidence: _Evidence) -> Finding:
     table = evidence.table(measure, [agent], "vehicles")
-    table = table[(table.index >= 5) & (table.index <= 20)]
-    if table.empty:
+    if not (values := {at: own for at, (own,) in table.items() if 5 <= at <= 20}):
         return None
-    holds = table[agent] > limit if measure.higher_is_better else table[agent] < limit
-    return f"{measure.label}: {_series(measure, table[agent])} {_where(table)}", bool(holds.all())
+    leads = [lead(own, Estimate(limit, 0), measure.higher_is_better) for own in values.values()]
+    text = f"{measure.label}: {_series(measure, values.values())} {_where('vehicles', values)}"
+    return text, all_of(one.above(0) for one in leads)
 
 
 def _full_qoe(evidence: _Evidence) -> Finding:
-    table = evidence.table(QOE, ["madrlss"], "vehicles")
-    if 5 not in table.index:
+    if 5 not in (table := evidence.table(QOE, ["madrlss"], "vehicles")):
         return None
-    qoe = table["madrlss"][5]
-    return f"{QOE.label}: {QOE.text(qoe)}", bool(round(100 * qoe) == 100)
+    text = f"{QOE.label}: {_series(QOE, table[5])}, where {QOE.text(_ROUNDS_TO_FULL)} would do"
+    return text, table[5][0].above(_ROUNDS_TO_FULL, or_equal=True)
+
+
+def _deciding(leads: Sequence[Estimate]) -> Estimate:
+    """The smallest of the leads that give the verdict on all of them."""
+    verdict = all_of(one.above(0) for one in leads)
+    return min((one for one in leads if one.above(0) == verdict), key=lambda one: one.mean)
 
 
 def _ahead(
     agent: str, rivals: Sequence[str], measure: Measure, by: str, evidence: _Evidence
 ) -> Finding:
-    table = evidence.table(measure, [agent, *rivals], by)
-    if table.empty:
+    if not (table := evidence.table(measure, [agent, *rivals], by)):
         return None
-    sign = 1 if measure.higher_is_better else -1
-    best = sign * (sign * table[list(rivals)]).max(axis=1)
-    against = rivals[0] if len(rivals) == 1 else "the best rival"
-    text = f"{measure.label}: {_series(measure, table[agent])} against {_series(measure, best)}"
-    return f"{text} for {against}, {_where(table)}", bool((sign * (table[agent] - best) > 0).all())
+    leads = [
+        [lead(own, other, measure.higher_is_better) for other in others]
+        for own, *others in table.values()
+    ]
+    least = [_deciding(there) for there in leads]
+    against = rivals[0] if len(rivals) == 1 else "the hardest rival"
+    text = f"{measure.label}, lead over {against}: {_series(measure, least, '+')}"
+    return f"{text} {_where(by, table)}", all_of(one.above(0) for one in least)
 
 
 def _trend(agent: str, measure: Measure, by: str, rising: bool, evidence: _Evidence) -> Finding:
-    table = evidence.table(measure, [agent], by)
-    table = table[table.index > 0]
-    if len(table) < 2:
+    """No step may go the wrong way, and the last value must lie beyond the first."""
+    table = {at: own for at, (own,) in evidence.table(measure, [agent], by).items() if at > 0}
+    if len(values := list(table.values())) < 2:
         return None
-    values = table[agent]
-    holds = values.is_monotonic_increasing if rising else values.is_monotonic_decreasing
-    return f"{measure.label}: {_series(measure, values)} {_where(table)}", holds
+    steps = [lead(after, before, rising) for before, after in pairwise(values)]
+    verdicts = [step.above(0, or_equal=True) for step in steps]
+    text = f"{measure.label}: {_series(measure, values)} {_where(by, table)}"
+    text += f"; steps {'up' if rising else 'down'}: {_series(measure, steps, '+')}"
+    return text, all_of([*verdicts, lead(values[-1], values[0], rising).above(0)])
 
 
 def _tight_deadlines(evidence: _Evidence) -> Finding:
     table = evidence.table(FAILED, ["ddqn", "local-mec", "full"], _DEADLINE)
-    table = table[(table.index > 0) & (table.index <= 0.5)]
-    if table.empty:
+    if not (table := {at: there for at, there in table.items() if 0 < at <= 0.5}):
         return None
-    gain = table[["local-mec", "full"]].min(axis=1) - table["ddqn"]
-    return f"Points gained: {_series(FAILED, gain)} {_where(table)}", bool(gain.mean() >= 0.015)
+    gains = [
+        weighted_sum([(1 / len(table), lead(there[rival], there[0])) for there in table.values()])
+        for rival in (1, 2)
+    ]
+    text = f"Mean points gained on local-mec and on full: {_series(FAILED, gains, '+')}"
+    verdict = all_of(gain.above(_TIGHT_GAIN, or_equal=True) for gain in gains)
+    return f"{text} {_where(_DEADLINE, table)}", verdict
 
 
 def _discounts(evidence: _Evidence) -> Finding:
-    agents = ["ddqn,discount=0.4", "ddqn,discount=0.9", "ddqn,discount=0.99"]
-    table = evidence.table(_REWARD, agents, _PROBABILITY)
-    if table.empty:
-        return None
-    low, middle, high = rewards = table.iloc[0]
-    return f"{_REWARD.label}: {_series(_REWARD, rewards)} for 0.4, 0.9, 0.99", bool(
-        middle > max(low, high)
-    )
+    rivals = ["ddqn,discount=0.4", "ddqn,discount=0.99"]
+    return _ahead("ddqn,discount=0.9", rivals, _REWARD, _PROBABILITY, evidence)
 
 
-_REWARD = Measure("final_reward", "Reward per task in the last tenth of training", 1, 3, True)
-_HELPED = Measure("share_vehicle", "Work on collaborators (%)", 100, 1, True)
+_REWARD = replace(REWARD, label="Reward per task in the last tenth of training")
+_HELPED = percentage("share_vehicle", "Work on collaborators")
 _BENCHMARKS = ("mad3qnss", "madrl-default", "randomss")
 _SCHEMES = ("local", "local-mec", "full")
 
 
 def _application_qoe(name: str) -> Measure:
-    return Measure(f"app_qoe_{name}", QOE.label, 100, 1, True)
+    return replace(QOE, column=f"app_qoe_{name}")
 
 
 _CLAIMS: dict[str, dict[str, Callable[[_Evidence], Finding]]] = {
@@ -199,34 +242,24 @@ def _varied_values(paper: str, manifest: dict[str, Any]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["experiment", "setting", "changed", *sorted(_VARIED[paper])])
 
 
-def _with_final_reward(summary: pd.DataFrame, training: pd.DataFrame) -> pd.DataFrame:
-    if training.empty:
-        return summary
-    keys = ["experiment", "setting", "agent"]
-    late = training["episodes"] >= 0.9 * training.groupby(keys)["episodes"].transform("max")
-    rewards = training[late].groupby(keys)["reward"].mean().rename(_REWARD.column)
-    return summary.join(rewards, on=keys)
-
-
 def judge(
-    summary: pd.DataFrame, training: pd.DataFrame, manifest: dict[str, Any]
+    summary: pd.DataFrame,
+    training: pd.DataFrame,
+    manifest: dict[str, Any],
+    episodes: pd.DataFrame,
 ) -> list[list[str]]:
     """Rows of paper, claim, measurement and verdict, for the papers that the study touches."""
-    summary = _with_final_reward(summary, training).drop(columns="vehicles")
     rows = []
     for paper, claims in _CLAIMS.items():
         if (settings := _varied_values(paper, manifest)).empty:
             continue
-        evidence = _Evidence(summary.merge(settings, on=["experiment", "setting"]))
-        findings = {claim: find(evidence) for claim, find in claims.items()}
-        for claim, finding in findings.items() if any(findings.values()) else ():
-            text, verdict = finding or ("", None)
-            rows.append(
-                [
-                    paper,
-                    claim,
-                    text,
-                    {True: "holds", False: "does not hold", None: "not measured"}[verdict],
-                ]
-            )
+        own = summary.drop(columns="vehicles").merge(settings, on=["experiment", "setting"])
+        findings = {
+            claim: find(_Evidence(own, episodes, training)) for claim, find in claims.items()
+        }
+        if any(findings.values()):
+            rows += [
+                [paper, claim, *map(str, finding or ("", "not measured"))]
+                for claim, finding in findings.items()
+            ]
     return rows

@@ -1,5 +1,6 @@
 """Builds report.html, with its figures and tables, from a result folder's stored tables."""
 
+import logging
 from base64 import b64encode
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -11,17 +12,31 @@ from matplotlib.figure import Figure
 from offramp import SettingError
 from offramp_experiments import figures
 from offramp_experiments.canvas import style
+from offramp_experiments.caveats import interval_notes, pairing_notes
 from offramp_experiments.claims import judge
-from offramp_experiments.evaluation import CAUSES
+from offramp_experiments.fonts import Fonts
 from offramp_experiments.latex import latex_table
-from offramp_experiments.measures import HEADLINE, Measure, display_table
+from offramp_experiments.measures import (
+    HEADLINE,
+    LATE,
+    LOGGED_FAILED,
+    SERVICE_TIME,
+    cause_shares,
+    display_table,
+    modelled,
+    paddings,
+    percentage,
+    summary_table,
+)
+from offramp_experiments.old_summaries import labelled_summary
 from offramp_experiments.results import ResultFolder, slug
 from offramp_experiments.road_figure import road_figure
 
-_CAUSE_MEASURES = [
-    Measure(f"failed_{cause}", f"{figures.CAUSE_LABELS[cause]} (%)", 100, 2, False)
-    for cause in CAUSES
-]
+_DEFINITIONS = {
+    SERVICE_TIME: "Service time is over completed tasks.",
+    LATE: "Late tasks completed after their deadline, and do not count as failed.",
+    LOGGED_FAILED: "SimLogger also counts the tasks that the first link rejects in the warm-up.",
+}
 
 
 @dataclass
@@ -29,6 +44,7 @@ class _Section:
     """One experiment. Adding a table or a figure also writes its file."""
 
     folder: ResultFolder
+    fonts: Fonts
     title: str
     stem: str
     items: list[dict[str, object]] = field(default_factory=list)
@@ -37,14 +53,14 @@ class _Section:
         file = f"tables/{self.stem}-{name}.tex"
         self.folder.subfolder("tables")
         (self.folder.path / file).write_text(latex_table(shown, labels), encoding="utf-8")
-        rows = shown.to_numpy().tolist()
+        columns = [zip(texts, paddings(texts), strict=True) for _, texts in shown.items()]
         self.items.append(
             {
                 "name": name,
                 "caption": caption,
                 "file": file,
                 "head": list(shown),
-                "rows": rows,
+                "rows": list(zip(*columns, strict=True)),
                 "labels": labels,
             }
         )
@@ -54,35 +70,37 @@ class _Section:
             return
         file, picture = f"figures/{self.stem}-{name}.pdf", BytesIO()
         self.folder.subfolder("figures")
-        figure.savefig(picture, format="svg", metadata={"Date": None})
-        figure.set_layout_engine("none")
-        figure.savefig(self.folder.path / file, metadata={"CreationDate": None})
+        with self.fonts.drawing(figure):
+            figure.savefig(picture, format="svg", metadata={"Date": None})
+            figure.set_layout_engine("none")
+            figure.savefig(self.folder.path / file, metadata={"CreationDate": None})
         svg = b64encode(picture.getvalue()).decode()
         self.items.append({"name": name, "caption": caption, "file": file, "svg": svg})
 
 
 def _causes(summary: pd.DataFrame) -> tuple[pd.DataFrame, int]:
-    seen = [one for one in _CAUSE_MEASURES if one.column in summary and summary[one.column].any()]
-    shares = summary[["setting", "agent"]].copy()
-    for one in seen:
-        shares[one.column] = summary[one.column] / summary["tasks"]
-        shares[one.interval] = float("nan")
-    return display_table(shares, seen, ("setting", "agent"))
+    shares = cause_shares(summary)
+    seen = [percentage(label, label) for label in shares.columns if shares[label].any()]
+    return display_table(summary[["setting", "agent"]].join(shares), seen, ("setting", "agent"))
 
 
-def _fill(section: _Section, tables: dict[str, pd.DataFrame]) -> None:
+def _fill(section: _Section, tables: dict[str, pd.DataFrame], study: pd.DataFrame) -> None:
+    """From one experiment's tables, and the summary of the whole study."""
     summary = tables["summary"]
-    section.add_table(
-        "summary",
-        f"Means over all tasks of {summary['episodes'].max():.0f} episodes, with 95% intervals. "
-        "Service time is over completed tasks.",
-        *display_table(summary, HEADLINE, ("setting", "agent", "host")),
-    )
+    means = f"Means over all tasks of {summary['episodes'].max():.0f} episodes, with 95% intervals."
+    definitions = [_DEFINITIONS[one] for one in modelled(summary, list(_DEFINITIONS))]
+    section.add_table("summary", " ".join([means, *definitions]), *summary_table(summary, study))
     ran = summary[summary["tasks"] > 0]
     if ran.empty:
         return
+    notes = interval_notes(ran)
+    shown = pd.DataFrame({"Agents": list(notes.values()), "Interval": list(notes)})
+    section.add_table("intervals", "What each row's interval covers.", shown, 2)
+    section.items += [{"notice": text} for text in pairing_notes(ran)]
     section.add_figure(
-        "measures", "The same measures, with their intervals.", figures.measures(ran)
+        "measures",
+        "The same measures. An interval is cut where the measure's range ends.",
+        figures.measures(ran),
     )
     section.add_figure("applications", "QoE of each application.", figures.applications(ran))
     if len(tables["paired"]):
@@ -121,17 +139,17 @@ def _fill(section: _Section, tables: dict[str, pd.DataFrame]) -> None:
 
 def write_report(folder: ResultFolder) -> None:
     manifest = folder.manifest()
-    names = ("summary", "paired", "training", "road", "facts", "parameters")
-    tables = {name: folder.table(name) for name in names}
-    sections = []
+    names = ("paired", "training", "road", "facts", "parameters")
+    sections, fonts = [], Fonts()
     try:
+        summary = labelled_summary(folder)
+        tables = {"summary": summary} | {name: folder.table(name) for name in names}
         with style():
-            for number, title in enumerate(tables["summary"]["experiment"].unique(), start=1):
-                sections.append(_Section(folder, title, f"{number}-{slug(title)}"))
-                _fill(
-                    sections[-1],
-                    {name: one[one["experiment"] == title] for name, one in tables.items()},
-                )
+            for number, title in enumerate(summary["experiment"].unique(), start=1):
+                sections.append(_Section(folder, fonts, title, f"{number}-{slug(title)}"))
+                own = {name: one[one["experiment"] == title] for name, one in tables.items()}
+                _fill(sections[-1], own, summary)
+        claims = judge(summary, tables["training"], manifest, folder.table("episodes"))
     except KeyError as column:
         raise SettingError(f"A table in {folder.path} has lost its column {column}.") from None
     pages = Environment(
@@ -140,8 +158,12 @@ def write_report(folder: ResultFolder) -> None:
     page = pages.get_template("report.html.j2").render(
         manifest=manifest,
         study=manifest["study"],
+        evaluated_on=manifest.get("evaluated_on") or [manifest["host"]],
+        all_paired=(summary["not_paired"] == "").all(),
         sections=sections,
-        claims=judge(tables["summary"], tables["training"], manifest),
-        fitted=bool({"three-tier", "combined", "city"} & set(tables["summary"]["scenario"])),
+        claims=[[(text, 0) for text in row] for row in claims],
+        fitted=bool({"three-tier", "combined", "city"} & set(summary["scenario"])),
     )
     (folder.path / "report.html").write_text(page, encoding="utf-8")
+    if fonts.advice:
+        logging.getLogger(__name__).warning(fonts.advice)

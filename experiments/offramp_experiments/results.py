@@ -13,8 +13,10 @@ import pandas as pd
 import pyarrow  # type: ignore[import-untyped]
 from pyarrow import parquet
 
-from offramp.errors import SettingError, StorageError
+from offramp.errors import SettingError
 from offramp.storage import replacing, write_whole, writing
+from offramp_experiments.caveats import how_trained
+from offramp_experiments.cell_checksums import require_undamaged, write_checksums
 from offramp_experiments.statistics import paired, summarise
 
 if TYPE_CHECKING:
@@ -26,7 +28,17 @@ CHECKPOINT = "checkpoint"
 """Its name in a stored cell."""
 Tables = dict[str, pd.DataFrame]
 _TEXT_COLUMNS = ["experiment", "scenario", "host", "agent", "setting", "baseline", "note"]
-_TEXT_COLUMNS += ["kind", "fact", "key", "text", "source"]
+_TEXT_COLUMNS += [
+    "kind",
+    "fact",
+    "key",
+    "text",
+    "source",
+    "build",
+    "workload",
+    "training",
+    "not_paired",
+]
 _FORMULA = r"^([=+\-@\t\r'])"
 """Text that a spreadsheet would evaluate gets an apostrophe in front."""
 
@@ -57,15 +69,20 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 
 
 def write_cell_tables(folder: Path, tables: Tables) -> None:
-    """As Parquet, which keeps every bit and every type until the study is put together."""
+    """As Parquet, which keeps every bit and every type until the study is put together.
+
+    It completes the cell: any checkpoint must be in the folder already.
+    """
     with writing(folder):
         folder.mkdir(exist_ok=True)
         for name, table in tables.items():
             if len(table) or name == "tasks":
                 table.to_parquet(folder / f"{name}.parquet", index=False)
+        write_checksums(folder)
 
 
 def copy_checkpoint(cell_folder: Path, target: Path) -> None:
+    require_undamaged(cell_folder)
     with writing(target):
         source = cell_folder / CHECKPOINT
         target.mkdir(parents=True, exist_ok=True)
@@ -86,13 +103,19 @@ class StoredCell(NamedTuple):
 
     def table(self, name: str) -> pd.DataFrame:
         """With the labels in front."""
-        try:
-            table = pd.read_parquet(self.folder / f"{name}.parquet")
-        except (OSError, ValueError) as error:
-            raise StorageError(
-                f"{self.folder} is damaged; delete it to run that cell again. {error}"
-            ) from None
+        table = pd.read_parquet(self.folder / f"{name}.parquet")
         return table.assign(**self.labels)[[*self.labels, *table.columns]]
+
+    def episodes(self) -> pd.DataFrame:
+        """With how the agent came to be."""
+        table = self.table("episodes")
+        training = how_trained(
+            self.labels["agent"],
+            trained=(self.folder / CHECKPOINT).is_dir(),
+            learner=bool(table["learner"].any()),
+            facts=self.has("facts"),
+        )
+        return table.assign(training=training.value if table["tasks"].notna().any() else "")
 
 
 @dataclass(frozen=True)
@@ -119,9 +142,9 @@ class ResultFolder:
 
     def write(self, cells: Sequence[StoredCell], parameters: pd.DataFrame) -> None:
         """Only reads the stored cells, so it can be repeated after any failure."""
-        tables = {
-            "episodes": pd.concat([one.table("episodes") for one in cells], ignore_index=True)
-        }
+        for one in cells:
+            require_undamaged(one.folder)
+        tables = {"episodes": pd.concat([one.episodes() for one in cells], ignore_index=True)}
         for name in ("training", "facts", "road"):
             if parts := [one.table(name) for one in cells if one.has(name)]:
                 tables[name] = pd.concat(parts, ignore_index=True)

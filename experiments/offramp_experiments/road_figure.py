@@ -9,9 +9,13 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from offramp_experiments.canvas import MOST_PANELS, new_figure, with_legend
+from offramp_experiments.canvas import MOST_PANELS, keep_within, new_figure, say_if_cut, with_legend
+from offramp_experiments.measures import Measure, percentage, significant
 
-_LOADS = {"load": ("Edge load (%)", 100), "backlog_s": ("Edge backlog (ms)", 1000)}
+_LOADS = {
+    "load": percentage("value", "Edge load"),
+    "backlog_s": Measure("value", "Edge backlog (ms)", 1000),
+}
 
 
 def road_figure(rows: pd.DataFrame, summary: pd.DataFrame) -> Figure | None:
@@ -36,8 +40,9 @@ def _maps(one: pd.DataFrame, servers: pd.DataFrame, setting: str) -> Figure:
     figure, panels = new_figure(
         ceil(len(agents) / columns), columns, min(5, 7.5 / columns), sharey=True
     )
-    label, scale = _LOADS[servers["kind"].iloc[0]]
-    norm = Normalize(0, max(servers["value"].max() * scale, 1))
+    load = _LOADS[servers["kind"].iloc[0]]
+    say_if_cut(figure, agents, servers["agent"].nunique(), "agents")
+    norm = Normalize(0, max(servers["value"].max() * load.scale, 1))
     for panel in panels[len(agents) :]:
         panel.set_axis_off()
     for panel, (agent, own) in zip(panels, agents, strict=False):
@@ -45,7 +50,7 @@ def _maps(one: pd.DataFrame, servers: pd.DataFrame, setting: str) -> Figure:
         discs = PatchCollection(
             shapes, cmap="YlGnBu", norm=norm, alpha=0.55, edgecolor="0.4", lw=0.5
         )
-        discs.set_array(own["value"].to_numpy() * scale)
+        discs.set_array(own["value"].to_numpy() * load.scale)
         panel.add_collection(discs)
         panel.scatter(streets["x_m"], streets["y_m"], marker="s", color="0.55", s=2, lw=0)
         size = min(40, 1500 / len(circles))
@@ -56,7 +61,7 @@ def _maps(one: pd.DataFrame, servers: pd.DataFrame, setting: str) -> Figure:
         panel.set(title=agent, aspect="equal", xlabel=f"x (m)   {setting}".strip())
     for panel in panels[::columns]:
         panel.set_ylabel("y (m)")
-    figure.colorbar(discs, ax=panels, label=label, shrink=0.7)
+    figure.colorbar(discs, ax=panels, label=load.label, shrink=0.7)
     return with_legend(figure, panels)
 
 
@@ -70,7 +75,9 @@ def _loop(one: pd.DataFrame, servers: pd.DataFrame, setting: str, colours: list[
         strip.axvspan(x_m - half_m, x_m + half_m, color="k", alpha=0.05 + 0.2 * slowness, lw=0)
         if len(segments) <= 12:
             where = strip.get_xaxis_transform()
-            strip.text(x_m, 1.03, f"{speed:.0f} km/h", ha="center", transform=where, size=8)
+            strip.text(
+                x_m, 1.03, f"{significant(speed)} km/h", ha="center", transform=where, size=8
+            )
     for x_m, y_m, radius_m in one[one["kind"] == "radius_m"][["x_m", "y_m", "value"]].to_numpy():
         middles_m = x_m + length_m * np.arange(-1, 2)
         strip.hlines(
@@ -85,16 +92,17 @@ def _loop(one: pd.DataFrame, servers: pd.DataFrame, setting: str, colours: list[
     agents = list(servers.groupby("agent", sort=False))
     closest_m = np.diff(np.sort(units["x_m"])).min(initial=length_m / len(units))
     step_m = 0.8 * max(closest_m, length_m / len(units) / 4) / len(agents)
-    label, scale = _LOADS[servers["kind"].iloc[0]]
+    load = _LOADS[servers["kind"].iloc[0]]
     for index, (agent, own) in enumerate(agents):
         at = own["x_m"] + (index - (len(agents) - 1) / 2) * step_m
         bars.bar(
             at,
-            own["value"] * scale,
+            own["value"] * load.scale,
             step_m,
             color=f"C{colours.index(str(agent))}",
             label=f" {agent}",
         )
     bars.set(xlim=(0, length_m), xlabel=f"x (m)   {setting}".strip())
-    bars.set_ylabel(label)
+    bars.set_ylabel(load.label)
+    keep_within(bars, "y", *load.shown_range)
     return with_legend(figure, (strip, bars))

@@ -7,9 +7,11 @@ from typing import Self
 import pandas as pd
 from rich import box, progress
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table
 
-from offramp_experiments.measures import HEADLINE, display_table
+from offramp_experiments.caveats import interval_notes, pairing_notes
+from offramp_experiments.measures import paddings, summary_table
 
 _QUIET_S = 15
 
@@ -77,9 +79,14 @@ def print_table(console: Console, frame: pd.DataFrame, title: str = "", labels: 
     """The first `labels` columns are text. Nothing is cut to fit the window."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for index, name in enumerate(frame.columns):
-        table.add_column(str(name), justify="left" if index < labels else "right")
-    for row in frame.itertuples(index=False):
-        table.add_row(*map(str, row))
+        table.add_column(str(name), justify="left" if index < labels or name == "Note" else "right")
+    columns = [list(map(str, column)) for _, column in frame.items()]
+    cells = [
+        [Padding(text, (0, pad, 0, 0)) for text, pad in zip(texts, paddings(texts), strict=True)]
+        for texts in columns
+    ]
+    for row in zip(*cells, strict=True):
+        table.add_row(*row)
     wide = Console(width=1000, markup=False, emoji=False, highlight=False, color_system=None)
     with wide.capture() as captured:
         wide.print(table)
@@ -89,5 +96,9 @@ def print_table(console: Console, frame: pd.DataFrame, title: str = "", labels: 
 
 def print_summary(console: Console, summary: pd.DataFrame) -> None:
     for experiment, rows in summary.groupby("experiment", sort=False):
-        shown, labels = display_table(rows, HEADLINE, ("setting", "agent", "host"))
+        shown, labels = summary_table(rows, summary)
         print_table(console, shown, f"{experiment} (means, with 95% intervals)", labels)
+        for text, agents in interval_notes(rows).items():
+            console.print(f" {agents}: {text}", markup=False)
+        for text in pairing_notes(rows):
+            console.print(f" {text}", markup=False)

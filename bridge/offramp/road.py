@@ -38,6 +38,11 @@ class Circle(NamedTuple):
     radius_m: float
 
 
+def _gives_only_sites(road: Mapping[str, Any]) -> bool:
+    """Whether it lists sites and leaves their number out, or empty."""
+    return road.get("sites") not in (None, {}) and road.get("rsus", {}) == {}
+
+
 class Road(Settings):
     length_m: Positive = 10_000
     """Length of the loop."""
@@ -69,7 +74,7 @@ class Road(Settings):
     @model_validator(mode="before")
     @classmethod
     def _sites_give_the_count(cls, values: Any) -> Any:
-        if not isinstance(values, dict) or "rsus" in values or values.get("sites") is None:
+        if not isinstance(values, dict) or not _gives_only_sites(values):
             return values
         sites = values["sites"]
         count = len(sites) if isinstance(sites, list | tuple) else 1
@@ -129,6 +134,6 @@ def laid_over(base: Mapping[str, Any], changes: Mapping[str, Any], folder: Path)
     if isinstance(changed, dict):
         if isinstance(trace := changed.get("trace"), str | Path):
             values["road"]["trace"] = _anchored(Path(trace), folder)
-        if changed.get("sites") is not None and "rsus" not in changed:
+        if _gives_only_sites(changed):
             values["road"].pop("rsus", None)
     return values

@@ -4,18 +4,25 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Annotated, Any, Self, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    TypeAdapter,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.reader import ReaderError
 
 from offramp.errors import SettingError, suggest
+from offramp.yaml_text import HOW_TO_WRITE_NUMBERS, POINT_OR_THOUSANDS, MaybeThousands, load_yaml
 
 MAX_FILE_BYTES = 200_000
-MAX_VALUES = 100_000
+_NOT_A_NUMBER = ("int_parsing", "float_parsing", "int_from_float")
 
 
 class Settings(BaseModel):
@@ -34,6 +41,33 @@ class Settings(BaseModel):
             raise ValueError("true and false are not values for this key")
         return value
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _a_point_may_part_thousands(cls, value: Any, info: ValidationInfo) -> Any:
+        field = cls.model_fields[str(info.field_name)]
+        kinds = _kinds(field.annotation)
+        doubts = _in_doubt(value, texts=str not in kinds) if kinds & {int, float} else []
+        if doubts and (float not in kinds or _takes(field, _as_thousands(value))):
+            raise ValueError(_ambiguous(doubts[0]))
+        return value
+
+    @model_validator(mode="before")
+    @classmethod
+    def _an_empty_key_keeps_its_default(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        kept = dict(values)
+        for key, field in cls.model_fields.items():
+            if _is_empty(value := values.get(key)) and not field.is_required():
+                del kept[key]
+            elif isinstance(value, dict) and _names_plain_values(field.annotation):
+                kept[key] = {
+                    name: own
+                    for name, own in value.items()
+                    if not (_is_empty(own) and str(name).isidentifier())
+                }
+        return kept
+
     @classmethod
     def parse(cls, values: Any, source: str) -> Self:
         try:
@@ -46,10 +80,65 @@ class Settings(BaseModel):
             raise SettingError(f"{source}: " + "\n".join(list(problems)[:5])) from None
 
 
+def _is_empty(value: Any) -> bool:
+    return isinstance(value, Mapping) and not value
+
+
+def _kinds(annotation: Any) -> set[Any]:
+    """The types of the single values or sections that a key can hold."""
+    inner = get_args(annotation)
+    if get_origin(annotation) is Annotated:
+        inner = inner[:1]
+    return set().union(*map(_kinds, inner)) if inner else {annotation}
+
+
 def _sections(annotation: Any) -> list[type[Settings]]:
-    if isinstance(annotation, type) and issubclass(annotation, Settings):
-        return [annotation]
-    return [section for inner in get_args(annotation) for section in _sections(inner)]
+    kinds = _kinds(annotation)
+    return [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, Settings)]
+
+
+def _names_plain_values(annotation: Any) -> bool:
+    return get_origin(annotation) is dict and _kinds(annotation) <= {str, int, float}
+
+
+def _in_doubt(value: Any, texts: bool) -> list[float]:
+    """The numbers in a value that were written like 10.000; with `texts`, also in quotes."""
+    if isinstance(value, dict | list | tuple):
+        entries = value.values() if isinstance(value, dict) else value
+        return [number for entry in entries for number in _in_doubt(entry, texts)]
+    quoted = texts and isinstance(value, str) and POINT_OR_THOUSANDS.fullmatch(value.strip())
+    return [float(value)] if quoted or isinstance(value, MaybeThousands) else []
+
+
+def _as_thousands(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return list(map(_as_thousands, value))
+    doubted = not isinstance(value, dict) and _in_doubt(value, texts=True)
+    return float(value) * 1000 if doubted else value
+
+
+def _takes(field: FieldInfo, value: Any) -> bool:
+    kind: Any = Annotated[field.annotation, *field.metadata, None]
+    try:
+        TypeAdapter(kind).validate_python(value)
+    except ValidationError:
+        return False
+    return True
+
+
+def _ambiguous(number: float) -> str:
+    return f"{number:.3f} is ambiguous: write {number:.0f} or {number * 1000:.0f}"
+
+
+def refuse_ambiguous(values: Mapping[str, Any]) -> None:
+    """Refuses numbers written like 10.000 among values that no `Settings` class will check."""
+    for key, value in values.items():
+        if doubts := _in_doubt(value, texts=False):
+            raise SettingError(f"{key}: {_ambiguous(doubts[0])}")
+
+
+def _nothing_to_inherit(key: str) -> str:
+    return f"{key} is empty, with nothing to inherit. Fill it in; only a written null removes."
 
 
 def _describe(model: type[Settings], problem: ErrorDetails) -> str:
@@ -61,37 +150,20 @@ def _describe(model: type[Settings], problem: ErrorDetails) -> str:
         if key == "selector":
             return "selector is a setting of an agent, as in edge,selector=default."
         return f"unknown key {key!r}; {suggest(str(problem['loc'][-1]), model.model_fields)}"
+    if problem["type"] == "missing" and problem["input"] == {} and len(problem["loc"]) > 1:
+        return f"{key} is missing, and {_nothing_to_inherit(key.rpartition('.')[0])}"
     if problem["type"] == "missing":
         return f"{key} is missing"
+    if key and _is_empty(problem["input"]):
+        return _nothing_to_inherit(key)
     message = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "tuple_type":
         message = "must be a list, or name an entry that the list has, counting from 0"
-    if not isinstance(problem["input"], dict):
+    if problem["type"] in _NOT_A_NUMBER:
+        message = f"{message.partition(',')[0]}; {HOW_TO_WRITE_NUMBERS}"
+    if not isinstance(problem["input"], dict | MaybeThousands):
         message += f" (got {problem['input']!r:.60})"
     return f"{key}: {message}" if key else message
-
-
-def _load(text: bytes, source: str) -> Any:
-    try:
-        values = YAML(typ="safe", pure=True).load(text)
-    except ReaderError as error:
-        raise SettingError(f"{source} is not UTF-8 text: see position {error.position}.") from None
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f"{source}, line {mark.line + 1}" if mark else source
-        problem = str(getattr(error, "problem", None) or error)
-        if "\N{NO-BREAK SPACE}".encode() in text:
-            problem += "; the text has a no-break space, which YAML does not take for a space"
-        raise SettingError(f"{where}: {problem}") from None
-    pending = [values]
-    for _ in range(MAX_VALUES):  # Aliases can make a short text stand for endless values.
-        if not pending:
-            return values
-        if isinstance(value := pending.pop(), dict | list):
-            pending += list(value.values() if isinstance(value, dict) else value)[:MAX_VALUES]
-        if len(pending) > MAX_VALUES:
-            break
-    raise SettingError(f"{source} holds more than the limit of {MAX_VALUES:,} values.")
 
 
 def _dotted_keys(values: Any, key: str = "") -> Iterator[str]:
@@ -106,7 +178,7 @@ def _dotted_keys(values: Any, key: str = "") -> Iterator[str]:
 def read_yaml(path: Path) -> dict[str, Any]:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise SettingError(f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
-    values = _load(path.read_bytes(), str(path))
+    values = load_yaml(path.read_bytes(), str(path))
     if not isinstance(values, dict):
         raise SettingError(f"{path} must hold `key: value` lines.")
     keys = Counter(_dotted_keys(values))
@@ -129,11 +201,11 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     values = {}
     for assignment in assignments:
         key, _, text = (part.strip() for part in assignment.partition("="))
-        if not key or not text:
+        if not key or not text or text.startswith("#"):
             raise SettingError(f"{assignment!r} is not of the form KEY=VALUE.")
         if key in values:
             raise SettingError(f"{key} is set twice.")
-        values[key] = _load(os.fsencode(text), key)
+        values[key] = load_yaml(os.fsencode(text), key)
     return values
 
 
@@ -147,11 +219,16 @@ def _changed(below: Any, changes: Mapping[str, Any]) -> Any:
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """`base` with `changes` laid over it, section by section. Keys may be dotted."""
+    """`base` with `changes` laid over it, section by section.
+
+    Keys may be dotted. An empty section changes nothing, whatever `base` has in its place.
+    """
     result = dict(base)
     for dotted, value in changes.items():
         key, dot, rest = str(dotted).partition(".")
         change = {rest: value} if dot else value
+        if _is_empty(change) and key in result:
+            continue
         if isinstance(change, Mapping):
             change = _changed(result.get(key), change)
         result[key] = change

@@ -13,7 +13,7 @@ from pydantic import Field, model_validator
 from offramp import Scenario, attach, load_scenario
 from offramp.attach import Application, load_application
 from offramp.hosts import NotLinkedError
-from offramp.settings import Settings, find_yaml, read_yaml
+from offramp.settings import Settings, find_yaml, merged, read_yaml
 from offramp.traces import trace_of
 from offramp_agents import stock
 from offramp_agents.app_agents import AppAgentSpec
@@ -175,4 +175,4 @@ def _check(agent: AgentSpec, scenario: Any) -> str:
 def load_study(name: str) -> tuple[Study, Path]:
     """A bundled study or a YAML file, and the folder that its paths are relative to."""
     path = find_yaml("study", name, BUNDLED)
-    return Study.parse({"name": path.stem} | read_yaml(path), f"Study {name}"), path.parent
+    return Study.parse(merged({"name": path.stem}, read_yaml(path)), f"Study {name}"), path.parent

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
+BITS_PER_KB = 8000
 MAX_GIPS = 1_000_000
 MAX_COORDINATE_M = 1e8
 

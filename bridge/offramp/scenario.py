@@ -1,12 +1,27 @@
 """What a scenario can set. The bundled files in scenarios/ hold the values."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from offramp.errors import SettingError
+from offramp.inheritance import extended_values as extended_values
+from offramp.inheritance import own_and_inherited, with_scenario_changes, with_scenario_file
+from offramp.link_rates import refuse_hopeless_links
+from offramp.needless_keys import (
+    Value,
+    needless_alone,
+    needless_over,
+    read_values,
+    refuse_needless,
+    removed_changes,
+    written_at,
+)
+from offramp.quantities import BITS_PER_KB as BITS_PER_KB
 from offramp.quantities import (
     Amount,
     Coordinate,
@@ -20,11 +35,10 @@ from offramp.quantities import (
     Vms,
 )
 from offramp.quantities import Percent as Percent
-from offramp.road import Road, laid_over
-from offramp.settings import Settings, find_yaml, merged, read_yaml
+from offramp.road import Road
+from offramp.settings import Settings, find_yaml
 
 BUNDLED = Path(__file__).parent / "scenarios"
-BITS_PER_KB = 8000
 MAX_VEHICLES = 20_000
 MAX_EPISODE_S = 60_000
 MAX_EDGE_CORES = 1_000_000
@@ -40,6 +54,8 @@ class PathLoss(Settings):
     """Further loss at each tenfold distance."""
     reference_m: Positive
     """Reference distance."""
+    distance: Literal["decision", "mean"] = "decision"
+    """The distance at the decision, or its mean until the deadline or the end of the link."""
 
 
 class Channel(Settings):
@@ -322,25 +338,55 @@ class Scenario(Settings):
         return self.service_vehicles + (self.vehicles if idle_help else 0)
 
 
-Overlay = Callable[[Mapping[str, Any], Mapping[str, Any], Path], dict[str, Any]]
-"""From a base, changes and the folder that those were written in, to the changed values."""
+class Resolved(NamedTuple):
+    scenario: Scenario
+    needless: dict[str, str]
+    """The keys that were set to no effect, each with the reason."""
 
 
-def extended_values(
-    kind: str,
-    path: Path,
-    bundled: Path,
-    overlay: Overlay = lambda base, changes, folder: merged(base, changes),
-    extended_by: tuple[Path, ...] = (),
-) -> dict[str, Any]:
-    """A file's values, laid over those of the file that it `extends`."""
-    if path.resolve() in extended_by:
-        raise SettingError(f"{path} extends itself.")
-    values, below = read_yaml(path), {}
-    if "extends" in values:
-        base = find_yaml(kind, str(values.pop("extends")), bundled, path.parent)
-        below = extended_values(kind, base, bundled, overlay, (*extended_by, path.resolve()))
-    return overlay(below, values, path.parent)
+@cache
+def bundled_scenarios() -> list[Scenario]:
+    return [
+        Scenario.parse(extended_values("scenario", file, BUNDLED, with_scenario_file), file.stem)
+        for file in sorted(BUNDLED.glob("*.yaml"))
+    ]
+
+
+def _needless_in_file(
+    scenario: Scenario, values: Mapping[str, Any], inherited: Mapping[str, Any]
+) -> list[Value]:
+    """A file's values that are read neither in the file as it stands nor after the changes."""
+    found = (
+        needless_over(scenario, inherited)
+        if inherited
+        else needless_alone(scenario, bundled_scenarios())
+    )
+    read: dict[str, Any] = {}
+    with suppress(SettingError):  # A file may be whole only with the changes.
+        read = read_values(Scenario.parse(values, "")) if found else {}
+    return [
+        one for one in found if one.key not in read and one.repeats(written_at(values, one.key))
+    ]
+
+
+def resolve_scenario(source: str | Path, changes: Mapping[str, Any], beside: Path) -> Resolved:
+    """`load_scenario` for one point of a sweep, where another point may read a needless key."""
+    path, name = find_yaml("scenario", source, BUNDLED, beside), f"Scenario {source}"
+    own, inherited = own_and_inherited("scenario", path, BUNDLED, with_scenario_file)
+    values = with_scenario_file(inherited, own, path)
+    scenario, needless = _changed(values, changes, beside, name)
+    in_file = _needless_in_file(scenario, values, inherited)
+    return Resolved(scenario, {one.key: one.unread for one in in_file} | needless)
+
+
+def _changed(
+    base: Mapping[str, Any], changes: Mapping[str, Any], beside: Path, name: str
+) -> Resolved:
+    values = with_scenario_changes(base, changes, beside, name)
+    scenario = Scenario.parse(values, name)
+    refuse_hopeless_links(scenario, name)
+    needless = {one.key: one.unread for one in needless_over(scenario, base)}
+    return Resolved(scenario, needless | removed_changes(changes, values))
 
 
 def load_scenario(
@@ -349,10 +395,15 @@ def load_scenario(
     """A bundled scenario or a YAML file, with `changes` under plain or dotted keys.
 
     Paths in `source` and `changes` are relative to `beside`, and those in a file to that file.
+    A key that is set to no effect is refused, and so is a link that is too slow for any task.
     """
-    if isinstance(source, Scenario):
-        values, name = source.model_dump(), "scenario"
-    else:
-        path, name = find_yaml("scenario", source, BUNDLED, beside), f"Scenario {source}"
-        values = extended_values("scenario", path, BUNDLED, laid_over)
-    return Scenario.parse(laid_over(values, changes or {}, beside), name)
+    if not isinstance(source, Scenario):
+        scenario, needless = resolve_scenario(source, changes or {}, beside)
+        refuse_needless(needless, f"Scenario {source}")
+        return scenario
+    if not changes:
+        return Scenario.parse(source.model_dump(), "scenario")
+    scenario, needless = _changed(source.model_dump(), changes, beside, "scenario")
+    needless.pop("task_probability", None)  # candidate-ppo scales it even where interval_s rules.
+    refuse_needless(needless, "scenario")
+    return scenario

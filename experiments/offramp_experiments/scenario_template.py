@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from offramp import load_scenario
+from offramp.needless_keys import needless_alone
+from offramp.scenario import bundled_scenarios
+from offramp.settings import merged
 from offramp_experiments.parameters import source_of, sources
 from offramp_experiments.scenario_keys import Key, root_key, text_of
 
@@ -69,5 +72,7 @@ def template(name: str) -> str:
     scenario = load_scenario(name)
     unused = [*scenario.road.unused_keys, *(["rsus"] if scenario.road.sites else [])]
     writer = _Writer(sources(name), {f"road.{key}" for key in unused})
-    lines = writer.section(root_key(), scenario.model_dump(mode="json"), "", "")
+    # An inherited value that nothing reads would be refused in a file that stands alone.
+    defaults = {one.key: one.field.default for one in needless_alone(scenario, bundled_scenarios())}
+    lines = writer.section(root_key(), merged(scenario.model_dump(mode="json"), defaults), "", "")
     return "\n".join([_HEAD.format(name=name), *lines, ""])

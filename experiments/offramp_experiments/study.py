@@ -13,6 +13,8 @@ from pydantic import Field, model_validator
 from offramp import Scenario, attach, load_scenario
 from offramp.attach import Application, load_application
 from offramp.hosts import NotLinkedError
+from offramp.needless_keys import refuse_needless
+from offramp.scenario import resolve_scenario
 from offramp.settings import Settings, find_yaml, merged, read_yaml
 from offramp.traces import trace_of
 from offramp_agents import stock
@@ -20,6 +22,7 @@ from offramp_agents.app_agents import AppAgentSpec
 from offramp_agents.protocol import close
 from offramp_agents.registry import AgentSpec
 from offramp_agents.training import EPISODES_PER_SEED, MAX_SEED
+from offramp_experiments.sweeps import needless_in_sweep
 
 BUNDLED = Path(__file__).parent / "studies"
 MAX_CELLS = 100_000
@@ -76,6 +79,16 @@ class Experiment(Settings):
             return application.linked(), ""
         except NotLinkedError as error:
             return application, str(error)
+
+    def load_points(self, beside: Path) -> list[tuple[Scenario | Application, str]]:
+        """`load` for each of its points. A key needs to have an effect at only one of them."""
+        if self.attached or not self.sweep:
+            return [self.load(point, beside) for point in self.points()]
+        resolved = [
+            resolve_scenario(self.scenario, self.set | point, beside) for point in self.points()
+        ]
+        refuse_needless(needless_in_sweep(self.sweep, resolved), f"Experiment {self.title}")
+        return [(one.scenario, "") for one in resolved]
 
     def spec(self, agent: str, beside: Path) -> AgentSpec:
         plain = AgentSpec(agent, beside)
@@ -147,8 +160,8 @@ class Study(Settings):
         for one in self.experiments:
             unset = one.attached and "episodes" not in self.model_fields_set
             episodes = one.episodes or (APP_EPISODES if unset else self.episodes)
-            for point in one.points():
-                scenario, missing = one.load(point, beside)
+            loaded = one.load_points(beside)
+            for point, (scenario, missing) in zip(one.points(), loaded, strict=True):
                 if isinstance(scenario, Scenario):
                     trace_of(scenario)
                 for text in one.agents:

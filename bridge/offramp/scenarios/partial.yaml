@@ -22,11 +22,15 @@ radio:
   v2i:
     bandwidth_hz: 15e6  # paper
     shared: false  # paper
-    path_loss: {at_reference_db: 100.7, per_decade_db: 23.5, reference_m: 1000}  # paper, read in km
+    path_loss:  # paper, read in km
+      at_reference_db: 100.7
+      per_decade_db: 23.5
+      reference_m: 1000
+      distance: mean  # paper
   v2v:
     bandwidth_hz: 10e6  # paper
     shared: false  # paper
-    path_loss: {at_reference_db: 63.3, per_decade_db: 17.7, reference_m: 1}  # paper
+    path_loss: {at_reference_db: 63.3, per_decade_db: 17.7, reference_m: 1, distance: mean}  # paper
   v2v_range_m: 15  # paper
 man: {rate_bps: 1e9, latency_s: 0.01}  # unused with one RSU
 wan: {rate_bps: 50e6, latency_s: 0.15}  # unused with no cloud

@@ -5,8 +5,14 @@ public record Channel(double bandwidthHz, boolean shared, double noiseW, PathLos
   private static final double LN_2 = StrictMath.log(2);
   private static final double LN_10 = StrictMath.log(10);
 
-  /** A log-distance law. */
-  public record PathLoss(double atReferenceDb, double perDecadeDb, double referenceM) {
+  /** A log-distance law, of the distance at the decision or of its mean until the deadline. */
+  public record
+      PathLoss(double atReferenceDb, double perDecadeDb, double referenceM, boolean meanDistance) {
+    static PathLoss of(Settings from) {
+      return new PathLoss(from.number("at_reference_db"), from.number("per_decade_db"),
+          from.number("reference_m"), from.text("distance").equals("mean"));
+    }
+
     /** Partial Eq. 10 and 12. */
     public double lossDb(double distanceM) {
       return atReferenceDb + perDecadeDb * StrictMath.log10(Math.max(1, distanceM) / referenceM);
@@ -15,11 +21,8 @@ public record Channel(double bandwidthHz, boolean shared, double noiseW, PathLos
 
   static Channel of(Settings radio, String key) {
     Settings from = radio.section(key);
-    Settings loss = from.section("path_loss");
     return new Channel(from.number("bandwidth_hz"), from.flag("shared"), radio.number("noise_w"),
-        from.has("path_loss") ? new PathLoss(loss.number("at_reference_db"),
-                                    loss.number("per_decade_db"), loss.number("reference_m"))
-                              : null);
+        from.has("path_loss") ? PathLoss.of(from.section("path_loss")) : null);
   }
 
   /** Three-tier Eq. 2, partial Eq. 10 and 12: the rate of an upload that is alone on its radio. */

@@ -61,28 +61,36 @@ public final class Links {
       return 0;
     }
     boolean fades = scenario.v2iFades && task != null;
-    double meanM = 0;
+    double distanceM = 0;
     if (scenario.v2i.pathLoss() != null) {
       Site site = scenario.sites.get(World.rsuOf(from.rsu));
-      meanM = Geometry.meanDistanceM(area.aheadM(from.xM, site.xM()), site.yM() - from.yM,
-          -from.vxMps, -from.vyMps, task == null ? 0 : Math.min(task.deadlineS, dwellS(from)));
+      double dxM = area.aheadM(from.xM, site.xM());
+      double dyM = site.yM() - from.yM;
+      distanceM = scenario.v2i.pathLoss().meanDistance()
+          ? Geometry.meanDistanceM(dxM, dyM, -from.vxMps, -from.vyMps,
+                task == null ? 0 : Math.min(task.deadlineS, dwellS(from)))
+          : Geometry.distanceM(dxM, dyM);
     } else if (!fades) {
       return from.flatV2iBps;
     }
-    return scenario.v2i.soloRateBps(from.powerW * (fades ? fading(task, from.rsu) : 1), meanM);
+    return scenario.v2i.soloRateBps(from.powerW * (fades ? fading(task, from.rsu) : 1), distanceM);
   }
 
   /** The rate to another vehicle when alone on its radio. */
   public double v2vRateBps(Vehicle from, Vehicle to, Task task) {
-    double meanM = 0;
+    double distanceM = 0;
     if (scenario.v2v.pathLoss() != null) {
-      meanM = Geometry.meanDistanceM(aheadM(from, to), to.yM - from.yM, to.vxMps - from.vxMps,
-          to.vyMps - from.vyMps, Math.min(task.deadlineS, contactS(from, to)));
+      double dxM = aheadM(from, to);
+      double dyM = to.yM - from.yM;
+      distanceM = scenario.v2v.pathLoss().meanDistance()
+          ? Geometry.meanDistanceM(dxM, dyM, to.vxMps - from.vxMps, to.vyMps - from.vyMps,
+                Math.min(task.deadlineS, contactS(from, to)))
+          : Geometry.distanceM(dxM, dyM);
     } else if (!scenario.v2vFades) {
       return from.flatV2vBps;
     }
     double gain = scenario.v2vFades ? fading(task, to.server) : 1;
-    return scenario.v2v.soloRateBps(from.powerW * gain, meanM);
+    return scenario.v2v.soloRateBps(from.powerW * gain, distanceM);
   }
 
   /** Whether {@code helper} is in range and would take a part of a task with this deadline. */

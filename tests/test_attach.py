@@ -19,7 +19,7 @@ from offramp_agents.app_agents import AppAgentSpec, OwnPolicy
 from offramp_agents.app_ppo import jvm_layers
 from offramp_agents.networks import Stack
 from offramp_agents.training import Training
-from offramp_experiments.app_evaluation import episode_row, play
+from offramp_experiments.app_evaluation import episode_row, play, scored
 from offramp_java.compiler import join_paths
 
 SHORT = {"minutes": 1, "warm_up_minutes": 0.3, "vehicles": 200}
@@ -232,7 +232,7 @@ def test_ppo_learns_repeats_and_survives_saving(kiosk, tmp_path):
     trained[0].save(tmp_path)
     restored = AppAgentSpec(str(tmp_path)).make(application)
     results = [tasks_of(agent, application)[0] for agent in (*trained, restored)]
-    assert (results[0]["target"] == 0).mean() > 0.9
+    assert (scored(results[0], application)["target"] == 0).mean() > 0.9
     for other in results[1:]:
         pd.testing.assert_frame_equal(other, results[0])
 

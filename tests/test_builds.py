@@ -122,7 +122,7 @@ def test_a_changed_interface_is_named_in_one_line(edgecloudsim, tmp_path):
 
 def test_a_method_that_an_interface_gained_is_named():
     output = (
-        "A.java:9: error: A is not abstract and does not override abstract method meter() in Maker\n"
+        "A.java: error: A is not abstract and does not override abstract method meter() in Maker\n"
         "record A()\n^\nB.java:3: error: cannot find symbol\n2 errors"
     )
     assert compile_failure(output) == "Maker asks for the method meter() (2 differences in all)"

@@ -13,7 +13,7 @@ from offramp_agents.candidate.scorer import scores
 from offramp_agents.checkpoint import BUNDLED, PRETRAINED
 from offramp_agents.registry import AgentSpec
 from offramp_agents.training import Training
-from offramp_experiments.app_evaluation import play
+from offramp_experiments.app_evaluation import play, scored
 from support import assert_same, outcomes_of
 
 TINY = "candidate-ppo,rounds=3,imitation=1,tasks=400,slots=4"
@@ -142,6 +142,7 @@ def sample_app5(edgecloudsim):
 
 def test_pretrained_on_sample_app5(sample_app5):
     [tasks] = play(AppAgentSpec(PRETRAINED).make(sample_app5), sample_app5, [0])
+    tasks = scored(tasks, sample_app5)
     assert tasks["qoe"].mean() > 0.97
     assert (tasks["status"] != 0).mean() < 0.02
 

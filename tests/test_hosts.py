@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+import numpy as np
+import psutil
 import pytest
 
-from offramp import HostError, vector_env
+from offramp import HostError, SettingError, vector_env
 from offramp.hosts import find_host, host_on
 from offramp_java.jdk import Jdk
 
@@ -36,3 +38,16 @@ def test_a_build_needs_a_jdk_that_loads_it(edgecloudsim, monkeypatch):
     installed(monkeypatch, str(needed - 1))
     with pytest.raises(HostError, match=f"version {needed} or newer; found {needed - 1}"):
         host_on(edgecloudsim.build)
+
+
+def test_a_long_episode_and_many_vms_start_in_little_memory(edgecloudsim):
+    large = {"slots": 1_000_000, "slot_s": 0.05, "road.rsus": 20, "edge.vms": 1000}
+    with vector_env(host=edgecloudsim, timeout_s=299, **large) as env:  # In a JVM of its own.
+        env.reset(seed=0)
+        assert env.step(np.ones((1, 20), int))[4]["state"].slot == 1
+        assert psutil.Process(env.batch.jvm.process.pid).memory_info().rss < 2**29
+
+
+def test_too_many_vms_are_refused(edgecloudsim):
+    with pytest.raises(SettingError, match="limit on the edgecloudsim host is 500,000"):
+        vector_env(host=edgecloudsim, **{"road.rsus": 1000, "edge.vms": 1000})

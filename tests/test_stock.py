@@ -1,5 +1,6 @@
 """Stock orchestrators on our scenarios, staggered arrivals, and stock rows in a study."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from offramp_experiments.evaluation import play
 from offramp_experiments.runner import run_study
 from offramp_experiments.study import Study, load_study
 from support import states_of
+from test_builds import copy_of
 
 
 @pytest.fixture
@@ -191,6 +193,25 @@ def test_a_study_mixes_scenarios_and_applications(linked, kiosk, tmp_path):
     assert tasks.groupby("agent").size().to_dict() == summary["tasks"].to_dict()
     assert summary.loc["link-budget", ["qoe", "energy_j"]].isna().all()
     assert "no service vehicles" in (folder.path / "report.html").read_text()
+
+
+def test_each_row_names_the_build_that_ran_it(linked, tmp_path):
+    other = copy_of(linked.build, tmp_path / "other")
+    short_run = {"vehicles": 20, "minutes": 1, "warm_up_minutes": 0.2, "build": str(other.home)}
+    attached = {"scenario": "app:sample_app1", "set": short_run, "agents": ["stock:NEXT_FIT"]}
+    own = {"scenario": "three-tier", "set": {"slots": 2}, "agents": ["edge"]}
+    folder = study_of(tmp_path, attached, own)
+    homes = [str(other.home), str(linked.build.home)]
+    assert folder.table("summary")["build"].to_list() == homes
+    assert re.search(" .* and on .*".join(homes), (folder.path / "report.html").read_text())
+
+
+def test_worst_fit_sees_work_that_holds_no_share(linked):
+    names = load_scenario("three-tier").applications
+    no_shares = {f"applications.{name}.vm_share_pct.edge": 0 for name in names}
+    ended = stock("WORST_FIT,cloud_pct=0", short(arrivals="staggered", **no_shares))
+    assert len(set(ended.server)) >= 10
+    assert not (ended.status == Status.VM_FULL).any()
 
 
 def test_unlinked_rows_say_that_they_were_not_run(unlinked, tmp_path):

@@ -1,11 +1,11 @@
 """A batch of simulations of one scenario, on either host."""
 
-import os
 from typing import Any
 
 import numpy as np
 
-from offramp.errors import HostError
+from offramp.cores import usable_cores
+from offramp.errors import HostError, SettingError
 from offramp.hosts import Host
 from offramp.jobs import PADDED, WithJobs
 from offramp.layout import BLOCKS, Array, JobPage, Orders, Outcomes, State, Tier, TraceArrays
@@ -17,6 +17,26 @@ PAGE_JOBS_PER_VEHICLE = 8
 """More jobs than this only take further calls to read."""
 ROWS_PER_THREAD = {"builtin": 160, "edgecloudsim": 20}
 """With less to do in a step, waking another thread costs more than it saves."""
+MAX_VMS = {"builtin": 5_000_000, "edgecloudsim": 500_000}
+"""In all simulations of a batch together, which then take about 2 GB."""
+
+
+def vms_of(scenario: Scenario) -> int:
+    """In one simulation. Ten cores take as much memory as a VM, and count as one more."""
+    servers = [(one, 1) for one in (*scenario.edge_servers(), scenario.cloud)]
+    servers += [(scenario.local, scenario.vehicles), (scenario.service, scenario.service_vehicles)]
+    return sum(count * (one.vms + one.vms * one.cores // 10) for one, count in servers if one)
+
+
+def require_fit(scenario: Scenario, host: Host, envs: int = 1) -> None:
+    """Refuses what the host cannot run."""
+    if scenario.timing == "stock" and host.build is None:
+        raise HostError("timing=stock is CloudSim's, so it needs the edgecloudsim host.")
+    if (vms := envs * vms_of(scenario)) > MAX_VMS[host.name]:
+        raise SettingError(
+            f"{envs:,} such simulation(s) have {vms:,} VMs, where ten cores count as one more. The "
+            f"limit on the {host.name} host is {MAX_VMS[host.name]:,}."
+        )
 
 
 def _sizes(scenario: Scenario, envs: int, per_task: bool, jobs: bool) -> dict[str, int]:
@@ -74,14 +94,13 @@ class Batch(MappedBatch):
         threads: int | None,
         timeout_s: float,
     ) -> None:
-        if scenario.timing == "stock" and host.build is None:
-            raise HostError("timing=stock is CloudSim's, so it needs the edgecloudsim host.")
+        require_fit(scenario, host, envs)
         self.scenario = scenario
         self._constants: dict[Any, Any] = {}
         sizes = _sizes(scenario, envs, per_task, jobs)
         self.rows = sizes["rows"]
         if threads is None:
-            threads = min(os.cpu_count() or 1, envs * self.rows // ROWS_PER_THREAD[host.name])
+            threads = min(usable_cores(), envs * self.rows // ROWS_PER_THREAD[host.name])
         blocks = dict(BLOCKS)
         self.trace = trace = trace_of(scenario)
         if trace:

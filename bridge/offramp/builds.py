@@ -134,7 +134,7 @@ class Build:
                 f"{self.classes} is not a whole build of EdgeCloudSim v4.0 or v5.0. It lacks, "
                 f"under {PACKAGE}: {', '.join(missing)}."
             )
-        self._jars_with("cloudsim", _CLOUDSIM)
+        _ = self._cloudsim_jar
         self._jars_with("commons-math3", "org.apache.commons.math3.random.Well19937a")
 
     @property

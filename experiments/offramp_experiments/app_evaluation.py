@@ -88,13 +88,13 @@ def repeats(agent: Any, application: Application, seed: int) -> bool:
     return runs[0].equals(runs[1])
 
 
-def _scored(tasks: pd.DataFrame, application: Application) -> pd.DataFrame:
+def scored(tasks: pd.DataFrame, application: Application) -> pd.DataFrame:
     """`SimLogger` also counts a task of the warm-up if the first link rejects it."""
     warm_up_s = 60 * (application.warm_up_minutes or 0)
-    scored = tasks[tasks["counted"] & (tasks["created_s"] >= warm_up_s)]
-    if scored.empty:
+    kept = tasks[tasks["counted"] & (tasks["created_s"] >= warm_up_s)]
+    if kept.empty:
         raise SimulatorError("The application ended no task after its warm-up; raise `minutes`.")
-    return scored
+    return kept
 
 
 def _workload(tasks: pd.DataFrame) -> str:
@@ -103,7 +103,7 @@ def _workload(tasks: pd.DataFrame) -> str:
 
 
 def episode_row(every: pd.DataFrame, application: Application) -> dict[str, Any]:
-    tasks, logged = _scored(every, application), every[every["counted"]]
+    tasks, logged = scored(every, application), every[every["counted"]]
     completed = tasks[tasks["status"] == AppStatus.COMPLETED]
     due = completed[completed["deadline_s"] > 0]
     late = (due["service_s"] > due["deadline_s"]).sum() if tasks["deadline_s"].any() else np.nan
@@ -159,6 +159,6 @@ def evaluate(
             {"episode": episode, "episode_seed": seeds[episode]} | episode_row(tasks, application)
         )
         if keep_tasks:
-            kept.append(_task_table(_scored(tasks, application), application, episode))
+            kept.append(_task_table(scored(tasks, application), application, episode))
     episodes = pd.DataFrame(rows).assign(repeats=int(repeats(agent, application, seeds[0])))
     return {"episodes": episodes} | ({"tasks": pd.concat(kept)} if keep_tasks else {})

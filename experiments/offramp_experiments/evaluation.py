@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from offramp import Outcomes, Scenario, State, Status, Tier, VectorEnv
+from offramp.batch import MAX_VMS, vms_of
 from offramp.hosts import Host
 from offramp.layout import Array
 from offramp.rewards import utility
@@ -37,7 +38,7 @@ def play(
     per_task = agent.interface.completed(scenario).pace == "task"
     most = _ENVS[host.name] * (8 if per_task and host.build else 1)
     tasks = max(scenario.vehicles, round(scenario.tasks_per_slot)) * scenario.slots
-    most = max(1, min(most, _TASKS_PER_BATCH // tasks))
+    most = max(1, min(most, _TASKS_PER_BATCH // tasks, MAX_VMS[host.name] // vms_of(scenario)))
     envs = ceil(len(seeds) / ceil(len(seeds) / most))
     with VectorEnv(scenario, agent.interface, envs, host, autoreset=False, threads=threads) as env:
         for first in range(0, len(seeds), envs):

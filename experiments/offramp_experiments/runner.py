@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from os import cpu_count
 from pathlib import Path
 
 from rich.console import Console
 
 from offramp import HostError, Scenario
+from offramp.attach import Application
+from offramp.batch import require_fit
+from offramp.cores import usable_cores
 from offramp.hosts import HOW_TO_LINK, Host, find_host
 from offramp.storage import SNAPSHOT_EVERY_S, writing
 from offramp_agents.devices import require_device
@@ -38,6 +40,9 @@ def _for_hosts(cells: list[Cell], host: Host, train_host: Host) -> list[Cell]:
                 raise HostError(
                     "timing=stock needs edgecloudsim as --host, and as --train-host to train."
                 )
+    for scenario in {id(cell.scenario): cell.scenario for cell in cells}.values():
+        if isinstance(scenario, Scenario):
+            require_fit(scenario, host)
     if not host.build:
         reason = "It needs EdgeCloudSim, and --host is builtin."
         cells = [
@@ -49,11 +54,25 @@ def _for_hosts(cells: list[Cell], host: Host, train_host: Host) -> list[Cell]:
     return cells
 
 
-def _labels(cell: Cell, host: Host) -> dict[str, object]:
+def _hosts_of(cells: Sequence[Cell], usual: Host) -> list[Host | None]:
+    """What evaluates each cell. Applications and stock agents take a build with their classes."""
+    found: dict[object, Host] = {}
+    for cell in cells:
+        if cell.not_run or (key := (id(cell.scenario), cell.agent)) in found:
+            continue
+        if isinstance(cell.scenario, Application):
+            found[key] = cell.scenario.host()
+        else:
+            found[key] = cell.make_agent().host if cell.needs_edgecloudsim else usual
+    return [found.get((id(cell.scenario), cell.agent)) for cell in cells]
+
+
+def _labels(cell: Cell, usual: Host, host: Host | None) -> dict[str, object]:
     return {
         "experiment": cell.experiment,
         "scenario": cell.scenario_name,
-        "host": "edgecloudsim" if cell.needs_edgecloudsim else host.name,
+        "host": "edgecloudsim" if cell.needs_edgecloudsim else usual.name,
+        "build": str(host.build.home) if host and host.build else "",
         "agent": cell.agent.text,
         "setting": cell.setting,
         "vehicles": cell.scenario.vehicles,
@@ -74,7 +93,7 @@ def _workers(
     """What runs a monitor's jobs."""
     if ray is None:
         require_device(setup.device)
-        processes = jobs or min(cpu_count() or 1, _MOST_DEFAULT_JOBS)
+        processes = jobs or min(usable_cores(), _MOST_DEFAULT_JOBS)
         yield partial(run_locally, setup, processes=processes)
         return
     require_extra("ray")
@@ -120,11 +139,13 @@ def run_study(
     study = study.model_copy(update={"notes": [*study.notes, *notes]})
     for one in setup.hosts:
         one.extension_class_path()
-    where = f"Evaluated on {setup.host}."
+    hosts = _hosts_of(cells, setup.host)
+    evaluated_on = list(dict.fromkeys(str(one) for one in hosts if one))
+    where = f"Evaluated on {' and on '.join(evaluated_on)}."
     if host is None and setup.host.build is None:
         where += f" No EdgeCloudSim build is linked; to use one, {HOW_TO_LINK}."
     manifest = {"format": FORMAT, "study": study.model_dump(mode="json")}
-    manifest |= fingerprint(cells, setup, beside)
+    manifest |= fingerprint(cells, setup, beside) | {"evaluated_on": evaluated_on}
 
     if out is not None and _finished_before(out, manifest):
         folder = ResultFolder(out)
@@ -145,7 +166,11 @@ def run_study(
             with monitor.progress:
                 run(monitor)
             stored = [
-                StoredCell(cell_name(number, cell), _labels(cell, setup.host), workspace.stored(at))
+                StoredCell(
+                    cell_name(number, cell),
+                    _labels(cell, setup.host, hosts[number]),
+                    workspace.stored(at),
+                )
                 for number, (cell, at) in enumerate(zip(cells, alike, strict=True))
             ]
             folder.write(stored, parameter_table(cells))

@@ -7,6 +7,7 @@ from typing import Any
 from rich.console import Console
 
 from offramp import HostError, SettingError
+from offramp.attach import Application
 from offramp.hosts import find_host
 from offramp_agents.devices import require_device
 from offramp_agents.protocol import close
@@ -52,7 +53,8 @@ def train_one(
         setup = Setup(host, host, False, device, snapshot_every_s)
         record = {"agent": agent_text, "seed": seed} | fingerprint([cell], setup, Path())
         with claimed(out, spec.name, record, console) as workspace:
-            console.print(f"Training on {'EdgeCloudSim' if experiment.attached else host}.")
+            used = scenario.host() if isinstance(scenario, Application) else host
+            console.print(f"Training on {getattr(agent, 'host', used)}.")
             monitor = Monitor(workspace, {0: cell}, console, tensorboard)
             with monitor.progress, scratch_folder():
                 for job in monitor.jobs:

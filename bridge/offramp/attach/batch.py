@@ -1,6 +1,5 @@
 """A batch of simulations of one application, and who decides in them."""
 
-import tempfile
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -12,6 +11,7 @@ from offramp.errors import SettingError, look_up
 from offramp.jvm import TIMEOUT_S
 from offramp.layout import Array
 from offramp.mapped import MappedBatch
+from offramp_java.owned import TemporaryFolder
 
 Layers = Sequence[tuple[Array, Array]]
 """A ReLU network, as weights [outputs, inputs] and biases [outputs], with a score per target."""
@@ -97,9 +97,9 @@ class AppBatch(MappedBatch):
             "outcomes": envs * (2 * steps + 64),
             "weights": sum(np.size(weight) + len(bias) for weight, bias in network or ()),
         }
-        self._scratch = tempfile.TemporaryDirectory(prefix="offramp-app-")
+        self._scratch = TemporaryFolder("offramp-app-")
         settings = {
-            "application": _for_java(application, policy, self._scratch.name),
+            "application": _for_java(application, policy, str(self._scratch.path)),
             "mode": mode,
             "widths": self._widths,
         }

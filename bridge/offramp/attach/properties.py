@@ -54,5 +54,6 @@ def check_overrides(keys: Iterable[str], code: Mentions, links: Collection[str])
             raise SettingError(f"overrides.{key} has no effect: offramp writes no log files.")
         if key in _GETTERS and _GETTERS[key] not in asked:
             raise SettingError(
-                f"overrides.{key} has no effect: outside its main, this application never calls {_GETTERS[key]}."
+                f"overrides.{key} has no effect: outside its main, this application never calls "
+                f"{_GETTERS[key]}."
             )

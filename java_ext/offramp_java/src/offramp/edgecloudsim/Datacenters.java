@@ -3,7 +3,6 @@ package offramp.edgecloudsim;
 import java.util.ArrayList;
 import java.util.List;
 import offramp.model.Part;
-import offramp.model.Processor;
 import offramp.model.Scenario;
 import offramp.model.Server;
 import offramp.model.World;
@@ -86,7 +85,7 @@ final class Datacenters {
     List<V> made = new ArrayList<>();
     for (offramp.model.Vm modelled : server.vms) {
       V vm = maker.make(modelsByVmId.size(), brokerId, server.gips * 1000, server.cores, 1, 1, 1,
-          "Xen", scheduler(server));
+          "Xen", scheduler(modelled));
       vmsByModelId[modelled.id] = vm;
       modelsByVmId.add(modelled);
       install(vm, hostsByServer[server.id]);
@@ -105,9 +104,9 @@ final class Datacenters {
     vm.updateVmProcessing(0, host.getVmScheduler().getAllocatedMipsForVm(vm));
   }
 
-  private CloudletScheduler scheduler(Server server) {
+  private CloudletScheduler scheduler(offramp.model.Vm vm) {
     if (!scenario.stockTiming) {
-      return new ExactScheduler(Processor.of(scenario.reserved, server.gips, server.cores));
+      return new ExactScheduler(scenario, vm);
     }
     return scenario.reserved ? new CloudletSchedulerSpaceShared()
                              : new CloudletSchedulerTimeShared();
@@ -149,11 +148,19 @@ final class Datacenters {
     }
   }
 
+  private static double load(Server server, double slotS) {
+    double sum = 0;
+    for (offramp.model.Vm vm : server.vms) {
+      sum += vm.load() > 0 ? vm.load() : ExactScheduler.busy(vm, slotS);
+    }
+    return sum / Math.max(1, server.vms.length);
+  }
+
   static double meanLoadPct(World world, offramp.model.Tier tier) {
     return 100
         * world.servers.stream()
               .filter(server -> server.tier == tier)
-              .mapToDouble(Server::load)
+              .mapToDouble(server -> load(server, world.scenario.slotS))
               .average()
               .orElse(0);
   }

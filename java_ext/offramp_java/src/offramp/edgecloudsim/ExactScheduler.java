@@ -2,6 +2,8 @@ package offramp.edgecloudsim;
 
 import java.util.List;
 import offramp.model.Processor;
+import offramp.model.Scenario;
+import offramp.model.Vm;
 import org.cloudbus.cloudsim.Cloudlet;
 import org.cloudbus.cloudsim.CloudletSchedulerTimeShared;
 import org.cloudbus.cloudsim.ResCloudlet;
@@ -11,9 +13,28 @@ import org.cloudbus.cloudsim.ResCloudlet;
  */
 final class ExactScheduler extends CloudletSchedulerTimeShared {
   private final Processor<PartCloudlet> processor;
+  private final Vm vm;
+  private final double slotS;
 
-  ExactScheduler(Processor<PartCloudlet> processor) {
-    this.processor = processor;
+  ExactScheduler(Scenario scenario, Vm vm) {
+    processor = Processor.of(scenario.reserved, vm.gips, vm.cores);
+    this.vm = vm;
+    slotS = scenario.slotS;
+  }
+
+  @Override
+  public double getTotalUtilizationOfCpu(double time) {
+    double heldPct = super.getTotalUtilizationOfCpu(time);
+    return heldPct > 0 ? heldPct : 100 * busy(vm, slotS);
+  }
+
+  /**
+   * Shows orchestrators the work that holds no share of a VM. A slot's worth reads as one half. It
+   * stays below 1, where they would reject a task that the VM takes.
+   */
+  static double busy(Vm vm, double slotS) {
+    double workGi = vm.unheldGi(Timeline.nowS());
+    return workGi / (workGi + vm.gips * vm.cores * slotS);
   }
 
   double nextFinishS() {

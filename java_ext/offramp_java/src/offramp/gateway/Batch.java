@@ -28,8 +28,7 @@ public final class Batch {
   private final OutcomeWriter outcomes;
 
   /** An empty {@code classPath} selects the built-in host. */
-  public Batch(String settings, String file, String classPath)
-      throws IOException, ReflectiveOperationException {
+  public Batch(String settings, String file, String classPath) throws IOException {
     Settings from = Settings.parse(settings);
     SharedArrays arrays = new SharedArrays(file, from.section("layout"));
     this.classPath = classPath;
@@ -62,6 +61,7 @@ public final class Batch {
   public synchronized void reset() {
     forEach(env -> {
       if (orders.restarts(env)) {
+        hosts[env] = HOSTS.forNextEpisode(classPath, hosts[env]);
         simulations[env] =
             new Simulation(scenario, pace, hosts[env], orders.seed(env), orders.episode(env));
         state.write(env, simulations[env]);
@@ -73,7 +73,7 @@ public final class Batch {
 
   /**
    * Steps every unfinished simulation, and returns the number of tasks that ended. A host's own
-   * orchestrator needs no orders, so it plays its whole episode in one step.
+   * orchestrator needs no orders, so it plays many slots in one step.
    */
   public synchronized int step(boolean ranked) {
     forEach(env -> step(env, simulations[env], ranked));

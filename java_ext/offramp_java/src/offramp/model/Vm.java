@@ -59,7 +59,7 @@ public final class Vm {
   }
 
   /** The part of that work which holds no share. A reservation never holds one. */
-  double unheldGi(double nowS) {
+  public double unheldGi(double nowS) {
     return running == null ? booked.leftGi(nowS) : running.unheldGi(nowS);
   }
 

@@ -34,7 +34,7 @@ def test_files_as_people_save_them(tmp_path, content):
     [
         (CLEAN + "vehicles: 8\n", "line 6.*duplicate key"),
         (CLEAN + "man.rate_bps: 8\n", "man.rate_bps is set twice"),
-        (CLEAN + "\tslots: 8\n", "line 6"),
+        (CLEAN + "\tslots: 8\n", "line 6.*not tabs"),
         (CLEAN.replace("vehicles: ", "vehicles:\xa0"), "no-break space"),
         (CLEAN.encode("cp1252"), "UTF-8"),
         (CLEAN.replace("rate_bps", "rate_bsp"), "'man.rate_bsp'; did you mean 'rate_bps'"),

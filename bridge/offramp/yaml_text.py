@@ -93,6 +93,8 @@ def load_yaml(text: bytes, source: str) -> Any:
         problem = str(getattr(error, "problem", None) or error)
         if "\N{NO-BREAK SPACE}".encode() in text:
             problem += "; the text has a no-break space, which YAML does not take for a space"
+        if r"'\t'" in problem:
+            problem += "; indent with spaces, not tabs"
         raise SettingError(f"{where}: {problem}") from None
     pending = [values]
     for _ in range(MAX_VALUES):  # Aliases can make a short text stand for endless values.

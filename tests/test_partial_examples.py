@@ -45,7 +45,7 @@ def check_rate(model, case, channel):
     """With the bundled scenario's own values."""
     radio = load_scenario("partial").radio
     given = getattr(radio, channel)
-    law = model.Channel.PathLoss(*given.path_loss.model_dump().values())
+    law = model.Channel.PathLoss(*given.path_loss.model_dump(exclude={"distance"}).values(), True)
     link = model.Channel(given.bandwidth_hz, given.shared, radio.noise_w, law)
     assert law.lossDb(float(case.d)) == exactly(case.expected["LdB"])
     assert link.soloRateBps(radio.power_w[0], float(case.d)) == exactly(case.expected["r"])

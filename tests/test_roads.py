@@ -204,7 +204,6 @@ def test_the_spatial_index_finds_what_a_full_search_does(name, range_m):
     places_m = np.random.default_rng(0).uniform((0, -300), (1500, 1100), (70, 2)).tolist()
     changes = {
         "road.sites": [{"x_m": x_m, "y_m": y_m, "radius_m": 120} for x_m, y_m in places_m],
-        "road.length_m": 1500,
         "service_vehicles": 90,
         "parked_vehicles": 40,
         "parked_at_m": [[1400, -500], [1499, 0], [0, 0]],
@@ -212,6 +211,7 @@ def test_the_spatial_index_finds_what_a_full_search_does(name, range_m):
         "selection.candidates": 5,
         "slots": 4,
     }
+    changes |= {"road.length_m": 1500} if name == "three-tier" else {}
     for state in states_of(name, 3, **changes):
         dx_m = state.x_m[..., None] - state.server_x_m[:, None]
         dx_m = around_m(dx_m, 1500) if name == "three-tier" else dx_m

@@ -45,6 +45,14 @@ def test_a_printed_scenario_loads_as_itself(tmp_path, name):
     assert printed.model_dump(exclude=unused) == original.model_dump(exclude=unused)
 
 
+def test_a_printed_scenario_leaves_out_inherited_values_that_it_could_not_set(tmp_path):
+    (tmp_path / "base.yaml").write_text("extends: three-tier\nwan.power_w: 3\nman.power_w: 4")
+    (tmp_path / "own.yaml").write_text("extends: base.yaml\ncloud: null")
+    (tmp_path / "printed.yaml").write_text(template(str(tmp_path / "own.yaml")), "utf-8")
+    printed = load_scenario(tmp_path / "printed.yaml")
+    assert (printed.wan.power_w, printed.man.power_w) == (0, 4)
+
+
 def test_the_command_prints_utf_8_in_any_locale(tmp_path):
     path = tmp_path / "own.yaml"
     kind = "'Café: 1': {input_kb: 0.1234567891, length_gi: 1, deadline_s: 1}"

@@ -169,10 +169,11 @@ def test_vehicles_move_between_samples_and_are_absent_in_gaps(pair):
     assert sum(state.helper_count.item() for state in bridged) == 15
 
 
-def test_path_loss_follows_the_mean_distance_in_the_plane(pair):
-    loss = {"at_reference_db": 0, "per_decade_db": 10, "reference_m": 1}
+@pytest.mark.parametrize(("distance", "until_s"), [("decision", 2.5), ("mean", 3)])
+def test_path_loss_follows_the_distance_in_the_plane(pair, distance, until_s):
+    loss = {"at_reference_db": 0, "per_decade_db": 10, "reference_m": 1, "distance": distance}
     state = list(states_of(pair, 1, **{"radio.v2v.path_loss": loss}))[5]
-    time_s = np.linspace(2.5, 3, 2001)
+    time_s = np.linspace(2.5, until_s, 2001)
     mean_m = np.hypot(9.5 - 3 * time_s, 0.25 + 6 * time_s).mean()
     expected = 10e6 * np.log2(1 + state.power_w.item() / mean_m / 1e-3)
     assert state.helper_rate_bps.item() == pytest.approx(expected, rel=1e-6)

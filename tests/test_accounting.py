@@ -1,11 +1,14 @@
 """Every task is accounted for, in scenarios and under placements drawn at random."""
 
+from pathlib import Path
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from offramp import Status, vector_env
 from offramp.actions import Placement
+from offramp.scenario import resolve_scenario
 from support import assert_same, finish
 
 
@@ -74,6 +77,9 @@ def anywhere(state):
 
 def run(scenario, seed, host="builtin", envs=2):
     name, changes = scenario
+    how = {key: changes[key] for key in ("pace", "order")}
+    keys = {key: value for key, value in changes.items() if key not in how}
+    loaded = resolve_scenario(name, keys, Path()).scenario  # Some drawn keys may go unread.
     created = []
 
     def act(state):
@@ -83,7 +89,7 @@ def run(scenario, seed, host="builtin", envs=2):
         assert (state.job_share.sum(axis=2) >= state.load - 1e-9).all()
         return anywhere(state)
 
-    with vector_env(name, envs, host=host, autoreset=False, jobs=True, **changes) as env:
+    with vector_env(loaded, envs, host=host, autoreset=False, jobs=True, **how) as env:
         return created, finish(env, act, seed)
 
 

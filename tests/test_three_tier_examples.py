@@ -127,7 +127,9 @@ def test_a_task_takes_exactly_one_mode(case):
 
 
 def test_a_radio_with_no_power_fails_its_task():
-    with vector_env(vehicles=1, slots=1, autoreset=False, **{"radio.power_w": 0}) as env:
+    one = load_scenario("three-tier", {"vehicles": 1, "slots": 1})
+    mute = one.model_copy(update={"radio": one.radio.model_copy(update={"power_w": (0, 0)})})
+    with vector_env(mute, autoreset=False) as env:
         ended = finish(env, lambda state: [[Tier.EDGE]])
     assert (ended.status.item(), ended.energy_j.item()) == (Status.NO_LINK, 0)
 

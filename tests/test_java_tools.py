@@ -110,6 +110,16 @@ def test_a_read_only_cache_is_used_and_what_it_lacks_is_kept_elsewhere(cache_fol
     assert class_files(cache.cached("other", build)) == class_files(stored)
 
 
+def test_a_user_with_no_home_gets_classes(cache_folder, monkeypatch):
+    def homeless(name):
+        raise RuntimeError("could not determine the home directory")
+
+    monkeypatch.setattr(cache, "user_cache_path", homeless)
+    build = Builder()
+    assert cache.cached("toy", build) == cache.cached("toy", build)
+    assert (len(class_files(cache.cached("toy", build))), build.runs) == (2, 1)
+
+
 def test_it_runs_where_no_cache_can_be_made_and_leaves_nothing(tmp_path):
     (tmp_path / "file").touch()
     script = (

@@ -40,6 +40,13 @@ def _is_whole(classes: Path) -> bool:
         return False
 
 
+def _cache_folder() -> Path:
+    try:
+        return user_cache_path("offramp")
+    except RuntimeError:  # The user has no home, so this is one more cache that cannot be made.
+        return Path(os.devnull)
+
+
 def _find(name: str, cache: Path) -> Path | None:
     places = cache, *(folder.path for folder in _uncached)
     return next(filter(_is_whole, (place / name for place in places)), None)
@@ -57,7 +64,7 @@ def _store(classes: Path, target: Path) -> None:
 
 def cached(name: str, build: Callable[[Path], None]) -> Path:
     """The folder of classes with this name. If it is absent or damaged, `build` writes it anew."""
-    cache = user_cache_path("offramp")
+    cache = _cache_folder()
     if found := _find(name, cache):
         return found
     with ExitStack() as held:

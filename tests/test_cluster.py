@@ -17,6 +17,7 @@ from study_tools import GATED, Gate, contents, eventually, run, running, write_s
 from support import DATA
 
 NEIGHBOURLY = """
+import os, sys
 from pathlib import Path
 
 class Agent:
@@ -26,6 +27,8 @@ class Agent:
     def act(self, obs, info):
         from choices.rule import choose
 
+        if info["state"].slot[0] == 1:
+            os.waitpid(os.fork() or sys.exit(), 0)
         return choose(info["active"], self.tier)
 """
 

@@ -188,10 +188,12 @@ class Results:
 
     def owners(self):
         command = ["results", "-printf", "%U:%G "]
-        said = self._engine.containers.run(
-            "offramp", command, entrypoint="find", remove=True, **self._options
+        container = self._engine.containers.run(
+            "offramp", command, entrypoint="find", detach=True, **self._options
         )
-        return set(said.decode().split())
+        self.containers.append(container)
+        container.wait()
+        return set(container.logs().decode().split())
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from offramp.hosts import NotLinkedError
 from offramp.rewards import utility
 from offramp_agents.app_agents import AppAgentSpec
 from offramp_agents.candidate.credit import above_peers, around, crowding
+from offramp_agents.candidate.on_scenario import _at_load
 from offramp_agents.candidate.scorer import scores
 from offramp_agents.checkpoint import BUNDLED, PRETRAINED
 from offramp_agents.registry import AgentSpec
@@ -181,3 +182,9 @@ def test_training_asks_a_trace_for_no_more_vehicles_than_it_has():
     training = Training(load_scenario("city"))
     AgentSpec(f"{TINY},loads=100").make(training.scenario).train(training)
     assert len(training.curve) == 1
+
+
+def test_a_training_load_scales_tasks_that_come_at_their_own_interval():
+    timed = {"arrivals": "poisson", "applications.task.interval_s": 2}
+    scenario = load_scenario("partial", timed)
+    assert _at_load(scenario, 1.5, 10).tasks_per_slot == 1.5 * scenario.tasks_per_slot

@@ -109,8 +109,7 @@ def verdict(name, one):
     for other in other_values(one.pattern, one.value):
         change = {one.key: other}
         try:
-            by_name = one.key == "task_probability"  # A loaded scenario may always be given it.
-            changed = load_scenario(*((source, changes | change) if by_name else (base, change)))
+            changed = load_scenario(base, change)
             if played(changed) != played(base):
                 return "changes"
             found = "silent" if other != one.field.default and other is not None else found

@@ -110,3 +110,35 @@ def test_a_study_goes_on_when_an_agents_children_end(jobs, tmp_path):
     assert ended.stdout.count("Report:") == 1
     summary = pd.read_csv(tmp_path / "out" / "summary.csv")
     assert summary.qoe.notna().tolist() == [True, True]
+
+
+LEARNER = """
+import os, sys
+
+def fork():
+    for ending, status in ((lambda: sys.exit(3), 3), (lambda: 1 / 0, 1), (lambda: None, 0)):
+        if not (child := os.fork()):
+            return ending()
+        assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == status
+
+class Agent:
+    def __init__(self):
+        fork()
+
+    def train(self, training):
+        fork()
+
+    def save(self, folder):
+        fork()
+
+    def act(self, obs, info):
+        return info["active"].astype(int)
+"""
+
+
+def test_a_learners_children_end_with_their_own_status_in_any_method(tmp_path):
+    (tmp_path / "forking.py").write_text(LEARNER)
+    small = "--set=slots=3", "--episodes=2", "--host=builtin", "--jobs=1"
+    ended = offramp("compare", "three-tier", "forking.py:Agent", *small, cwd=tmp_path)
+    assert ended.returncode == 0, ended.stderr
+    assert ended.stdout.count("Report:") == 1

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -13,6 +11,7 @@ from offramp_agents.guard import Guarded
 from offramp_agents.protocol import Agent, AgentError, Learner, close
 from offramp_agents.registry import AgentSpec
 from offramp_agents.training import Training
+from offramp_java.owned import TemporaryFolder
 
 _SEEDS = [0, 1, 2]
 
@@ -46,7 +45,7 @@ def _checks(spec: AgentSpec, scenario: Scenario, opened: ExitStack) -> Iterator[
 
     agent = made(spec)
     yield "it is made and trains" if spec.learns else "it is made"
-    folder = Path(opened.enter_context(TemporaryDirectory(prefix="offramp-")))
+    folder = opened.enter_context(TemporaryFolder())
     if spec.learns and isinstance(agent, Learner):
         agent.save(folder)
     first = _placements(agent, scenario, _SEEDS)

@@ -1,12 +1,13 @@
 """The gradient of a loss that is given in pieces, each small enough to stay in a core's cache."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import torch
 from torch import Tensor
+
+from offramp.cores import usable_cores
 
 Piece = Callable[[], Tensor]
 PIECE_SAMPLES = 3200
@@ -29,6 +30,6 @@ def differentiating(
             parameter.grad = sum(rest, first).contiguous()
 
     on_cpu = parameters[0].device.type == "cpu"
-    workers = min(threads or os.cpu_count() or 1, _MOST_THREADS) if on_cpu else 1
+    workers = min(threads or usable_cores(), _MOST_THREADS) if on_cpu else 1
     with ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(1,)) as pool:
         yield set_gradients

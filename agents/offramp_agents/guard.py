@@ -12,6 +12,7 @@ from offramp import Interface, OfframpError, Scenario, SettingError
 from offramp.actions import ActionScheme, Placement, checked
 from offramp.app_view import TargetScheme
 from offramp.attach import Application
+from offramp.forks import ending_forks
 from offramp.interface import Wiring
 from offramp.layout import Array
 from offramp.vector import Info
@@ -35,7 +36,8 @@ def _where(error: BaseException) -> str:
 @contextmanager
 def blaming(name: str) -> Iterator[None]:
     try:
-        yield
+        with ending_forks():
+            yield
     except OfframpError as error:
         raise type(error)(f"Agent {name}: {error}") from None
     except (Exception, SystemExit) as error:

@@ -13,7 +13,7 @@ from typing import Any
 
 from offramp import SettingError
 from offramp.errors import suggest
-from offramp.settings import Settings
+from offramp.settings import Settings, refuse_ambiguous
 
 ENTRY_POINTS = "offramp.agents"
 
@@ -80,6 +80,7 @@ def construct(kind: Any, scenario: object, settings: Mapping[str, Any]) -> Any:
     config = getattr(kind, "Config", None)
     if inspect.isclass(config) and issubclass(config, Settings):
         return kind(scenario, config.parse(settings, "settings"))
+    refuse_ambiguous(settings)
     signature = inspect.signature(kind)
     keywords = (
         {**settings, "scenario": scenario} if "scenario" in signature.parameters else settings

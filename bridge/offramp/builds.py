@@ -148,10 +148,17 @@ def links_file() -> Path:
     return user_config_path("offramp") / "links.json"
 
 
+def _has_links() -> bool:
+    try:
+        return links_file().is_file()
+    except RuntimeError:  # The user has no home.
+        return False
+
+
 def linked_builds() -> list[Build]:
     """Those in EDGECLOUDSIM_HOME if it is set, else those that `offramp link` remembered."""
     homes = [home for home in os.environ.get(HOME_VARIABLE, "").split(os.pathsep) if home]
-    if not homes and links_file().is_file():
+    if not homes and _has_links():
         try:
             homes = json.loads(links_file().read_bytes())["builds"]
         except (ValueError, KeyError, TypeError):

@@ -404,6 +404,5 @@ def load_scenario(
     if not changes:
         return Scenario.parse(source.model_dump(), "scenario")
     scenario, needless = _changed(source.model_dump(), changes, beside, "scenario")
-    needless.pop("task_probability", None)  # candidate-ppo scales it even where interval_s rules.
     refuse_needless(needless, "scenario")
     return scenario

@@ -10,7 +10,7 @@ import pandas as pd
 from offramp import SimulatorError, Tier
 from offramp.attach import AppBatch, AppEnv, Application, AppOutcomes, AppStatus
 from offramp_agents.app_agents import OwnPolicy
-from offramp_experiments.evaluation import TIERS
+from offramp_experiments.evaluation import TIERS, is_late
 
 _MOST_ENVS = 8
 _VEHICLE_MINUTES_PER_BATCH = 350_000
@@ -106,7 +106,8 @@ def episode_row(every: pd.DataFrame, application: Application) -> dict[str, Any]
     tasks, logged = scored(every, application), every[every["counted"]]
     completed = tasks[tasks["status"] == AppStatus.COMPLETED]
     due = completed[completed["deadline_s"] > 0]
-    late = (due["service_s"] > due["deadline_s"]).sum() if tasks["deadline_s"].any() else np.nan
+    late = is_late(due["service_s"].to_numpy(), due["deadline_s"].to_numpy()).sum()
+    late = late if tasks["deadline_s"].any() else np.nan
     row: dict[str, Any] = {
         "tasks": len(tasks),
         "completed": len(completed),

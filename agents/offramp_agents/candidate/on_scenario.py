@@ -102,12 +102,14 @@ def _places(ended: Outcomes, env: Array, task: Array) -> Array:
 
 
 def _at_load(scenario: Scenario, load: float, slots: int) -> Scenario:
-    """Busier or quieter: by the chance of a task where that is below 1, or else by the fleet."""
+    """Busier or quieter: by the chance of a task where that rules and is below 1, or by the fleet."""
     most = MAX_VEHICLES
     if trace := trace_of(scenario):
         most = min(most, trace.vehicles - scenario.service_vehicles + scenario.parked_vehicles)
     changes: dict[str, Any] = {"vehicles": min(max(1, round(scenario.vehicles * load)), most)}
-    if scenario.task_probability < 1:
+    if scenario.task_probability < 1 and not any(
+        kind.interval_s for kind in scenario.applications.values()
+    ):
         changes = {"task_probability": min(1, scenario.task_probability * load)}
     return load_scenario(scenario, changes | {"slots": min(slots, scenario.slots)})
 
@@ -136,7 +138,7 @@ class CandidatePpo:
 
     def _round(self, training: Training, network: Stack, load: float, seed: int) -> Round:
         scenario = _at_load(self.scenario, load, self.config.slots)
-        tasks = scenario.vehicles * scenario.task_probability * scenario.slots
+        tasks = round(scenario.tasks_per_slot * scenario.slots, 6)
         episodes = min(max(1, int(self.config.tasks / _TWINS / tasks)), _MOST_EPISODES)
         explorer, steps = _Explorer(network, np.random.default_rng(seed)), []
         envs, host, threads = episodes * _TWINS, training.host, training.threads

@@ -18,6 +18,7 @@ from offramp_agents.protocol import AgentError
 from offramp_agents.remote.offer import on_offer
 from offramp_agents.remote.transport import TOKEN_VARIABLE, channel_to, credentials
 from offramp_agents.remote.wire import read_array, write_array
+from offramp_java.owned import only_in_this_process
 from offramp_proto import policy_pb2 as messages
 from offramp_proto.policy_pb2_grpc import PolicyStub
 
@@ -60,6 +61,7 @@ class RemoteAgent:
             self._channel.close()
             raise
         self._session = reply.session
+        self.close = only_in_this_process(self._close)
         self.interface = Interface(
             **{field.name: value for field, value in reply.interface.ListFields()}
         )
@@ -97,7 +99,7 @@ class RemoteAgent:
             return Placement(read_array(reply.placement.server), read_array(reply.placement.share))
         return read_array(reply.actions)
 
-    def close(self) -> None:
+    def _close(self) -> None:
         if self._session is not None:
             with suppress(AgentError):
                 self._call(self._stub.Close, messages.CloseRequest(session=self._session), _CLOSE_S)

@@ -104,7 +104,6 @@ def played(scenario):
 
 def verdict(name, one):
     """`changes`, `unread` or `invalid`, or `silent` if the key is taken and does nothing."""
-    source, changes = BASES[name]
     base, found = base_named(name), "invalid"
     for other in other_values(one.pattern, one.value):
         change = {one.key: other}

@@ -84,8 +84,8 @@ class Picture:
             pen.rectangle((x - wide, y - high, x + wide, y + high), _INK)
 
     def _draw_servers(self, pen: ImageDraw.ImageDraw, state: State) -> None:
-        index, slot_s = self._index, state.scenario.slot_s
-        busy = np.maximum(state.load, state.backlog_s / slot_s)[index].clip(0, 1)
+        index = self._index
+        busy = state.load[index]
         for server in np.flatnonzero(state.server_present[index]).tolist():
             x, y, wide, high = self._view.box(server, state, index)
             bottom, colour = y + high, self._colour(server)

@@ -102,7 +102,7 @@ def _places(ended: Outcomes, env: Array, task: Array) -> Array:
 
 
 def _at_load(scenario: Scenario, load: float, slots: int) -> Scenario:
-    """Busier or quieter: by the chance of a task where that rules and is below 1, or by the fleet."""
+    """Busier or quieter: by the chance of a task where it rules and is below 1, or by fleet."""
     most = MAX_VEHICLES
     if trace := trace_of(scenario):
         most = min(most, trace.vehicles - scenario.service_vehicles + scenario.parked_vehicles)

@@ -1,7 +1,7 @@
 """Compiles offramp's Java with every warning as an error."""
 
-from offramp.builds import linked_builds
-from offramp.hosts import host_on
+from offramp.runtime.builds import linked_builds
+from offramp.runtime.hosts import host_on
 
 STRICT = ("-Xlint:all", "-Werror")
 

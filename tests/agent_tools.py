@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from offramp import ActionError, VectorEnv, load_scenario
+from offramp_agents.learning.training import Training, evaluation_seed
 from offramp_agents.protocol import AgentError, close
-from offramp_agents.registry import AgentSpec
-from offramp_agents.training import Training, evaluation_seed
+from offramp_agents.specs.registry import AgentSpec
 from support import outcomes_of
 
 ROOT = Path(__file__).parents[1]

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from kiosk import build_kiosk
-from offramp.builds import linked_builds
 from offramp.errors import HostError
-from offramp.hosts import NotLinkedError, find_host, host_on
-from offramp.jvm import Jvm
+from offramp.runtime.builds import linked_builds
+from offramp.runtime.hosts import NotLinkedError, find_host, host_on
+from offramp.runtime.jvm import Jvm
 
 settings.register_profile(
     "seeded",
@@ -75,4 +75,4 @@ def host(request):
 @pytest.fixture
 def unlinked(monkeypatch, tmp_path):
     monkeypatch.delenv("EDGECLOUDSIM_HOME", raising=False)
-    monkeypatch.setattr("offramp.builds.user_config_path", lambda name: tmp_path / "config")
+    monkeypatch.setattr("offramp.runtime.builds.user_config_path", lambda name: tmp_path / "config")

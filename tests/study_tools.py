@@ -9,8 +9,8 @@ from pathlib import Path
 import psutil
 from rich.console import Console
 
-from offramp_experiments.runner import run_study
-from offramp_experiments.study import load_study
+from offramp_experiments.execution.runner import run_study
+from offramp_experiments.study.definition import load_study
 
 HERE = Path(__file__).parent
 GATED = "gated_agent.py:Gated,episodes=4,envs=1"

@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 
 from offramp import Outcomes, Tier, load_scenario, vector_env
-from offramp.hosts import find_host
-from offramp.layout import State
-from offramp_agents.registry import AgentSpec
-from offramp_experiments.evaluation import play
+from offramp.runtime.hosts import find_host
+from offramp.state import State
+from offramp_agents.specs.registry import AgentSpec
+from offramp_experiments.execution.evaluation import play
 
 DATA = Path(__file__).parent / "data"
 

@@ -6,11 +6,11 @@ from contextlib import ExitStack
 import numpy as np
 
 from offramp import Scenario, VectorEnv
-from offramp.layout import Array
-from offramp_agents.guard import Guarded
+from offramp.state import Array
+from offramp_agents.learning.training import Training
 from offramp_agents.protocol import Agent, AgentError, Learner, close
-from offramp_agents.registry import AgentSpec
-from offramp_agents.training import Training
+from offramp_agents.specs.guard import Guarded
+from offramp_agents.specs.registry import AgentSpec
 from offramp_java.owned import TemporaryFolder
 
 _SEEDS = [0, 1, 2]

@@ -8,13 +8,13 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from offramp.layout import Array
-from offramp.vector import Info
+from offramp.envs.vector import Info
+from offramp.state import Array
 from offramp_agents.journal import Journal
-from offramp_agents.network_agent import MASKED, NetworkAgent, NetworkConfig, linear_decay
-from offramp_agents.networks import Stack
+from offramp_agents.learning.network_agent import MASKED, NetworkAgent, NetworkConfig, linear_decay
+from offramp_agents.learning.networks import Stack
+from offramp_agents.learning.training import Training
 from offramp_agents.returns import RewardScaler, with_team
-from offramp_agents.training import Training
 
 
 class DqnConfig(NetworkConfig):

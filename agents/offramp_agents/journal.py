@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from offramp import VectorEnv
-from offramp.layout import Array
-from offramp.vector import Info
+from offramp.envs.vector import Info
+from offramp.state import Array
 
 
 class Journal:

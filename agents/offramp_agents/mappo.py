@@ -12,13 +12,19 @@ from pydantic import Field
 from torch import Tensor
 
 from offramp import VectorEnv
-from offramp.layout import Array
-from offramp.vector import Info
-from offramp_agents.gradients import PIECE_SAMPLES, Piece, differentiating
-from offramp_agents.network_agent import MASKED, NetworkAgent, NetworkConfig, Widths, linear_decay
-from offramp_agents.networks import Stack
+from offramp.envs.vector import Info
+from offramp.state import Array
+from offramp_agents.learning.gradients import PIECE_SAMPLES, Piece, differentiating
+from offramp_agents.learning.network_agent import (
+    MASKED,
+    NetworkAgent,
+    NetworkConfig,
+    Widths,
+    linear_decay,
+)
+from offramp_agents.learning.networks import Stack
+from offramp_agents.learning.training import Training
 from offramp_agents.returns import RewardScaler, RunningMoments, advantages, with_team
-from offramp_agents.training import Training
 
 
 class MappoConfig(NetworkConfig):

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from offramp import Interface, OfframpError
-from offramp.layout import Array
-from offramp.vector import Info
-from offramp_agents.training import Training
+from offramp.envs.vector import Info
+from offramp.state import Array
+from offramp_agents.learning.training import Training
 
 
 class AgentError(OfframpError):

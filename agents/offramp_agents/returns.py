@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from offramp.layout import Array
+from offramp.state import Array
 
 
 class RunningMoments:

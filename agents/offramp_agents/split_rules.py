@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 
 from offramp import Interface, Scenario, State
+from offramp.envs.vector import Info
 from offramp.errors import look_up
-from offramp.layout import Array
 from offramp.selectors import SELECTORS
 from offramp.settings import Settings
 from offramp.splitting import GRID, Branches, branches, split_servers
-from offramp.vector import Info
+from offramp.state import Array
 
 _MENUS = {"grid": GRID, "local-mec": GRID[GRID[:, 2] == 0], "full": np.eye(3)}
 

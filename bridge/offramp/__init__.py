@@ -3,23 +3,23 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from offramp.envs.registration import register_with_gymnasium
 from offramp.errors import ActionError, HostError, OfframpError, SettingError, SimulatorError
-from offramp.registration import register_with_gymnasium
 
 if TYPE_CHECKING:
     from offramp.actions import Placement, action_scheme
-    from offramp.gymnasium_envs import (
+    from offramp.envs.gymnasium_envs import (
         GymnasiumEnv,
         GymnasiumVectorEnv,
         gymnasium_env,
         gymnasium_vector_env,
     )
+    from offramp.envs.parallel import ParallelEnv, parallel_env
+    from offramp.envs.vector import VectorEnv, vector_env
     from offramp.interface import Interface
-    from offramp.layout import Outcomes, State, Status, Tier
-    from offramp.parallel import ParallelEnv, parallel_env
     from offramp.rewards import AtDecision
-    from offramp.scenario import Scenario, load_scenario
-    from offramp.vector import VectorEnv, vector_env
+    from offramp.scenario.keys import Scenario, load_scenario
+    from offramp.state import Outcomes, State, Status, Tier
 
 __all__ = [
     "ActionError",
@@ -54,12 +54,12 @@ _MODULES = {
     **dict.fromkeys(("Placement", "action_scheme"), "actions"),
     **dict.fromkeys(
         ("GymnasiumEnv", "GymnasiumVectorEnv", "gymnasium_env", "gymnasium_vector_env"),
-        "gymnasium_envs",
+        "envs.gymnasium_envs",
     ),
-    **dict.fromkeys(("Outcomes", "State", "Status", "Tier"), "layout"),
-    **dict.fromkeys(("ParallelEnv", "parallel_env"), "parallel"),
-    **dict.fromkeys(("Scenario", "load_scenario"), "scenario"),
-    **dict.fromkeys(("VectorEnv", "vector_env"), "vector"),
+    **dict.fromkeys(("Outcomes", "State", "Status", "Tier"), "state"),
+    **dict.fromkeys(("ParallelEnv", "parallel_env"), "envs.parallel"),
+    **dict.fromkeys(("Scenario", "load_scenario"), "scenario.keys"),
+    **dict.fromkeys(("VectorEnv", "vector_env"), "envs.vector"),
 }
 
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from offramp.errors import ActionError, SettingError
-from offramp.layout import CLOUD, DECLINE, NOBODY, Array, State, Tier
 from offramp.masks import grid_mask, tier_mask
-from offramp.scenario import Scenario
+from offramp.scenario.keys import Scenario
 from offramp.selectors import Selector
 from offramp.splitting import GRID, split_servers
+from offramp.state import CLOUD, DECLINE, NOBODY, Array, State, Tier
 
 
 @dataclass(frozen=True)

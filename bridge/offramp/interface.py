@@ -8,7 +8,7 @@ from offramp.actions import SCHEMES, ActionScheme, Placer, action_scheme
 from offramp.errors import SettingError, look_up
 from offramp.observations import OBSERVATIONS, Observation
 from offramp.rewards import REWARDS, AtDecision, Reward
-from offramp.scenario import Scenario
+from offramp.scenario.keys import Scenario
 from offramp.selectors import SELECTORS, Selector
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from offramp.layout import Array
+from offramp.state import Array
 
 PADDED = ("job_work_gi", "job_arrival_s", "job_share")
 """In the order of the columns of `State.job_list`."""

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from offramp.layout import CLOUD, NOBODY, Array, State, Tier
 from offramp.prediction import own_room
-from offramp.scenario import Scenario
+from offramp.scenario.keys import Scenario
 from offramp.selectors import Selector, helpers_are_contested
 from offramp.splitting import GRID, split_servers
+from offramp.state import CLOUD, NOBODY, Array, State, Tier
 
 _WHOLE_ON_HELPER = len(GRID) - 1
 

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from offramp.layout import CLOUD, NOBODY, Array, State
-from offramp.scenario import BITS_PER_KB, Hardware, Scenario
+from offramp.scenario.keys import BITS_PER_KB, Hardware, Scenario
 from offramp.selectors import Selector
 from offramp.splitting import branches, split_servers
+from offramp.state import CLOUD, NOBODY, Array, State
 
 Observation = Callable[[State], Array]
 SCALE_BPS_PER_HZ = 11

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from offramp.layout import CLOUD, NOBODY, Array, State, Tier
-from offramp.scenario import Scenario
+from offramp.scenario.keys import Scenario
+from offramp.state import CLOUD, NOBODY, Array, State, Tier
 
 LEAST_AVAILABLE = 0.05
 """A full server is predicted to keep this share of its speed."""

@@ -10,9 +10,9 @@ import numpy as np
 from offramp import prediction
 from offramp.actions import Placement
 from offramp.errors import SettingError
-from offramp.layout import CLOUD, DECLINE, Array, Outcomes, State, Tier
-from offramp.scenario import Scenario, Utility
+from offramp.scenario.keys import Scenario, Utility
 from offramp.splitting import branches
+from offramp.state import CLOUD, DECLINE, Array, Outcomes, State, Tier
 
 OutcomeReward = Callable[[Outcomes], Array]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from offramp.layout import CLOUD, NOBODY, Array, State, Tier
+from offramp.state import CLOUD, NOBODY, Array, State, Tier
 
 Selector = Callable[[State, Array], Array]
 _EDGE, _VEHICLE = int(Tier.EDGE), int(Tier.VEHICLE)  # NumPy is slow to read an enum.

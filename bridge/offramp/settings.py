@@ -19,7 +19,12 @@ from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from offramp.errors import SettingError, suggest
-from offramp.yaml_text import HOW_TO_WRITE_NUMBERS, POINT_OR_THOUSANDS, MaybeThousands, load_yaml
+from offramp.scenario.yaml_text import (
+    HOW_TO_WRITE_NUMBERS,
+    POINT_OR_THOUSANDS,
+    MaybeThousands,
+    load_yaml,
+)
 
 MAX_FILE_BYTES = 200_000
 _NOT_A_NUMBER = ("int_parsing", "float_parsing", "int_from_float")

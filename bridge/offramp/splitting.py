@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from offramp.layout import Array, State, Tier
 from offramp.prediction import loaded_compute_s, own_room, reserved_wait_s, route
 from offramp.selectors import Selector
+from offramp.state import Array, State, Tier
 
 GRID = (
     np.array(

@@ -6,10 +6,10 @@ import numpy as np
 
 from offramp.actions import ActionScheme, Placement, checked, server_ids
 from offramp.errors import ActionError, SettingError
-from offramp.layout import NOBODY, Array, Outcomes, State
 from offramp.observations import Observation
 from offramp.rewards import AtDecision, Reward
 from offramp.selectors import Selector
+from offramp.state import NOBODY, Array, Outcomes, State
 
 
 def finite(what: str, function: Any, values: Any, shape: tuple[int, ...]) -> Array:

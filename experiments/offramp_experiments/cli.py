@@ -13,12 +13,12 @@ import typer
 from typer import Argument, Option
 
 from offramp.errors import OfframpError, SettingError
-from offramp.storage import SNAPSHOT_EVERY_S
+from offramp.runtime.storage import SNAPSHOT_EVERY_S
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from offramp_experiments.study import Study
+    from offramp_experiments.study.definition import Study
 
 app = typer.Typer(
     help="Train and compare agents for vehicular task offloading.",
@@ -92,7 +92,7 @@ def _study_command(describe: Callable[..., "tuple[Study, Path]"]) -> None:
     parameters = [*own.values(), *signature(_study_options).parameters.values()]
 
     def command(**values: Any) -> None:
-        from offramp_experiments.runner import run_study
+        from offramp_experiments.execution.runner import run_study
 
         study, beside = describe(**{name: values.pop(name) for name in own})
         run_study(study, beside, _console(), **values)
@@ -107,7 +107,7 @@ def run(
     study: Annotated[str, Argument(help="A bundled name or a YAML file.")] = "demo",
 ) -> "tuple[Study, Path]":
     """Run a study: train, evaluate on unseen episodes, and write a report."""
-    from offramp_experiments.study import load_study
+    from offramp_experiments.study.definition import load_study
 
     return load_study(study)
 
@@ -124,7 +124,7 @@ def compare(
 ) -> "tuple[Study, Path]":
     """Train the learners among AGENTS, then evaluate all on the same unseen episodes."""
     from offramp.settings import parse_assignments
-    from offramp_experiments.study import Study
+    from offramp_experiments.study.definition import Study
 
     experiment = {"scenario": scenario, "agents": agents, "set": parse_assignments(changes or [])}
     values: dict[str, object] = {"name": "compare", "experiments": [experiment], "seeds": [seed]}
@@ -147,7 +147,7 @@ def train(
 ) -> None:
     """Train one agent and write its checkpoint, which `compare` takes as an agent."""
     from offramp.settings import parse_assignments
-    from offramp_experiments.solo_training import train_one
+    from offramp_experiments.commands.solo_training import train_one
 
     train_one(
         _console(),
@@ -186,10 +186,10 @@ def animate(
 ) -> None:
     """Save one episode as an animation."""
     from offramp import load_scenario
-    from offramp.hosts import find_host
+    from offramp.runtime.hosts import find_host
     from offramp.settings import parse_assignments
-    from offramp_agents.registry import AgentSpec
-    from offramp_experiments import animation
+    from offramp_agents.specs.registry import AgentSpec
+    from offramp_experiments.commands import animation
 
     loaded, found = load_scenario(scenario, parse_assignments(changes or [])), find_host(host)
     animation.animate(AgentSpec(agent), loaded, found, seed, out)
@@ -216,9 +216,9 @@ def serve(
     ] = False,
 ) -> None:
     """Host an agent over gRPC, for use as grpc://HOST:PORT."""
-    from offramp_agents.registry import AgentSpec
     from offramp_agents.remote.service import serving
     from offramp_agents.remote.transport import TOKEN_VARIABLE
+    from offramp_agents.specs.registry import AgentSpec
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with serving(AgentSpec(agent), listen, os.environ.get(TOKEN_VARIABLE)) as name:
@@ -232,8 +232,8 @@ def serve(
 @app.command()
 def report(folder: Annotated[Path, Argument(help="A result folder.")]) -> None:
     """Rebuild report.html, the figures and the LaTeX tables from the stored tables."""
-    from offramp_experiments.report import write_report
-    from offramp_experiments.results import ResultFolder
+    from offramp_experiments.analysis.results import ResultFolder
+    from offramp_experiments.report.page import write_report
 
     write_report(ResultFolder(folder))
     _console().print(f"Report: {folder / 'report.html'}")
@@ -242,7 +242,7 @@ def report(folder: Annotated[Path, Argument(help="A result folder.")]) -> None:
 @app.command("list")
 def list_bundled() -> None:
     """List the bundled scenarios, studies, agents and selectors."""
-    from offramp_experiments.catalogue import print_catalogue
+    from offramp_experiments.commands.catalogue import print_catalogue
 
     print_catalogue(_console())
 
@@ -250,7 +250,7 @@ def list_bundled() -> None:
 @app.command()
 def link(paths: Annotated[list[Path], Argument(help="Built EdgeCloudSim checkouts.")]) -> None:
     """Remember your EdgeCloudSim builds. Studies use the first that works."""
-    from offramp_experiments import doctor
+    from offramp_experiments.commands import doctor
 
     doctor.link(_console(), paths)
 
@@ -258,7 +258,7 @@ def link(paths: Annotated[list[Path], Argument(help="Built EdgeCloudSim checkout
 @app.command("doctor")
 def check() -> None:
     """Try each host, and say what is missing."""
-    from offramp_experiments import doctor
+    from offramp_experiments.commands import doctor
 
     raise typer.Exit(0 if doctor.check(_console()) else 1)
 
@@ -283,8 +283,8 @@ def print_scenario(
     keys: Annotated[bool, Option("--keys", help="Prints a table of every key instead.")] = False,
 ) -> None:
     """Print a scenario as a commented file to start from."""
-    from offramp_experiments.scenario_keys import json_schema, key_table
-    from offramp_experiments.scenario_template import template
+    from offramp_experiments.commands.scenario_keys import json_schema, key_table
+    from offramp_experiments.commands.scenario_template import template
 
     text = json_schema() if schema else key_table() if keys else template(name)
     sys.stdout.buffer.write(text.encode())  # Files are read as UTF-8 in every locale.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from offramp.layout import Array
+from offramp.state import Array
 
 
 def around(surprise: Array, group: Array, tick: Array, kept: float) -> Array:

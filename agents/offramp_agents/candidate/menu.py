@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from offramp import Interface, Placement, State
-from offramp.layout import Array
+from offramp.state import Array
 
 
 @dataclass(frozen=True)

@@ -11,17 +11,17 @@ from scipy.linalg import block_diag
 from offramp import SimulatorError
 from offramp.attach import AppBatch, Application, AppOutcomes, AppStatus, Layers
 from offramp.attach.application import COMMON_FEATURES, TARGET_FEATURES
-from offramp.jvm import Jvm
-from offramp.layout import Array
-from offramp.quantities import PositiveRange
-from offramp_agents.app_ppo import jvm_layers
+from offramp.runtime.jvm import Jvm
+from offramp.scenario.quantities import PositiveRange
+from offramp.state import Array
 from offramp_agents.candidate.credit import above_peers, around
 from offramp_agents.candidate.scorer import Decisions, Round, ScorerConfig, train_scorer
-from offramp_agents.checkpoint import AppDescription, write_checkpoint
-from offramp_agents.link_budget import LinkBudget
-from offramp_agents.network_agent import Widths
-from offramp_agents.networks import Stack
-from offramp_agents.training import Training
+from offramp_agents.learning.app_ppo import jvm_layers
+from offramp_agents.learning.checkpoint import AppDescription, write_checkpoint
+from offramp_agents.learning.network_agent import Widths
+from offramp_agents.learning.networks import Stack
+from offramp_agents.learning.training import Training
+from offramp_agents.rules.link_budget import LinkBudget
 
 _TICK_S = 0.05
 _KINDS = ("edge", "cloud", "local", "wan", "gsm")

@@ -18,21 +18,21 @@ from offramp import (
     VectorEnv,
     load_scenario,
 )
-from offramp.hosts import find_host
-from offramp.jvm import Jvm
-from offramp.layout import Array
+from offramp.envs.vector import Info
 from offramp.rewards import utility
-from offramp.scenario import MAX_VEHICLES
+from offramp.runtime.hosts import find_host
+from offramp.runtime.jvm import Jvm
+from offramp.scenario.keys import MAX_VEHICLES
+from offramp.state import Array
 from offramp.traces import trace_of
-from offramp.vector import Info
 from offramp_agents.candidate.credit import above_peers, around, crowding
 from offramp_agents.candidate.menu import Offer, best_allowed
 from offramp_agents.candidate.menus import menu_for
 from offramp_agents.candidate.scorer import Decisions, Round, ScorerConfig, scores, train_scorer
-from offramp_agents.checkpoint import Description, write_checkpoint
-from offramp_agents.network_agent import MASKED
-from offramp_agents.networks import Stack, one_thread
-from offramp_agents.training import Training
+from offramp_agents.learning.checkpoint import Description, write_checkpoint
+from offramp_agents.learning.network_agent import MASKED
+from offramp_agents.learning.networks import Stack, one_thread
+from offramp_agents.learning.training import Training
 
 _SHORTLIST = 7
 """Training draws among the best-scored candidates and declining, so that updates are cheap."""

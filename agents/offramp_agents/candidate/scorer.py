@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from pydantic import Field
 
-from offramp.layout import Array, Ended
-from offramp.quantities import PositiveRange
+from offramp.scenario.quantities import PositiveRange
 from offramp.settings import Settings
+from offramp.state import Array, Ended
+from offramp_agents.learning.network_agent import MASKED, Widths, linear_decay
+from offramp_agents.learning.networks import Stack, one_thread
+from offramp_agents.learning.training import Training
 from offramp_agents.mappo import clipped_gain
-from offramp_agents.network_agent import MASKED, Widths, linear_decay
-from offramp_agents.networks import Stack, one_thread
-from offramp_agents.training import Training
 
 
 class ScorerConfig(Settings):

@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from offramp import Interface, Placement, Scenario, State
-from offramp.layout import DECLINE, NOBODY, Array
 from offramp.prediction import energy_j
+from offramp.state import DECLINE, NOBODY, Array
 from offramp_agents.candidate.menu import Offer, Picker, squashed
-from offramp_agents.forecast import Forecast, Turn, listed_work_gi, sharing_s
+from offramp_agents.rules.forecast import Forecast, Turn, listed_work_gi, sharing_s
 
 _KEPT_BUSY = 0.95
 """A part that stays on its vehicle fills this share of a slot, or of the deadline if less."""

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from offramp import Interface, Placement, State
-from offramp.layout import NOBODY, Array
 from offramp.selectors import fastest
 from offramp.splitting import SLACK_S, Branches, branches, split_servers
+from offramp.state import NOBODY, Array
 from offramp_agents.candidate.menu import Offer, Picker, squashed
-from offramp_agents.forecast import candidates
+from offramp_agents.rules.forecast import candidates
 from offramp_agents.split_rules import equal_finish
 
 _FEATURES = 14

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from offramp.layout import Array
+from offramp.state import Array
 from offramp_agents.protocol import AgentError
 from offramp_agents.remote.transport import MAX_MESSAGE_BYTES, TOKEN_VARIABLE
 from offramp_agents.remote.wire import read_arrays, write_arrays

@@ -11,13 +11,13 @@ from pydantic import Field
 from torch import Tensor
 
 from offramp import Scenario, SettingError, VectorEnv
-from offramp.layout import Array
-from offramp.vector import Info
+from offramp.envs.vector import Info
+from offramp.state import Array
 from offramp_agents.decoupled.fleet import Fleet
 from offramp_agents.decoupled.management import AgentManagement
+from offramp_agents.learning.training import Training
 from offramp_agents.mappo import Mappo, MappoConfig, Rollout
 from offramp_agents.remote.transport import listening
-from offramp_agents.training import Training
 from offramp_proto.management_pb2 import Signal
 from offramp_proto.management_pb2_grpc import add_AgentManagementServicer_to_server
 

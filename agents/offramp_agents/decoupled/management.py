@@ -6,9 +6,9 @@ from typing import Any
 import grpc
 import numpy as np
 
-from offramp.layout import Array
+from offramp.state import Array
+from offramp_agents.learning.networks import Stack
 from offramp_agents.mappo import Rollout
-from offramp_agents.networks import Stack
 from offramp_agents.protocol import AgentError
 from offramp_agents.remote.wire import WireError, read_arrays, write_arrays
 from offramp_proto.management_pb2 import Actor, FetchRequest, Receipt, Trajectory

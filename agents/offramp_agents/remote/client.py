@@ -11,9 +11,9 @@ from pydantic import Field
 from offramp import Interface, Scenario
 from offramp.actions import Placement
 from offramp.attach import Application
-from offramp.layout import Array
+from offramp.envs.vector import Info
 from offramp.settings import Settings
-from offramp.vector import Info
+from offramp.state import Array
 from offramp_agents.protocol import AgentError
 from offramp_agents.remote.offer import on_offer
 from offramp_agents.remote.transport import TOKEN_VARIABLE, channel_to, credentials

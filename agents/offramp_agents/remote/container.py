@@ -16,11 +16,11 @@ import docker
 from docker.errors import APIError, DockerException, ImageNotFound, NotFound
 
 from offramp import Scenario, SettingError
-from offramp.layout import Array
-from offramp.vector import Info
+from offramp.envs.vector import Info
+from offramp.state import Array
 from offramp_agents.protocol import AgentError
-from offramp_agents.recipes import AGENTS
 from offramp_agents.remote.client import OPEN_S, RemoteAgent, RemoteConfig
+from offramp_agents.specs.recipes import AGENTS
 from offramp_java.owned import TemporaryFolder, only_in_this_process
 
 LABEL = "offramp.agent"

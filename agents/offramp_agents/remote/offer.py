@@ -2,8 +2,8 @@
 
 from offramp import Outcomes, Scenario, State
 from offramp.attach import Application, AppOutcomes, AppState
-from offramp.layout import Block
 from offramp.rewards import Credit
+from offramp.state import Block
 
 
 def _names(block: type[Block]) -> list[str]:

@@ -13,11 +13,11 @@ from pydantic import ValidationError
 from offramp import OfframpError, Scenario, SettingError, load_scenario
 from offramp.attach import Application
 from offramp.errors import look_up
-from offramp.scenario import BUNDLED
-from offramp_agents.registry import AgentSpec
+from offramp.scenario.keys import BUNDLED
 from offramp_agents.remote.session import LONGEST_CALL_S, Session
 from offramp_agents.remote.transport import listening
 from offramp_agents.remote.wire import WireError
+from offramp_agents.specs.registry import AgentSpec
 from offramp_proto import policy_pb2 as messages
 from offramp_proto.policy_pb2_grpc import add_PolicyServicer_to_server
 

@@ -9,15 +9,15 @@ from typing import Any, cast
 from offramp import Interface, OfframpError, Outcomes, Scenario, State
 from offramp.actions import Placement
 from offramp.attach import Application, AppOutcomes, AppState
+from offramp.envs.vector import Info
 from offramp.interface import Wiring
-from offramp.layout import Array, Block
 from offramp.rewards import Credit
-from offramp.vector import Info
-from offramp_agents.guard import blaming
+from offramp.state import Array, Block
 from offramp_agents.protocol import close
-from offramp_agents.registry import AgentSpec
 from offramp_agents.remote.offer import on_offer
 from offramp_agents.remote.wire import WireError, read_arrays, write_array
+from offramp_agents.specs.guard import blaming
+from offramp_agents.specs.registry import AgentSpec
 from offramp_proto import policy_pb2 as messages
 
 LONGEST_CALL_S = 600.0

@@ -9,11 +9,11 @@ from xml.etree import ElementTree
 from pydantic import BeforeValidator, Field, field_validator
 
 from offramp.attach.properties import SET_BY, check_overrides
-from offramp.builds import build_at
-from offramp.class_files import java_of
 from offramp.errors import SettingError, look_up
-from offramp.hosts import Host, NotLinkedError, host_with
-from offramp.scenario import extended_values
+from offramp.runtime.builds import build_at
+from offramp.runtime.class_files import java_of
+from offramp.runtime.hosts import Host, NotLinkedError, host_with
+from offramp.scenario.keys import extended_values
 from offramp.settings import Settings, find_yaml, merged
 
 PREFIX = "app:"

@@ -8,9 +8,9 @@ import numpy as np
 from offramp.attach.application import Application
 from offramp.attach.layout import BLOCKS, AppOrders, AppOutcomes, AppState, Trajectory
 from offramp.errors import SettingError, look_up
-from offramp.jvm import TIMEOUT_S
-from offramp.layout import Array
-from offramp.mapped import MappedBatch
+from offramp.runtime.jvm import TIMEOUT_S
+from offramp.runtime.mapped import MappedBatch
+from offramp.state import Array
 from offramp_java.owned import TemporaryFolder
 
 Layers = Sequence[tuple[Array, Array]]

@@ -9,9 +9,9 @@ import numpy as np
 from offramp.attach.application import Application, load_application
 from offramp.attach.batch import AppBatch
 from offramp.attach.layout import AppState
+from offramp.envs.vector import MAX_SEED, Info
 from offramp.errors import ActionError, SettingError, SimulatorError
-from offramp.layout import Array
-from offramp.vector import MAX_SEED, Info
+from offramp.state import Array
 
 
 class AppEnv:

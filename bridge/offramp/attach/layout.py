@@ -1,6 +1,6 @@
 """The arrays that Python shares with attached applications.
 
-Axes as in `offramp.layout`, with one row; `features` an observation; `steps` the decisions that the
+Axes as in `offramp.state`, with one row; `features` an observation; `steps` the decisions that the
 JVM takes by itself in one call; `weights` a network's parameters.
 """
 
@@ -9,7 +9,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from offramp.layout import Array, Block, Column, Ended
+from offramp.state import Array, Block, Column, Ended
 
 
 class AppStatus(IntEnum):

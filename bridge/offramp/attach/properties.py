@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterable
 
-from offramp.builds import PACKAGE
-from offramp.class_files import Mentions
 from offramp.errors import SettingError, suggest
+from offramp.runtime.builds import PACKAGE
+from offramp.runtime.class_files import Mentions
 
 SET_BY = {
     "max_number_of_mobile_devices": "vehicles",

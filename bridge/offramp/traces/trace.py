@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from offramp.errors import SettingError
-from offramp.layout import Array
-from offramp.quantities import MAX_COORDINATE_M
-from offramp.road import Circle
-from offramp.scenario import Scenario
+from offramp.scenario.keys import Scenario
+from offramp.scenario.quantities import MAX_COORDINATE_M
+from offramp.scenario.road import Circle
+from offramp.state import Array
 from offramp.traces.files import read_samples
 from offramp.traces.samples import Samples, TraceError
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import pandas as pd
 from rich.console import Console
 
-from offramp.cores import usable_cores
 from offramp.errors import look_up
-from offramp_experiments.terminal import print_table
+from offramp.runtime.cores import usable_cores
+from offramp_experiments.execution.terminal import print_table
 
 
 @dataclass(frozen=True)

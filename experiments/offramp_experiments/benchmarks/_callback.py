@@ -8,10 +8,10 @@ import torch
 from py4j.java_gateway import CallbackServerParameters
 
 from offramp.attach import AppBatch, Application, load_application
-from offramp.hosts import NotLinkedError
-from offramp.layout import Array
-from offramp_agents.app_ppo import jvm_layers
-from offramp_agents.networks import Stack, one_thread
+from offramp.runtime.hosts import NotLinkedError
+from offramp.state import Array
+from offramp_agents.learning.app_ppo import jvm_layers
+from offramp_agents.learning.networks import Stack, one_thread
 from offramp_experiments.benchmarks import Timing
 
 _NAME = "Py4J callback with getters"

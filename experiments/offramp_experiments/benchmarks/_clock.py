@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import psutil
 
-from offramp.jvm import Jvm
+from offramp.runtime.jvm import Jvm
 
 _LONGEST_WARM_UP_S = 90
 _COMPILING = 0.05

@@ -11,8 +11,8 @@ import torch
 from gymnasium.spaces import Discrete
 
 from offramp import Scenario, gymnasium_env
-from offramp.cores import usable_cores
-from offramp.spaces import unbounded
+from offramp.envs.spaces import unbounded
+from offramp.runtime.cores import usable_cores
 from offramp_agents.dqn import DqnConfig
 from offramp_agents.mappo import MappoConfig
 from offramp_experiments.benchmarks import Timing

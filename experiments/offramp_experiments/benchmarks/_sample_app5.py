@@ -4,9 +4,9 @@ import re
 import subprocess
 import time
 
-from offramp.builds import PACKAGE, linked_builds
 from offramp.errors import SimulatorError
-from offramp.hosts import host_on
+from offramp.runtime.builds import PACKAGE, linked_builds
+from offramp.runtime.hosts import host_on
 from offramp_experiments.benchmarks import Timing
 from offramp_java.compiler import join_paths, through_file
 from offramp_java.owned import TemporaryFolder

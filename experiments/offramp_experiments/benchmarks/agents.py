@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from offramp import load_scenario
-from offramp.builds import linked_builds
-from offramp.hosts import find_host
-from offramp.jvm import Jvm
-from offramp_agents.checkpoint import PRETRAINED
-from offramp_agents.registry import AgentSpec
+from offramp.runtime.builds import linked_builds
+from offramp.runtime.hosts import find_host
+from offramp.runtime.jvm import Jvm
+from offramp_agents.learning.checkpoint import PRETRAINED
+from offramp_agents.specs.registry import AgentSpec
 from offramp_experiments.benchmarks import Timing
 from offramp_experiments.benchmarks._sample_app5 import stock_rate
 from offramp_experiments.benchmarks.vector import time_agent

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from offramp.attach import AppBatch, AppEnv, Application
-from offramp.hosts import NotLinkedError
-from offramp_agents.app_ppo import jvm_layers
-from offramp_agents.networks import Stack, one_thread
+from offramp.runtime.hosts import NotLinkedError
+from offramp_agents.learning.app_ppo import jvm_layers
+from offramp_agents.learning.networks import Stack, one_thread
 from offramp_experiments.benchmarks import Timing
 from offramp_experiments.benchmarks._callback import callback_rate, draw, sample_app5, untrained
 from offramp_experiments.benchmarks._clock import memory_mb, rate, warm_rate

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from statistics import median
 
-from offramp.hosts import find_host
+from offramp.runtime.hosts import find_host
 from offramp_experiments.benchmarks import Timing
 from offramp_java.owned import TemporaryFolder
 

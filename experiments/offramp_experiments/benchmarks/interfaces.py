@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 import offramp
-from offramp.hosts import find_host
-from offramp.jvm import Jvm
-from offramp_agents.networks import one_thread
+from offramp.runtime.hosts import find_host
+from offramp.runtime.jvm import Jvm
+from offramp_agents.learning.networks import one_thread
 from offramp_experiments.benchmarks import Timing
 from offramp_experiments.benchmarks._callback import callback_rate, draw, untrained
 from offramp_experiments.benchmarks._clock import memory_mb, warm_rate

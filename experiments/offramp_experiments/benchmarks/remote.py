@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 
 from offramp import Scenario, SimulatorError, VectorEnv, load_scenario
+from offramp_agents.learning.training import Training
 from offramp_agents.protocol import Agent, Learner, close
-from offramp_agents.registry import AgentSpec
-from offramp_agents.training import Training
+from offramp_agents.specs.registry import AgentSpec
 from offramp_experiments.benchmarks import Timing
 from offramp_java.owned import TemporaryFolder
 

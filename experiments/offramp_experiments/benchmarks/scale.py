@@ -17,7 +17,7 @@ import numpy as np
 import psutil
 
 from offramp import Interface, Scenario, VectorEnv, load_scenario
-from offramp.builds import linked_builds
+from offramp.runtime.builds import linked_builds
 from offramp.traces import load_trace
 from offramp_experiments.benchmarks import Timing
 from offramp_java.owned import TemporaryFolder

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from offramp import Scenario, load_scenario
-from offramp.hosts import find_host
-from offramp.jvm import Jvm
-from offramp_agents.registry import AgentSpec
-from offramp_agents.training import Training
+from offramp.runtime.hosts import find_host
+from offramp.runtime.jvm import Jvm
+from offramp_agents.learning.training import Training
+from offramp_agents.specs.registry import AgentSpec
 from offramp_experiments.benchmarks import Timing
 from offramp_experiments.benchmarks._clock import memory_mb
 from offramp_experiments.benchmarks._peers import official_mappo, sb3_dqn

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import torch
 
 from offramp import Scenario, VectorEnv, load_scenario
-from offramp.builds import linked_builds
-from offramp.hosts import find_host
-from offramp.jvm import Jvm
+from offramp.runtime.builds import linked_builds
+from offramp.runtime.hosts import find_host
+from offramp.runtime.jvm import Jvm
 from offramp_agents.mappo import Mappo, MappoConfig
 from offramp_agents.protocol import Agent
 from offramp_experiments.benchmarks import Timing

@@ -1,0 +1,1 @@
+"""What the learners share: networks, training, snapshots and checkpoints."""

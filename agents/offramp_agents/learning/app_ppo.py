@@ -1,0 +1,155 @@
+"""PPO on an attached application: MAPPO with one actor, whose network runs in the JVM."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from pydantic import Field
+
+from offramp import SettingError, SimulatorError
+from offramp.attach import AppBatch, Application, AppOutcomes, Layers
+from offramp.settings import Settings
+from offramp.state import Array
+from offramp_agents.learning.checkpoint import AppDescription, write_checkpoint
+from offramp_agents.learning.network_agent import Widths
+from offramp_agents.learning.networks import Stack, one_thread
+from offramp_agents.learning.training import Training
+from offramp_agents.mappo import Mappo, MappoConfig, Rollout
+
+_STRETCH = 256
+"""Consecutive decisions over which advantages are summed."""
+
+
+class PpoConfig(Settings):
+    decisions: int = Field(600_000, ge=_STRETCH, le=10**10)
+    """The training budget."""
+    minutes: float = Field(3, ge=0.5)
+    """The length of a training episode, which has no warm-up."""
+    hidden: Widths = Field((64, 64), max_length=8)
+    learning_rate: float = Field(3e-3, gt=0)
+    discount: float = Field(0.995, ge=0, lt=1)
+    """For each later task, whose reward shows the congestion that a choice has caused."""
+    smoothing: float = Field(0.95, ge=0, le=1)
+    entropy: float = Field(0.003, ge=0)
+    sample: bool = True
+    """Whether the trained policy draws its targets, or takes the likeliest."""
+
+
+class _Pending:
+    """One episode's decisions, each kept until its outcome is known and it has been trained on."""
+
+    def __init__(self, features: int) -> None:
+        self._first = 0
+        columns = [("action", "i8"), ("log_prob", "f4"), ("reward", "f4"), ("known", "?")]
+        self._steps = np.zeros(0, [("obs", "f4", features), *columns])
+
+    def add(self, batch: AppBatch, ended: AppOutcomes) -> None:
+        fresh = np.zeros(batch.trajectory.count[0], self._steps.dtype)
+        for name in ("obs", "action", "log_prob"):
+            fresh[name] = getattr(batch.trajectory, name)[0, : len(fresh)]
+        self._steps = np.concatenate([self._steps, fresh])
+        known = ended.step >= 0
+        self._steps["reward"][ended.step[known] - self._first] = ended.reward[known]
+        self._steps["known"][ended.step[known] - self._first] = True
+
+    def take(self) -> Rollout | None:
+        """The whole stretches that have all their outcomes, side by side as if in a batch."""
+        stretches = int(np.append(self._steps["known"][:-1], False).argmin()) // _STRETCH
+        if not stretches:
+            return None
+        index = np.arange(_STRETCH + 1)[:, None, None] + _STRETCH * np.arange(stretches)[:, None]
+        steps = self._steps[index]
+        self._steps = self._steps[stretches * _STRETCH :]
+        self._first += stretches * _STRETCH
+        action, log_prob, reward, acted = (
+            steps[name][:-1].copy() for name in ("action", "log_prob", "reward", "known")
+        )
+        mask = np.ones((*acted.shape, 1), bool)
+        obs = steps["obs"].copy()
+        return Rollout(obs, mask, action, log_prob, acted, acted[..., 0], reward, reward)
+
+
+def jvm_layers(network: Stack) -> Layers:
+    """The first layer takes over the centring that `Stack` applies to its inputs."""
+    weight, bias, *rest = (one.detach().numpy()[0] for one in network.parameters())
+    layers = [(weight, bias[:, 0]) for weight, bias in zip(rest[::2], rest[1::2], strict=True)]
+    return [(2 * weight, bias[:, 0] - weight.sum(axis=1)), *layers]
+
+
+class Ppo:
+    Config = PpoConfig
+    network: Stack
+
+    def __init__(self, application: Application, config: PpoConfig) -> None:
+        self.application, self.config, self.seed = application, config, 0
+        self.drawn = config.sample
+
+    def layers(self) -> Layers:
+        return jvm_layers(self.network)
+
+    def train(self, training: Training) -> None:
+        config, self.seed = self.config, training.seed
+        shared = config.model_dump(include=set(MappoConfig.model_fields))
+        learner = _OneActor(MappoConfig(**shared, shared=True, team=0, critic_hidden=config.hidden))
+        short = self.application.model_copy(
+            update={"minutes": config.minutes, "warm_up_minutes": 0}
+        )
+        blank: Array = np.zeros((1, 1, len(short.features)))
+        with one_thread():
+            learner.prepare(blank, len(short.targets), torch.Generator().manual_seed(self.seed))
+            self.network = learner.network
+            with AppBatch(short, network=self.layers(), drawn=True) as batch:
+                done, episode = 0, 0
+                while done < config.decisions:
+                    batch.start([training.env_seed + episode])
+                    done = self._learn_from(batch, learner, training, done, episode)
+                    episode += 1
+
+    def _learn_from(
+        self, batch: AppBatch, learner: Mappo, training: Training, done: int, episode: int
+    ) -> int:
+        """Plays an episode, and returns the number of decisions trained on so far."""
+        pending, before, budget = (
+            _Pending(len(self.application.features)),
+            done,
+            self.config.decisions,
+        )
+        seen = []
+        while not batch.over and done < budget:
+            seen.append(batch.step())
+            pending.add(batch, seen[-1])
+            if rollout := pending.take():
+                learner.update(rollout, done / budget)
+                batch.send(self.layers())
+                done += rollout.action.size
+        if done == before:
+            raise SimulatorError(
+                f"A training episode finished fewer than {_STRETCH} tasks; raise ppo's `minutes`."
+            )
+        ended = AppOutcomes.joined(seen)
+        training.record(episode + 1, ended.reward[ended.counted], ended.among(ended.counted))
+        training.progress(min(1, done / budget))
+        return done
+
+    def save(self, folder: Path) -> None:
+        description = AppDescription(
+            algorithm="ppo",
+            config=self.config.model_dump(mode="json"),
+            features=self.application.features,
+            seed=self.seed,
+        )
+        write_checkpoint(folder, description, self.network.state_dict())
+
+    def restore(self, description: AppDescription, weights: dict[str, Any]) -> None:
+        if description.features != self.application.features:
+            raise SettingError("it was trained on an application with other targets")
+        widths = (len(description.features), *self.config.hidden, len(self.application.targets))
+        self.network = Stack.holding(1, widths, weights)
+
+
+class _OneActor(Mappo):
+    """MAPPO's networks and update, which need no scenario."""
+
+    def __init__(self, config: MappoConfig) -> None:
+        self.config = config

@@ -1,0 +1,124 @@
+"""What the learners share: a policy network for each vehicle or for all, and its checkpoint."""
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal
+
+import torch
+from pydantic import Field
+from torch import Tensor
+
+from offramp import Interface, Scenario, SettingError
+from offramp.envs.vector import Info
+from offramp.settings import Settings
+from offramp.state import Array
+from offramp_agents.learning.checkpoint import (
+    OWN_CLASS,
+    Description,
+    read_checkpoint,
+    write_checkpoint,
+)
+from offramp_agents.learning.networks import Stack, one_thread
+from offramp_agents.learning.training import Training
+
+Widths = tuple[Annotated[int, Field(ge=1, le=4096)], ...]
+MASKED = -1e9
+
+
+class NetworkConfig(Settings):
+    selector: str | None = None
+    reward: str | None = None
+    actions: Literal["tier", "grid"] | None = None
+    order: Literal["turns", "deadline"] = "turns"
+    shared: bool = False
+    """One network for all vehicles, which then serves any fleet size, or one for each."""
+    hidden: Widths = Field((64, 64), max_length=8)
+    episodes: int = Field(ge=1, le=10**8)
+    """The training budget."""
+    envs: int = Field(ge=1, le=4096)
+    """Simulations that train side by side."""
+    learning_rate: float = Field(gt=0)
+    """At the start; it falls linearly to 0."""
+    discount: float = Field(ge=0, lt=1)
+    team: float = Field(ge=0, le=1)
+    """A vehicle's weight on the others' rewards, against 1 on its own."""
+    scale_rewards: bool = False
+
+
+def _interface(config: NetworkConfig, scenario: Scenario) -> Interface:
+    return Interface(
+        selector=config.selector, reward=config.reward, actions=config.actions, order=config.order
+    ).completed(scenario)
+
+
+class NetworkAgent(ABC):
+    algorithm: ClassVar[str]
+    network: Stack
+    device = "cpu"
+    """Where new networks are made. A trained one is always on the CPU."""
+
+    def __init__(self, scenario: Scenario, config: NetworkConfig) -> None:
+        self.scenario = scenario
+        self.config = config
+        self.interface = _interface(config, scenario)
+        self.seed = 0
+
+    @abstractmethod
+    def _train(self, training: Training, generator: torch.Generator) -> None: ...
+
+    @abstractmethod
+    def _choose(self, obs: Array, info: Info) -> Tensor:
+        """[copies, batch]"""
+
+    def _build(self, obs: Array, outputs: int, gain: float, generator: torch.Generator) -> None:
+        _, rows, features = obs.shape
+        widths = (features, *self.config.hidden, outputs)
+        copies = 1 if self.config.shared else rows
+        self.network = Stack(copies, widths, gain, generator, self.device)
+
+    def train(self, training: Training) -> None:
+        self.seed, self.device = training.seed, training.device
+        with one_thread():
+            self._train(training, torch.Generator().manual_seed(training.seed))
+            self.network = self.network.on_cpu()
+
+    def act(self, obs: Array, info: Info) -> Array:
+        with torch.inference_mode(), one_thread():
+            return Stack.join(self._choose(obs, info), obs.shape[:2]).numpy()
+
+    def save(self, folder: Path) -> None:
+        parts = {key: getattr(self.interface, key) for key in ("selector", "reward", "actions")}
+        named = {key: value for key, value in parts.items() if isinstance(value, str)}
+        config = self.config.model_dump(mode="json") | named
+        # A subclass that sees or acts in its own way cannot be rebuilt from the folder alone.
+        plain = replace(_interface(self.config, self.scenario), reward=self.interface.reward)
+        description = Description(
+            algorithm=self.algorithm if self.interface == plain else OWN_CLASS,
+            config=config,
+            copies=self.network.copies,
+            widths=self.network.widths,
+            seed=self.seed,
+            scenario=self.scenario,
+        )
+        write_checkpoint(folder, description, self.network.state_dict())
+
+    def load(self, folder: Path) -> None:
+        self.restore(*read_checkpoint(folder, Description))
+
+    def restore(self, description: Description, weights: dict[str, Any]) -> None:
+        trained, now = description.scenario, self.scenario
+        if description.copies not in (1, now.vehicles):
+            raise SettingError(
+                f"it has a network for each of {description.copies} vehicles, and the scenario has "
+                f"{now.vehicles}; train with shared=true to change the fleet size"
+            )
+        if (trained.discipline, bool(trained.local)) != (now.discipline, bool(now.local)):
+            raise SettingError("it was trained on a scenario with other actions")
+        self.seed = description.seed
+        self.network = Stack.holding(description.copies, description.widths, weights)
+
+
+def linear_decay(optimiser: torch.optim.Optimizer, start: float, done: float) -> None:
+    for group in optimiser.param_groups:
+        group["lr"] = start * (1 - done)

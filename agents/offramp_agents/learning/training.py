@@ -1,0 +1,122 @@
+"""What a learner is given to train with, and the learning curve that it leaves."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from offramp import Interface, Scenario, VectorEnv
+from offramp.envs.vector import Info
+from offramp.runtime.hosts import Host
+from offramp.runtime.storage import SNAPSHOT_EVERY_S
+from offramp.state import Array, Ended
+
+EPISODES_PER_SEED = 2**20
+MAX_SEED = 2**32 - 1
+_FIRST_TRAINING_SEED = 2**60
+
+
+def evaluation_seed(seed: int, episode: int) -> int:
+    """Always below every seed that training uses."""
+    return seed * EPISODES_PER_SEED + episode
+
+
+@dataclass
+class Training:
+    scenario: Scenario
+    seed: int = 0
+    host: str | Host = "builtin"
+    threads: int | None = None
+    on_progress: Callable[[float], None] = lambda share: None
+    curve: list[dict[str, float]] = field(default_factory=list)
+    """A point for each call of `progress`, with means over the tasks since the one before."""
+    device: str = "cpu"
+    """Where networks and their updates belong, as torch names it."""
+    snapshot_file: Path | None = None
+    """With none, `snapshot` stores nothing and `resume` finds nothing."""
+    snapshot_every_s: float = SNAPSHOT_EVERY_S
+
+    def __post_init__(self) -> None:
+        self._stored_at = time.monotonic()
+        self._slots = 0
+        self._sums = np.zeros(5)
+
+    @property
+    def env_seed(self) -> int:
+        """For the first `reset`. Its episodes are never used for evaluation."""
+        return _FIRST_TRAINING_SEED + evaluation_seed(self.seed, 0)
+
+    def open(self, interface: Interface, num_envs: int, autoreset: bool = True) -> VectorEnv:
+        env = _WatchedEnv(
+            self.scenario, interface, num_envs, self.host, autoreset=autoreset, threads=self.threads
+        )
+        env.training = self
+        return env
+
+    def progress(self, share: float) -> None:
+        """Says how much of the training is done, from 0 to 1."""
+        tasks, failed, qoe, rewards, reward = self._sums.tolist()
+        if tasks and rewards:
+            self.curve.append(
+                {
+                    "episodes": self._slots / self.scenario.slots,
+                    "reward": reward / rewards,
+                    "qoe": qoe / tasks,
+                    "failure_rate": failed / tasks,
+                }
+            )
+            self._sums[:] = 0
+        self.on_progress(share)
+
+    def record(self, episodes: int, reward: Array, ended: Ended) -> None:
+        """Adds a point to the curve, for a learner that opens its own environments."""
+        self.curve.append(
+            {
+                "episodes": episodes,
+                "reward": float(reward.mean()),
+                "qoe": float(ended.qoe.mean()),
+                "failure_rate": float(ended.status.astype(bool).mean()),
+            }
+        )
+
+    def snapshot(self, state: Callable[[], Any]) -> None:
+        """Marks a point from which training could go on, and stores `state()` when that is due."""
+        if self.snapshot_file is None or time.monotonic() < self._stored_at + self.snapshot_every_s:
+            return
+        from offramp_agents.learning.snapshot import write_snapshot  # It loads torch.
+
+        write_snapshot(self.snapshot_file, (state(), self.curve, self._slots, self._sums))
+        self._stored_at = time.monotonic()
+
+    def resume(self) -> Any:
+        """The state that `snapshot` last stored, or None. The curve goes back to that moment."""
+        if self.snapshot_file is None or not self.snapshot_file.exists():
+            return None
+        from offramp_agents.learning.snapshot import read_snapshot
+
+        state, self.curve[:], self._slots, self._sums = read_snapshot(self.snapshot_file)
+        return state
+
+    def _count(self, info: Info, slots: int) -> None:
+        ended, rewards = info["outcomes"], info["credit"].value
+        self._slots += slots
+        failed = np.count_nonzero(ended.status)
+        self._sums += np.array(
+            [len(ended.status), failed, ended.qoe.sum(), len(rewards), rewards.sum()]
+        )
+
+
+class _WatchedEnv(VectorEnv):
+    training: Training
+
+    def step(self, actions: Any, priority: Any = None) -> tuple[Array, Array, Array, Array, Info]:
+        before = self._state
+        result = super().step(actions, priority)
+        assert before is not None
+        # Parts of episodes count, or the curve would have steps where a batch ends together.
+        reached = np.where(result[3][:, 0], self.scenario.slots, result[4]["state"].slot)
+        self.training._count(result[4], int((reached - before.slot).sum()))
+        return result

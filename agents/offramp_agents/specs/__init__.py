@@ -1,0 +1,1 @@
+"""From an agent's name, as users type it, to the agent."""

@@ -1,0 +1,145 @@
+"""Gymnasium environments, in which one agent decides for every vehicle.
+
+At the pace of a task a step, it sees and places one task. At the pace of a slot, observations and
+actions have a row for each vehicle, and the reward is their sum.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.spaces import Space
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
+from gymnasium.vector.utils import batch_space
+
+from offramp.envs.app_view import is_application
+from offramp.envs.spaces import unbounded
+from offramp.envs.vector import Info
+from offramp.envs.view import METADATA, Named, Source, View, viewed
+from offramp.errors import ActionError, SettingError
+from offramp.state import Array
+
+
+class _Central(View):
+    """Leaves out the axis of rows where there is only one."""
+
+    def spaces(self) -> tuple[Space[Any], Space[Any]]:
+        """One simulation's observations and actions."""
+        seen, done, rows = unbounded(self.features), self.actions.space(), self.env.rows
+        return (seen, done) if rows == 1 else (batch_space(seen, rows), batch_space(done, rows))
+
+    def outward(self, values: Array) -> Array:
+        return values[:, 0] if self.env.rows == 1 else values
+
+    def seen(self) -> tuple[Array, Info]:
+        return self.outward(self.obs), {key: self.outward(one) for key, one in self.masks().items()}
+
+    def play(self, actions: Any, space: Space[Any]) -> tuple[Array, Array]:
+        if np.shape(actions) != space.shape:
+            raise ActionError(f"An action must have shape {space.shape}, not {np.shape(actions)}.")
+        shape = (self.env.num_envs, self.env.rows, *self.env.scheme.shape)
+        reward, ended = self.step(np.reshape(actions, shape))
+        return reward.sum(axis=1, dtype=np.float64), ended
+
+
+class GymnasiumEnv(gymnasium.Env[Array, Any]):
+    metadata = METADATA
+
+    def __init__(self, env: Source, render_mode: str | None = None) -> None:
+        self.view = _Central(env, render_mode)
+        self.render_mode = render_mode
+        self.observation_space, self.action_space = self.view.spaces()
+
+    def _seen(self) -> tuple[Array, Info]:
+        obs, info = self.view.seen()
+        return obs[0], {key: values[0] for key, values in info.items()}
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
+        self.view.reset(seed)
+        super().reset(seed=seed)
+        return self._seen()
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
+        reward, ended = self.view.play(action, self.action_space)
+        obs, info = self._seen()
+        return obs, float(reward[0]), False, bool(ended[0]), info
+
+    def render(self) -> Any:
+        frames = self.view.render()
+        return frames[0] if frames else None
+
+    def close(self) -> None:
+        self.view.env.close()
+
+
+class GymnasiumVectorEnv(gymnasium.vector.VectorEnv):
+    """The step that ends an episode starts the next, and `info["final_obs"]` has its last."""
+
+    metadata = METADATA | {"autoreset_mode": AutoresetMode.SAME_STEP}
+
+    def __init__(self, env: Source, render_mode: str | None = None) -> None:
+        self.view = _Central(env, render_mode, batched=True)
+        self.render_mode = render_mode
+        self.num_envs = env.num_envs
+        self.single_observation_space, self.single_action_space = self.view.spaces()
+        self.observation_space = batch_space(self.single_observation_space, env.num_envs)
+        self.action_space = batch_space(self.single_action_space, env.num_envs)
+
+    def _seen(self) -> tuple[Array, Info]:
+        obs, info = self.view.seen()
+        return obs, info | {f"_{key}": np.ones(self.num_envs, bool) for key in info}
+
+    def reset(
+        self, *, seed: int | Sequence[int] | None = None, options: Info | None = None
+    ) -> tuple[Array, Info]:
+        if options and "reset_mask" in options:
+            raise SettingError("reset_mask is not offered: simulations restart by themselves.")
+        self.view.reset(seed)
+        super().reset(seed=None if seed is None else int(np.ravel(seed)[0]))
+        return self._seen()
+
+    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
+        reward, ended = self.view.play(actions, self.action_space)
+        obs, info = self._seen()
+        for index in np.flatnonzero(ended):
+            last = self.view.outward(self.view.info["final_obs"])[index]
+            info = self._add_info(info, {"final_obs": last, "final_info": {}}, int(index))
+        return obs, reward, np.zeros_like(ended), ended, info
+
+    def render(self) -> Any:
+        return self.view.render()
+
+    def close_extras(self, **options: Any) -> None:
+        self.view.env.close()
+
+
+def _per_task(settings: dict[str, Any]) -> dict[str, Any]:
+    paced = getattr(settings.get("interface"), "pace", None) is not None
+    return settings if paced else {"pace": "task"} | settings
+
+
+def gymnasium_env(
+    scenario: Named = "three-tier", *, render_mode: str | None = None, **settings: Any
+) -> GymnasiumEnv:
+    """`settings` are those of `vector_env`, with `pace="task"` as the default."""
+    return viewed(GymnasiumEnv, scenario, 1, render_mode, _per_task(settings))
+
+
+def gymnasium_vector_env(
+    scenario: Named = "three-tier",
+    num_envs: int = 1,
+    *,
+    render_mode: str | None = None,
+    **settings: Any,
+) -> gymnasium.vector.VectorEnv:
+    """A batch of applications restarts only as a whole, so they get an environment each."""
+    if is_application(scenario):
+        single = partial(gymnasium_env, scenario, render_mode=render_mode, **settings)
+        return SyncVectorEnv([single] * num_envs, autoreset_mode=AutoresetMode.SAME_STEP)
+    return viewed(GymnasiumVectorEnv, scenario, num_envs, render_mode, _per_task(settings))
+
+
+# `gymnasium.make` reads the render modes from the entry point, and adds "human" on top of them.
+gymnasium_env.metadata = METADATA  # type: ignore[attr-defined]

@@ -1,0 +1,143 @@
+"""One simulation as a PettingZoo parallel environment, whose agents are the task vehicles."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import compress
+from typing import Any, Self
+
+import numpy as np
+from gymnasium.spaces import Space
+from pettingzoo import ParallelEnv as PettingZooEnv
+
+from offramp.envs.spaces import unbounded
+from offramp.envs.vector import Info
+from offramp.envs.view import METADATA, Named, Source, View, viewed
+from offramp.errors import ActionError
+from offramp.state import Array
+
+
+class ParallelEnv(PettingZooEnv):  # type: ignore[misc]
+    """Every vehicle stays to the episode's end; `info["active"]` says whether it has a task.
+
+    At the pace of a task a step, one vehicle is active and the others observe zeros.
+    """
+
+    metadata = METADATA | {"name": "offramp_v0"}
+
+    def __init__(self, env: Source, render_mode: str | None = None) -> None:
+        self.view = view = View(env, render_mode)
+        self.render_mode = render_mode
+        self.possible_agents = [f"vehicle_{index}" for index in range(env.scenario.vehicles)]
+        self.agents: list[str] = []
+        self.action_spaces = {name: view.actions.space() for name in self.possible_agents}
+        self.observation_spaces = {name: unbounded(view.features) for name in self.possible_agents}
+        self.state_space = unbounded(len(self.possible_agents) * view.features)
+        space: Any = view.actions.space()
+        ends = (0, 1) if space.shape else (int(space.start), int(space.start + space.n - 1))
+        self._space, (self._low, self._high) = space, ends
+        self._deciders: list[list[int]] = []
+        """The vehicle in each row, for each step of the episode."""
+
+    def observation_space(self, agent: str) -> Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(
+        self, seed: int | None = None, options: Info | None = None
+    ) -> tuple[dict[str, Array], dict[str, Info]]:
+        self.view.reset(seed)
+        self.agents = list(self.possible_agents)
+        self._deciders = []
+        return self._seen()
+
+    def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
+        """Takes an action for each active vehicle, and ignores those of the others."""
+        self.view.expect_step()
+        vehicles = self.view.state.vehicle[0].tolist()
+        ended = bool(self.view.step(self._as_rows(actions, vehicles))[1][0])
+        self._deciders.append(vehicles)
+        rewards = dict.fromkeys(self.agents, 0.0)
+        steps, rows, values = (column.tolist() for column in self.view.info["credit"][1:])
+        for step, row, value in zip(steps, rows, values, strict=True):
+            rewards[self.agents[self._deciders[step][row]]] += value
+        terminated, truncated = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, ended)
+        if ended:
+            self.agents = []
+        observations, infos = self._seen()
+        return observations, rewards, terminated, truncated, infos
+
+    def _as_rows(self, actions: Mapping[str, Any], vehicles: list[int]) -> Array:
+        if unknown := actions.keys() - self.action_spaces.keys():
+            raise ActionError(f"There is no agent named {unknown.pop()!r}.")
+        active = self.view.info["active"]
+        names = [self.possible_agents[one] for one in compress(vehicles, active[0].tolist())]
+        try:
+            given = [actions[name] for name in names]
+        except KeyError as error:
+            raise ActionError(f"{error.args[0]} has a task and was given no action.") from None
+        if (array := self._valid(given)) is None:
+            name = next(name for name in names if self._valid([actions[name]]) is None)
+            raise ActionError(f"{name}: action {actions[name]!r:.60} is not in {self._space}.")
+        if len(names) == len(vehicles):
+            return array[None]
+        rows = np.zeros((*active.shape, *self._space.shape), array.dtype)
+        rows[active] = array
+        return rows
+
+    def _valid(self, actions: list[Any]) -> Array | None:
+        """The actions as an array if the space contains each, whatever its type of number."""
+        shape = (len(actions), *self._space.shape)
+        with suppress(ValueError):
+            array = np.array(actions) if actions else np.zeros(shape)
+            if array.dtype.kind in "iuf" and array.shape == shape:
+                inside = (array >= self._low) & (array <= self._high)
+                if array.dtype.kind == "f" and not self._space.shape:
+                    inside &= array == np.round(array)
+                return array if np.count_nonzero(inside) == inside.size else None
+        return None
+
+    def _by_vehicle(self, rows: Array, fill: int = 0) -> Array:
+        """[1, rows, ...] to [vehicles, ...]."""
+        if rows.shape[1] == len(self.possible_agents):
+            return rows[0]
+        values = np.full((len(self.possible_agents), *rows.shape[2:]), fill, rows.dtype)
+        values[self.view.state.vehicle[0]] = rows[0]
+        return values
+
+    def _seen(self) -> tuple[dict[str, Array], dict[str, Info]]:
+        names, masks = self.possible_agents, self.view.masks()
+        infos = [{"active": active} for active in self._by_vehicle(masks["active"])]
+        if "action_mask" in masks:
+            for info, mask in zip(infos, self._by_vehicle(masks["action_mask"], 1), strict=True):
+                info["action_mask"] = mask
+        seen = self._by_vehicle(self.view.obs).copy()
+        return dict(zip(names, seen, strict=True)), dict(zip(names, infos, strict=True))
+
+    def state(self) -> Array:
+        """All vehicles' observations end to end, for a central critic."""
+        return self._by_vehicle(self.view.obs).flatten()
+
+    def render(self) -> Array | None:
+        frames = self.view.render()
+        return frames[0] if frames else None
+
+    def close(self) -> None:
+        self.view.env.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def parallel_env(
+    scenario: Named = "three-tier",
+    *,
+    render_mode: str | None = None,
+    **settings: Any,
+) -> ParallelEnv:
+    """`settings` are those of `vector_env`."""
+    return viewed(ParallelEnv, scenario, 1, render_mode, settings)

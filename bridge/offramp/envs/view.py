@@ -1,0 +1,97 @@
+"""What the PettingZoo and Gymnasium environments share: seeding, stepping and drawing."""
+
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from offramp.attach import Application
+from offramp.envs.app_view import AttachedEnv, is_application
+from offramp.envs.spaces import TaskActions
+from offramp.envs.vector import Info, VectorEnv, vector_env
+from offramp.errors import SettingError, SimulatorError, look_up
+from offramp.render.picture import Picture
+from offramp.scenario.keys import Scenario
+from offramp.state import Array, State
+
+FRAMES_PER_S = 4
+METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": FRAMES_PER_S}
+T = TypeVar("T")
+Source = VectorEnv | AttachedEnv
+Named = str | Path | Scenario | Application
+
+
+def viewed(
+    view: Callable[[Source, str | None], T],
+    scenario: Any,
+    num_envs: int,
+    render_mode: str | None,
+    settings: Mapping[str, Any],
+) -> T:
+    """Opens a scenario or an application, and gives this view of it."""
+    env: Source
+    if is_application(scenario):
+        env = AttachedEnv(scenario, **settings)
+    else:
+        env = vector_env(scenario, num_envs, **settings)
+    try:
+        return view(env, render_mode)
+    except BaseException:
+        env.close()
+        raise
+
+
+class View:
+    """Holds the vector environment's latest `obs` and `info`."""
+
+    def __init__(self, env: Source, render_mode: str | None, *, batched: bool = False) -> None:
+        if not batched and env.num_envs != 1:
+            raise SettingError(f"This environment shows one simulation, not {env.num_envs}.")
+        self.env = env
+        env.autoreset = batched
+        self.actions = TaskActions(env)
+        self._draws = render_mode and look_up("render mode", render_mode, {"rgb_array": True})
+        if self._draws and isinstance(env, AttachedEnv):
+            raise SettingError("An application has no road to draw.")
+        self._pictures: list[Picture] = []
+        self.obs, self.info = env.reset(seed=0)
+        self.features: int = self.obs.shape[2]
+        self._started = False
+
+    @property
+    def state(self) -> State:
+        return self.info["state"]
+
+    def reset(self, seed: int | Sequence[int] | None) -> None:
+        if seed is None and not self._started:
+            seed = secrets.randbits(61)
+        self.obs, self.info = self.env.reset(seed=seed)
+        self._started = True
+        if self._draws and isinstance(self.env, VectorEnv):
+            self._pictures = [Picture(self.env, index) for index in range(self.env.num_envs)]
+
+    def expect_step(self) -> None:
+        if not self._started or np.count_nonzero(over := self.state.over) == len(over):
+            raise SimulatorError("Call reset() to start an episode.")
+
+    def step(self, actions: Any) -> tuple[Array, Array]:
+        """Rewards [envs, rows], and which episodes have ended [envs]."""
+        self.expect_step()
+        before = self.state
+        self.obs, reward, _, ended, self.info = self.env.step(self.actions.decode(before, actions))
+        for picture in self._pictures:
+            picture.record(before, self.info["outcomes"])
+        return reward, ended[:, 0]
+
+    def masks(self) -> Info:
+        """New arrays: who has a task [envs, rows] and, for a list of actions, which can succeed."""
+        mask = self.actions.mask(self.info)
+        return {"active": self.info["active"].copy()} | (
+            {} if mask is None else {"action_mask": mask}
+        )
+
+    def render(self) -> tuple[Array, ...] | None:
+        """uint8 [height, width, 3] for each simulation."""
+        return tuple(np.array(picture.draw(self.state)) for picture in self._pictures) or None

@@ -1,0 +1,147 @@
+"""A batch of simulations of one scenario, on either host."""
+
+from typing import Any
+
+import numpy as np
+
+from offramp.errors import HostError, SettingError
+from offramp.jobs import PADDED, WithJobs
+from offramp.runtime.cores import usable_cores
+from offramp.runtime.hosts import Host
+from offramp.runtime.mapped import MappedBatch
+from offramp.scenario.keys import Scenario
+from offramp.state import BLOCKS, Array, JobPage, Orders, Outcomes, State, Tier, TraceArrays
+from offramp.traces import Trace, trace_of
+
+PAGE_JOBS_PER_VEHICLE = 8
+"""More jobs than this only take further calls to read."""
+ROWS_PER_THREAD = {"builtin": 160, "edgecloudsim": 20}
+"""With less to do in a step, waking another thread costs more than it saves."""
+MAX_VMS = {"builtin": 5_000_000, "edgecloudsim": 500_000}
+"""In all simulations of a batch together, which then take about 2 GB."""
+
+
+def vms_of(scenario: Scenario) -> int:
+    """In one simulation. Ten cores take as much memory as a VM, and count as one more."""
+    servers = [(one, 1) for one in (*scenario.edge_servers(), scenario.cloud)]
+    servers += [(scenario.local, scenario.vehicles), (scenario.service, scenario.service_vehicles)]
+    return sum(count * (one.vms + one.vms * one.cores // 10) for one, count in servers if one)
+
+
+def require_fit(scenario: Scenario, host: Host, envs: int = 1) -> None:
+    """Refuses what the host cannot run."""
+    if scenario.timing == "stock" and host.build is None:
+        raise HostError("timing=stock is CloudSim's, so it needs the edgecloudsim host.")
+    if (vms := envs * vms_of(scenario)) > MAX_VMS[host.name]:
+        raise SettingError(
+            f"{envs:,} such simulation(s) have {vms:,} VMs, where ten cores count as one more. The "
+            f"limit on the {host.name} host is {MAX_VMS[host.name]:,}."
+        )
+
+
+def _sizes(scenario: Scenario, envs: int, per_task: bool, jobs: bool) -> dict[str, int]:
+    rows = 1 if per_task else scenario.vehicles
+    return {
+        "envs": envs,
+        "rows": rows,
+        "edges": min(scenario.selection.candidates, scenario.road.rsus),
+        "helpers": min(scenario.selection.candidates, max(1, scenario.helpers)),
+        "servers": scenario.servers,
+        "jobs": 0,  # These two have no fixed length, so they come from the pages.
+        "listed": 0,
+        "page_jobs": PAGE_JOBS_PER_VEHICLE * scenario.vehicles if jobs else 0,
+        "job_facts": len(PADDED),
+        "parts": scenario.parts,
+        "tiers": len(Tier),
+        "outcomes": 2 * envs * scenario.vehicles,
+    }
+
+
+def _for_java(scenario: Scenario, trace: Trace | None) -> dict[str, Any]:
+    """The scenario's values, with its lists numbered and every default worked out."""
+    road, values = scenario.road, scenario.model_dump(exclude={"road": {"sites", "trace"}})
+    kinds = zip(values["applications"].values(), scenario.intervals_s(), strict=True)
+    sites = zip(road.circles(), scenario.edge_servers(), strict=True)
+    lists = {
+        "applications": [kind | {"interval_s": interval_s} for kind, interval_s in kinds],
+        "sites": [circle._asdict() | server.model_dump() for circle, server in sites],
+        "parked_at_m": [{"xy": place} for place in scenario.parked_at_m],
+    }
+    values |= {key: dict(enumerate(entries)) for key, entries in lists.items()}
+    if trace:
+        spare_s = max(0, trace.duration_s - scenario.slots * scenario.slot_s)
+        values["replay"] = {
+            "bounds_m": trace.bounds_m,
+            "duration_s": trace.duration_s,
+            "start_s": road.trace_start_s or (0, spare_s),
+            "shuffled": road.trace_shuffle,
+        }
+    return values | {"circles": road.covered_by_circles}
+
+
+class Batch(MappedBatch):
+    """Write `orders`, call `reset` or `step`, read `state`."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        host: Host,
+        envs: int,
+        *,
+        per_task: bool,
+        deadline_first: bool,
+        jobs: bool,
+        threads: int | None,
+        timeout_s: float,
+    ) -> None:
+        require_fit(scenario, host, envs)
+        self.scenario = scenario
+        self._constants: dict[Any, Any] = {}
+        sizes = _sizes(scenario, envs, per_task, jobs)
+        self.rows = sizes["rows"]
+        if threads is None:
+            threads = min(usable_cores(), envs * self.rows // ROWS_PER_THREAD[host.name])
+        blocks = dict(BLOCKS)
+        self.trace = trace = trace_of(scenario)
+        if trace:
+            blocks["trace"] = TraceArrays
+            sizes |= {"tracks": len(trace.first), "samples": len(trace.time_s)}
+        settings = {
+            "scenario": _for_java(scenario, trace) | {"orchestrator": host.orchestrator},
+            "per_task": per_task,
+            "deadline_first": deadline_first,
+            "threads": max(1, min(threads, envs)),
+        }
+        class_path = host.extension_class_path()
+        super().__init__("Batch", settings, blocks, sizes, host, class_path, timeout_s)
+        if trace:
+            for column in TraceArrays.columns():
+                self._blocks["trace"][column.name][:] = getattr(trace, column.name)
+        self.orders = Orders(self._blocks["orders"])
+        self._outcomes = Outcomes(self._blocks["outcomes"])
+        self._job_page = JobPage(self._blocks["job_page"]).facts.reshape(-1, len(PADDED))
+
+    def state(self) -> State:
+        arrays = self._snapshot()
+        if not len(self._job_page):
+            return State(arrays, self.scenario, self._constants)
+        job_list = self._job_list(int(arrays["job_count"].sum()))
+        return State(WithJobs(arrays, job_list), self.scenario, self._constants)
+
+    def _job_list(self, count: int) -> Array:
+        """The file has the first page, and has it again afterwards."""
+        room = len(self._job_page)
+        pages = [self._job_page[:count].copy()]
+        if count <= room:
+            return pages[0]
+        for first in range(room, count, room):
+            self._call("writeJobs", first // room)
+            pages.append(self._job_page[: count - first].copy())
+        self._call("writeJobs", 0)
+        return np.concatenate(pages)
+
+    def reset(self) -> None:
+        self._call("reset")
+
+    def step(self, ranked: bool) -> Outcomes:
+        return self._drained(self._outcomes, self._call("step", ranked))

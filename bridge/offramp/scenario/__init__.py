@@ -1,0 +1,1 @@
+"""What a scenario can set, and how its files are read and checked."""

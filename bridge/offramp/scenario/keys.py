@@ -1,0 +1,412 @@
+"""What a scenario can set. The bundled files in bundled/ hold the values."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from offramp.errors import SettingError
+from offramp.scenario.inheritance import extended_values as extended_values
+from offramp.scenario.inheritance import (
+    own_and_inherited,
+    with_scenario_changes,
+    with_scenario_file,
+)
+from offramp.scenario.link_rates import refuse_hopeless_links
+from offramp.scenario.needless_keys import (
+    Value,
+    needless_alone,
+    needless_over,
+    read_values,
+    refuse_needless,
+    removed_changes,
+    written_at,
+)
+from offramp.scenario.quantities import BITS_PER_KB as BITS_PER_KB
+from offramp.scenario.quantities import (
+    Amount,
+    Coordinate,
+    Cores,
+    Gips,
+    Positive,
+    PositiveRange,
+    Range,
+    Share,
+    ShareRange,
+    Vms,
+)
+from offramp.scenario.quantities import Percent as Percent
+from offramp.scenario.road import Road
+from offramp.settings import Settings, find_yaml
+
+BUNDLED = Path(__file__).parent / "bundled"
+MAX_VEHICLES = 20_000
+MAX_EPISODE_S = 60_000
+MAX_EDGE_CORES = 1_000_000
+MAX_ARRIVALS_PER_SLOT = 2_000_000
+MAX_ARRIVAL_PROCESSES = 1_000_000
+MAX_STOCK_TIMING_RSUS = 400
+
+
+class PathLoss(Settings):
+    at_reference_db: float = Field(ge=-300, le=300)
+    """Loss at the reference distance."""
+    per_decade_db: float = Field(ge=0, le=100)
+    """Further loss at each tenfold distance."""
+    reference_m: Positive
+    """Reference distance."""
+    distance: Literal["decision", "mean"] = "decision"
+    """The distance at the decision, or its mean until the deadline or the end of the link."""
+
+
+class Channel(Settings):
+    bandwidth_hz: Positive
+    """Bandwidth of each receiver."""
+    shared: bool
+    """Whether simultaneous uploads divide it."""
+    path_loss: PathLoss | None = None
+    """Without it, distance does not change the rate."""
+    fading: Literal["none", "rayleigh"] = "none"
+    """Rayleigh fading multiplies the received power by a new draw for each task and receiver."""
+
+
+class Radio(Settings):
+    power_w: Range
+    """Each vehicle's transmit power."""
+    noise_w: Positive
+    """Noise power."""
+    v2i: Channel
+    """From a vehicle to its RSU."""
+    v2v: Channel
+    """Between vehicles."""
+    v2v_range_m: Positive
+    """Range between vehicles."""
+
+
+class Fibre(Settings):
+    rate_bps: Positive
+    """Rate of each flow."""
+    latency_s: Amount
+    """Propagation delay, one way."""
+    power_w: Amount = 0
+    """Power while a task is on the link."""
+
+
+class Hardware(Settings):
+    gips: Gips
+    """Speed of each core; a GHz counts as a GIPS."""
+    vms: Vms = 1
+    """VMs in each server, taking tasks in turn."""
+    cores: Cores = 1
+    """Cores in each VM. A task runs on one."""
+    power_w: Amount = 0
+    """Power of a core while it computes."""
+
+
+class VmShares(Settings):
+    cloud: Percent = 0
+    """Share of a cloud VM that a whole task holds."""
+    edge: Percent = 0
+    """Share of an edge VM."""
+    vehicle: Percent = 0
+    """Share of a vehicle's VM."""
+
+
+class Application(Settings):
+    input_kb: Range
+    """Upload size; a KB is 8,000 bits."""
+    output_kb: Range = (0, 0)
+    """Result size."""
+    length_gi: PositiveRange
+    """Billions of instructions."""
+    deadline_s: PositiveRange
+    """Longest service time that is on time."""
+    interval_s: Positive | None = None
+    """Mean time between a vehicle's periodic or Poisson tasks. Null follows `task_probability`."""
+    sensitivity: Share = 0
+    """QoE lost at once by being late."""
+    vm_share_pct: VmShares = VmShares()
+    """A VM rejects a task that would take it past 100%."""
+    tier_weights: tuple[Share, Share, Share] = (1 / 3, 1 / 3, 1 / 3)
+    """The shaped reward's weights for cloud, edge and vehicle."""
+    no_link_penalty: Amount = 0
+    """The shaped reward's price for choosing a vehicle with none in range."""
+
+
+class Collaboration(Settings):
+    threshold: Share
+    """Least mobility, compute and battery score of a collaborator."""
+    battery_low: Share
+    """Charge that scores 0."""
+    battery_high: Share
+    """Charge that scores 1."""
+    idle_vehicles: bool
+    """Whether task vehicles with no task in a slot may collaborate."""
+    exclusive: bool
+    """Whether a collaborator serves one requester a slot."""
+
+
+class Battery(Settings):
+    start: ShareRange = (1, 1)
+    """Each vehicle's charge at the start."""
+    capacity_j: Positive | None = None
+    """Energy for computing and sending. Without it, the charge is constant."""
+
+
+class Utility(Settings):
+    qoe_weight: Share
+    """Weight of QoE against energy."""
+    reference_j: Positive
+    """Energy is counted in this unit."""
+
+
+class Selection(Settings):
+    threshold: Share = 0.7
+    """Edge load above which SS looks for another edge server."""
+    edge_weights: tuple[Share, Share] = (0.7, 0.3)
+    """SS's weights for load and distance at the edge."""
+    vehicle_weights: tuple[Share, Share] = (0.5, 0.5)
+    """SS's weights for load and distance among vehicles."""
+    edge_distance_m: Positive = 1000
+    """Distance that halves an edge server's distance score."""
+    candidates: int = Field(16, ge=1, le=256)
+    """A task is offered at most this many edge servers, and as many vehicles: the nearest."""
+
+
+class Scenario(Settings):
+    format: Literal[1] = 1
+    """Version of the file format."""
+    vehicles: int = Field(ge=1, le=MAX_VEHICLES)
+    """Vehicles that make tasks."""
+    service_vehicles: int = Field(ge=0, le=MAX_VEHICLES)
+    """Vehicles that only compute for others."""
+    parked_vehicles: int = Field(0, ge=0, le=MAX_VEHICLES)
+    """How many of the service vehicles stand still, at random places on the road."""
+    parked_at_m: tuple[tuple[Coordinate, Coordinate], ...] = ()
+    """Fixed places [x, y] for the first of them."""
+    task_probability: float = Field(gt=0, le=1)
+    """Chance that a vehicle has a task in a slot."""
+    slots: int = Field(ge=1, le=1_000_000)
+    """Slots in an episode."""
+    slot_s: float = Field(ge=1e-6)
+    """Length of a slot."""
+    arrivals: Literal["together", "staggered", "periodic", "poisson"] = "together"
+    """Tasks come at a slot's start, evenly across it, at fixed intervals, or at random times."""
+    slotted: bool = False
+    """Whether periodic or Poisson tasks arrive at the start of the slot that they fall in."""
+    application_mix: Literal["one", "all"] = "one"
+    """Vehicle m runs application m mod their number, or every vehicle runs them all."""
+    divisible: bool
+    """Whether a task may be split into up to three parts."""
+    discipline: Literal["shared", "reserved"]
+    """Processors are shared by the tasks that have arrived, or reserved in decision order."""
+    timing: Literal["exact", "stock"] = "exact"
+    """`stock` keeps CloudSim's rounding and delays, and needs the edgecloudsim host."""
+    road: Road
+    """The traffic and the roadside units."""
+    radio: Radio
+    """Uploads from vehicles."""
+    man: Fibre
+    """The network between RSUs."""
+    wan: Fibre
+    """The link to the cloud."""
+    cloud: Hardware | None
+    """The cloud's server."""
+    edge: Hardware
+    """Each RSU's server, unless its site says otherwise."""
+    service: Hardware | None
+    """Each service vehicle's processor."""
+    local: Hardware | None
+    """Each task vehicle's own processor."""
+    applications: dict[str, Application] = Field(min_length=1, max_length=1000)
+    """Kinds of task, by name. Null removes one."""
+    collaboration: Collaboration | None = None
+    """The test that a vehicle must pass to compute for another."""
+    battery: Battery = Battery()
+    """Vehicles' batteries."""
+    utility: Utility | None = None
+    """Without it, QoE and energy are not modelled."""
+    selection: Selection = Selection()
+    """How selectors pick a server."""
+
+    @field_validator("applications", mode="before")
+    @classmethod
+    def _null_removes_an_application(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return {name: kind for name, kind in value.items() if kind is not None}
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        helping, timed = self.collaboration, self.arrivals in ("periodic", "poisson")
+        conflicts = {
+            f"slots x slot_s is above the limit of {MAX_EPISODE_S:,} s": (
+                self.slots * self.slot_s > MAX_EPISODE_S
+            ),
+            "service_vehicles needs a `service` section": self.service_vehicles
+            and not self.service,
+            "a vehicle has one VM": any(own.vms > 1 for own in (self.service, self.local) if own),
+            "discipline `reserved` needs radios that are not shared": (
+                self.discipline == "reserved" and (self.radio.v2i.shared or self.radio.v2v.shared)
+            ),
+            "collaboration.idle_vehicles needs a `local` section": (
+                helping and helping.idle_vehicles and not self.local
+            ),
+            "collaboration.battery_low must be below battery_high": (
+                helping and helping.battery_low >= helping.battery_high
+            ),
+            f"timing `stock` is limited to {MAX_STOCK_TIMING_RSUS} RSUs": (
+                self.timing == "stock" and self.road.rsus > MAX_STOCK_TIMING_RSUS
+            ),
+            "parked_vehicles are among the service_vehicles, so there cannot be more": (
+                self.parked_vehicles > self.service_vehicles
+            ),
+            "parked_at_m lists more places than there are parked_vehicles": (
+                len(self.parked_at_m) > self.parked_vehicles
+            ),
+            "parked_at_m has an x that is not on the loop": any(
+                self.road.is_beyond_the_loop(x_m) for x_m, _ in self.parked_at_m
+            ),
+            f"the edge has more than the limit of {MAX_EDGE_CORES:,} cores": (
+                sum(one.vms * one.cores for one in self.edge_servers()) > MAX_EDGE_CORES
+            ),
+            "interval_s needs `arrivals: periodic` or `arrivals: poisson`": (
+                not timed and any(kind.interval_s for kind in self.applications.values())
+            ),
+            f"interval_s gives over the limit of {MAX_ARRIVALS_PER_SLOT:,} tasks a slot": (
+                self.tasks_per_slot > MAX_ARRIVALS_PER_SLOT
+            ),
+            f"vehicles x applications is above the limit of {MAX_ARRIVAL_PROCESSES:,}": (
+                timed and self.vehicles * self._applications_each > MAX_ARRIVAL_PROCESSES
+            ),
+        }
+        for message, conflict in conflicts.items():
+            if conflict:
+                raise ValueError(message)
+        return self
+
+    def files(self) -> list[Path]:
+        """The files that it refers to. They are read only when simulations are opened."""
+        return [self.road.trace] if self.road.trace else []
+
+    def with_files(self, mapping: Mapping[Path, Path]) -> Self:
+        """The same scenario, with each of its `files` that is in `mapping` replaced."""
+        if self.road.trace is None or self.road.trace not in mapping:
+            return self
+        road = self.road.model_copy(update={"trace": mapping[self.road.trace]})
+        return self.model_copy(update={"road": road})
+
+    def edge_servers(self) -> list[Hardware]:
+        """Each RSU's server."""
+        if self.road.sites is None:
+            return [self.edge] * self.road.rsus
+        keys = Hardware.model_fields
+        return [
+            self.edge.model_copy(
+                update={key: own for key in keys if (own := getattr(site, key)) is not None}
+            )
+            for site in self.road.sites
+        ]
+
+    @property
+    def _applications_each(self) -> int:
+        return len(self.applications) if self.application_mix == "all" else 1
+
+    def intervals_s(self) -> list[float]:
+        """For each application, the mean time between the tasks of a vehicle that runs it."""
+        usual_s = self._applications_each * self.slot_s / self.task_probability
+        return [kind.interval_s or usual_s for kind in self.applications.values()]
+
+    @property
+    def tasks_per_slot(self) -> float:
+        """On average, with every vehicle on the road and the applications spread evenly."""
+        each = self._applications_each / len(self.applications)
+        return self.vehicles * each * sum(self.slot_s / gap_s for gap_s in self.intervals_s())
+
+    @property
+    def parts(self) -> int:
+        return 3 if self.divisible else 1
+
+    @property
+    def servers(self) -> int:
+        """The cloud's place, edge servers, then task vehicles with a processor, then the others."""
+        return 1 + self.road.rsus + (self.vehicles if self.local else 0) + self.service_vehicles
+
+    @property
+    def helpers(self) -> int:
+        """Vehicles that may compute for others."""
+        idle_help = self.collaboration is not None and self.collaboration.idle_vehicles
+        return self.service_vehicles + (self.vehicles if idle_help else 0)
+
+
+class Resolved(NamedTuple):
+    scenario: Scenario
+    needless: dict[str, str]
+    """The keys that were set to no effect, each with the reason."""
+
+
+@cache
+def bundled_scenarios() -> list[Scenario]:
+    return [
+        Scenario.parse(extended_values("scenario", file, BUNDLED, with_scenario_file), file.stem)
+        for file in sorted(BUNDLED.glob("*.yaml"))
+    ]
+
+
+def _needless_in_file(
+    scenario: Scenario, values: Mapping[str, Any], inherited: Mapping[str, Any]
+) -> list[Value]:
+    """A file's values that are read neither in the file as it stands nor after the changes."""
+    found = (
+        needless_over(scenario, inherited)
+        if inherited
+        else needless_alone(scenario, bundled_scenarios())
+    )
+    read: dict[str, Any] = {}
+    with suppress(SettingError):  # A file may be whole only with the changes.
+        read = read_values(Scenario.parse(values, "")) if found else {}
+    return [
+        one for one in found if one.key not in read and one.repeats(written_at(values, one.key))
+    ]
+
+
+def resolve_scenario(source: str | Path, changes: Mapping[str, Any], beside: Path) -> Resolved:
+    """`load_scenario` for one point of a sweep, where another point may read a needless key."""
+    path, name = find_yaml("scenario", source, BUNDLED, beside), f"Scenario {source}"
+    own, inherited = own_and_inherited("scenario", path, BUNDLED, with_scenario_file)
+    values = with_scenario_file(inherited, own, path)
+    scenario, needless = _changed(values, changes, beside, name)
+    in_file = _needless_in_file(scenario, values, inherited)
+    return Resolved(scenario, {one.key: one.unread for one in in_file} | needless)
+
+
+def _changed(
+    base: Mapping[str, Any], changes: Mapping[str, Any], beside: Path, name: str
+) -> Resolved:
+    values = with_scenario_changes(base, changes, beside, name)
+    scenario = Scenario.parse(values, name)
+    refuse_hopeless_links(scenario, name)
+    needless = {one.key: one.unread for one in needless_over(scenario, base)}
+    return Resolved(scenario, needless | removed_changes(changes, values))
+
+
+def load_scenario(
+    source: str | Path | Scenario, changes: Mapping[str, Any] | None = None, beside: Path = Path()
+) -> Scenario:
+    """A bundled scenario or a YAML file, with `changes` under plain or dotted keys.
+
+    Paths in `source` and `changes` are relative to `beside`, and those in a file to that file.
+    A key that is set to no effect is refused, and so is a link that is too slow for any task.
+    """
+    if not isinstance(source, Scenario):
+        scenario, needless = resolve_scenario(source, changes or {}, beside)
+        refuse_needless(needless, f"Scenario {source}")
+        return scenario
+    if not changes:
+        return Scenario.parse(source.model_dump(), "scenario")
+    scenario, needless = _changed(source.model_dump(), changes, beside, "scenario")
+    refuse_needless(needless, "scenario")
+    return scenario

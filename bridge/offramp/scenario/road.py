@@ -1,0 +1,139 @@
+"""A scenario's road: where its traffic comes from, and where its roadside units stand."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from pydantic import Field, model_validator
+
+from offramp.errors import SettingError
+from offramp.scenario.quantities import Amount, Coordinate, Cores, Gips, Positive, Range, Vms
+from offramp.settings import Settings, merged
+
+MAX_RSUS = 5000
+LOOP_KEYS = ("length_m", "segment_speeds_kmh", "speed_factor", "lanes_y_m", "lane_width_m")
+TRACE_KEYS = ("trace_start_s", "trace_gap_s", "trace_shuffle")
+
+
+class Site(Settings):
+    x_m: Coordinate
+    """The RSU's x."""
+    y_m: Coordinate | None = None
+    """Its y. Null means `road.rsu_y_m`."""
+    radius_m: Positive | None = None
+    """Radius of its coverage. Null means `road.rsu_radius_m`."""
+    gips: Gips | None = None
+    """Speed of each core. Null means `edge.gips`."""
+    vms: Vms | None = None
+    """VMs in its server. Null means `edge.vms`."""
+    cores: Cores | None = None
+    """Cores in each VM. Null means `edge.cores`."""
+    power_w: Amount | None = None
+    """Power of a core while it computes. Null means `edge.power_w`."""
+
+
+class Circle(NamedTuple):
+    x_m: float
+    y_m: float
+    radius_m: float
+
+
+def _gives_only_sites(road: Mapping[str, Any]) -> bool:
+    """Whether it lists sites and leaves their number out, or empty."""
+    return road.get("sites") not in (None, {}) and road.get("rsus", {}) == {}
+
+
+class Road(Settings):
+    length_m: Positive = 10_000
+    """Length of the loop."""
+    segment_speeds_kmh: tuple[Positive, ...] = Field((50,), min_length=1)
+    """Speeds on equal segments of the loop."""
+    speed_factor: Range = (1, 1)
+    """Each vehicle's multiple of those speeds."""
+    lanes_y_m: tuple[Coordinate, ...] = Field((0,), min_length=1)
+    """The loop's lane offsets, drawn evenly."""
+    lane_width_m: Amount = 0
+    """A vehicle keeps a uniform place across this width."""
+    trace: Path | None = None
+    """SUMO floating-car data or a CSV file, which replaces the loop."""
+    trace_start_s: Range | None = None
+    """An episode's start, from the trace's first sample. Null means anywhere that it fits."""
+    trace_gap_s: Positive | None = None
+    """A vehicle is off the road between samples further apart. Null means 1.5 times its median."""
+    trace_shuffle: bool = True
+    """Whether each episode draws its vehicles and their roles, or takes them as they appear."""
+    rsus: int = Field(ge=1, le=MAX_RSUS)
+    """Roadside units, each at the middle of an equal stretch of the loop. `sites` replaces it."""
+    rsu_y_m: Coordinate = 0
+    """Their offset from the road's axis."""
+    rsu_radius_m: Positive | None = None
+    """Radius of each RSU's coverage. With null, an evenly spaced RSU covers its whole stretch."""
+    sites: tuple[Site, ...] | None = Field(None, min_length=1, max_length=MAX_RSUS)
+    """A list of RSUs, each with its own place, radius and server."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _sites_give_the_count(cls, values: Any) -> Any:
+        if not isinstance(values, dict) or not _gives_only_sites(values):
+            return values
+        sites = values["sites"]
+        count = len(sites) if isinstance(sites, list | tuple) else 1
+        return values | {"rsus": max(1, min(count, MAX_RSUS))}  # `sites` reports its own limits.
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.sites is None:
+            if self.trace:
+                raise ValueError("a trace needs `sites`, the RSUs' places in its coordinates")
+            return self
+        if self.rsus != len(self.sites):
+            raise ValueError(f"rsus is {self.rsus}, but `sites` lists {len(self.sites)}")
+        for index, site in enumerate(self.sites):
+            if site.radius_m is None and self.rsu_radius_m is None:
+                raise ValueError(f"sites.{index} needs a radius_m, or set rsu_radius_m for all")
+            if self.is_beyond_the_loop(site.x_m):
+                raise ValueError(f"sites.{index}.x_m is not on the loop of {self.length_m:g} m")
+        return self
+
+    def is_beyond_the_loop(self, x_m: float) -> bool:
+        return self.trace is None and not 0 <= x_m <= self.length_m
+
+    @property
+    def covered_by_circles(self) -> bool:
+        """If so, there can be gaps and overlaps. If not, each RSU has its stretch of the loop."""
+        return self.sites is not None or self.rsu_radius_m is not None
+
+    @property
+    def unused_keys(self) -> tuple[str, ...]:
+        return LOOP_KEYS if self.trace else TRACE_KEYS
+
+    def circles(self) -> list[Circle]:
+        """Each RSU's place and radius."""
+        stretch_m = self.length_m / self.rsus
+        radius_m = self.rsu_radius_m or stretch_m / 2
+        if self.sites is None:
+            return [
+                Circle((rsu + 0.5) * stretch_m, self.rsu_y_m, radius_m) for rsu in range(self.rsus)
+            ]
+        return [
+            Circle(one.x_m, self.rsu_y_m if one.y_m is None else one.y_m, one.radius_m or radius_m)
+            for one in self.sites
+        ]
+
+
+def _anchored(trace: Path, folder: Path) -> Path:
+    try:
+        return (folder / trace.expanduser()).resolve()
+    except (ValueError, RuntimeError) as error:
+        raise SettingError(f"road.trace: {str(trace)!a} is no path here: {error}") from None
+
+
+def laid_over(base: Mapping[str, Any], changes: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """A scenario's values with changes that were written in that folder."""
+    values, changed = merged(base, changes), merged({}, changes).get("road")
+    if isinstance(changed, dict):
+        if isinstance(trace := changed.get("trace"), str | Path):
+            values["road"]["trace"] = _anchored(Path(trace), folder)
+        if _gives_only_sites(changed):
+            values["road"].pop("rsus", None)
+    return values

@@ -1,0 +1,302 @@
+"""The one definition of the arrays that Python and Java share.
+
+Axes: `envs` simulations; `rows` deciding vehicles (all task vehicles, or one at the pace of a task
+a step); `edges` and `helpers` a row's candidate servers; `servers` every server; `jobs` the work at
+a server, as long as the busiest needs; `listed` all jobs of the batch; `parts` the parts of a task;
+`tiers` the four of `Tier`; `outcomes` tasks that ended.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, ClassVar, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from offramp.scenario.keys import Scenario
+
+Array = NDArray[Any]
+T = TypeVar("T")
+CLOUD = 0
+"""The cloud's server id."""
+NOBODY = -1
+"""In place of a server id: no vehicle is in range, or no RSU."""
+DECLINE = -2
+"""In place of a server id, a tier or a split's index: the task is not run, and fails."""
+
+
+class Tier(IntEnum):
+    CLOUD = 0
+    EDGE = 1
+    VEHICLE = 2
+    LOCAL = 3
+
+
+class Status(IntEnum):
+    COMPLETED = 0
+    NO_LINK = 1
+    VM_FULL = 2
+    HANDOVER = 3
+    V2V_LOST = 4
+    DEADLINE = 5
+    BATTERY_EMPTY = 6
+    OFF_ROAD = 7
+    DECLINED = 8
+
+
+@dataclass
+class Column:
+    """Declares an array of a block, and reads it from an instance."""
+
+    type: str
+    axes: str
+
+    def __set_name__(self, owner: object, name: str) -> None:
+        self.name = name
+
+    def __get__(self, block: "Block", owner: object = None) -> Array:
+        array = block.__dict__[self.name] = block.arrays[self.name]
+        return array
+
+
+class Block:
+    """Arrays by name, from a NumPy record or a dict."""
+
+    def __init__(self, arrays: Any) -> None:
+        self.arrays = arrays
+
+    @classmethod
+    def columns(cls) -> Iterator[Column]:
+        values = (value for kind in reversed(cls.__mro__) for value in vars(kind).values())
+        return (value for value in values if isinstance(value, Column))
+
+    @classmethod
+    def dtype(cls, sizes: Mapping[str, int]) -> np.dtype[np.void]:
+        fields = [
+            (column.name, column.type, tuple(sizes[axis] for axis in column.axes.split()))
+            for column in cls.columns()
+        ]
+        return np.dtype(fields, align=True)
+
+
+class State(Block):
+    """The facts at a decision. Each step makes a new, read-only one."""
+
+    time_s = Column("float64", "envs")
+    slot = Column("int32", "envs")
+    step = Column("int32", "envs")
+    """Steps taken in this episode."""
+    over = Column("bool", "envs")
+    tier_completed = Column("int32", "envs tiers")
+    """Parts so far in this episode, like `tier_failed`."""
+    tier_failed = Column("int32", "envs tiers")
+    tier_uploading = Column("int32", "envs tiers")
+
+    active = Column("bool", "envs rows")
+    """Whether the row has a task. Other rows' actions are ignored."""
+    on_road = Column("bool", "envs rows")
+    """A vehicle off the road has no task and no RSU, and its place and speed are 0."""
+    task = Column("int32", "envs rows")
+    """Ids rise with time, and then with turns, which start at vehicle (slot mod vehicles)."""
+    vehicle = Column("int32", "envs rows")
+    application = Column("int32", "envs rows")
+    input_bits = Column("float64", "envs rows")
+    output_bits = Column("float64", "envs rows")
+    length_gi = Column("float64", "envs rows")
+    deadline_s = Column("float64", "envs rows")
+    luck = Column("float64", "envs rows")
+    """Uniform in [0, 1), from the episode's seed. An agent that draws with it is repeatable."""
+    selector_luck = Column("float64", "envs rows")
+    x_m = Column("float32", "envs rows")
+    y_m = Column("float32", "envs rows")
+    speed_mps = Column("float32", "envs rows")
+    power_w = Column("float64", "envs rows")
+    own_server = Column("int32", "envs rows")
+    """-1 where task vehicles have no processor."""
+    rsu = Column("int32", "envs rows")
+    """The covering RSU's server; -1 in a gap, where `v2i_rate_bps` and `dwell_s` are 0."""
+    v2i_rate_bps = Column("float64", "envs rows")
+    """When alone on the radio and with this task's fading, like `helper_rate_bps`."""
+    dwell_s = Column("float64", "envs rows")
+    """Time left in that RSU's coverage at the present velocity."""
+
+    edge_server = Column("int32", "envs rows edges")
+    edge_distance_m = Column("float32", "envs rows edges")
+    helper_count = Column("int32", "envs rows")
+    helper_server = Column("int32", "envs rows helpers")
+    """Vehicles that are in range and would serve, then -1."""
+    helper_distance_m = Column("float32", "envs rows helpers")
+    helper_rate_bps = Column("float64", "envs rows helpers")
+    helper_contact_s = Column("float64", "envs rows helpers")
+
+    gips = Column("float64", "envs servers")
+    """The speed of each of the server's cores."""
+    vms = Column("int32", "envs servers")
+    """0 for a cloud that is not there."""
+    cores = Column("int32", "envs servers")
+    """In each VM."""
+    compute_w = Column("float64", "envs servers")
+    """The power that a part draws while it runs at full speed."""
+    server_present = Column("bool", "envs servers")
+    """False for a cloud that is not there, and for a vehicle that is off the road."""
+    server_x_m = Column("float32", "envs servers")
+    server_y_m = Column("float32", "envs servers")
+    load = Column("float64", "envs servers")
+    """From 0 to 1: `held_share`, plus the backlog of the tasks that hold none over the slot."""
+    held_share = Column("float64", "envs servers")
+    """The VM shares that running tasks hold, averaged over the VMs; 0 on reserved processors."""
+    backlog_s = Column("float64", "envs servers")
+    """What is left of the running or reserved work, over the speed of all cores of all VMs."""
+    wait_s = Column("float64", "envs servers")
+    """Reserved: the next task's exact wait. Shared: the backlog of the tasks that hold no share."""
+    last_slot_picks = Column("int32", "envs servers")
+    picks = Column("int32", "envs servers")
+    """Parts sent to the server by earlier steps of this slot."""
+    uploads = Column("int32", "envs servers")
+    """Unfinished uploads on the server's radio."""
+    covered = Column("int32", "envs servers")
+    """Task vehicles in an edge server's coverage."""
+    battery = Column("float32", "envs servers")
+    """The charge, from 0 to 1. It is 0 only when empty, and the vehicle then computes nothing."""
+
+    job_count = Column("int32", "envs servers")
+    """Parts that run at the server or are on their way. The interface's `jobs` lists them."""
+    job_work_gi = Column("float64", "envs servers jobs")
+    """What is left of each. Like the next two, it is 0 beyond the server's `job_count`."""
+    job_arrival_s = Column("float64", "envs servers jobs")
+    """From now; 0 if it is running, or was placed in this instant."""
+    job_share = Column("float64", "envs servers jobs")
+    job_list = Column("float64", "listed job_facts")
+    """The same three values with no padding: a row for each job, by simulation and server."""
+
+    def __init__(
+        self, arrays: Any, scenario: Scenario, constants: dict[Any, Any] | None = None
+    ) -> None:
+        self.arrays, self.scenario = arrays, scenario
+        self._constants = {} if constants is None else constants
+
+    def constant(self, function: Callable[..., T], *arguments: Hashable) -> T:
+        """`function(scenario, *arguments)`, which an environment computes only once."""
+        key = function, arguments
+        if key not in self._constants:
+            self._constants[key] = function(self.scenario, *arguments)
+        return self._constants[key]
+
+    def at(self, per_server: Array, server: Array) -> Array:
+        """Looks up [envs, servers] values for server ids [envs, ...]. Id -1 gets any value."""
+        envs, servers = per_server.shape
+        if envs > 1:
+            server = server + self.constant(_first_cells, envs, servers, server.ndim)
+        return per_server.take(server)
+
+    def per_application(self, key: str) -> Array:
+        """A setting of each row's application: [envs, rows, ...]."""
+        return self.constant(_by_application, key).take(self.application, axis=0)
+
+
+def _first_cells(scenario: Scenario, envs: int, servers: int, axes: int) -> Array:
+    return np.arange(0, envs * servers, servers).reshape(envs, *[1] * (axes - 1))
+
+
+def _by_application(scenario: Scenario, key: str) -> Array:
+    return np.array([getattr(kind, key) for kind in scenario.applications.values()])
+
+
+class Listing(Block):
+    """A block whose arrays all run along one list."""
+
+    names: ClassVar[list[str]]
+
+    def __init_subclass__(cls) -> None:
+        cls.names = [column.name for column in cls.columns()]
+
+    def first(self, count: int) -> Self:
+        return type(self)({name: self.arrays[name][:count].copy() for name in self.names})
+
+    def among(self, wanted: Array) -> Self:
+        return type(self)({name: self.arrays[name][wanted] for name in self.names})
+
+    @classmethod
+    def joined(cls, several: list[Self]) -> Self:
+        if len(several) == 1:
+            return several[0]
+        return cls(
+            {name: np.concatenate([one.arrays[name] for one in several]) for name in cls.names}
+        )
+
+
+class Ended(Listing):
+    """The tasks that ended in a step, over the whole batch."""
+
+    env = Column("int32", "outcomes")
+    step = Column("int32", "outcomes")
+    """The step of its episode at which the task was decided; -1 if an application never asked."""
+    task = Column("int32", "outcomes")
+    vehicle = Column("int32", "outcomes")
+    application = Column("int32", "outcomes")
+    status = Column("int32", "outcomes")
+    created_s = Column("float64", "outcomes")
+    finished_s = Column("float64", "outcomes")
+    deadline_s = Column("float64", "outcomes")
+    qoe = Column("float64", "outcomes")
+    """NaN where there is none."""
+
+
+class Outcomes(Ended):
+    """Those of a scenario."""
+
+    server = Column("int32", "outcomes")
+    """Where its largest part was sent; -1 for nowhere."""
+    tier_share = Column("float32", "outcomes tiers")
+    """All 0 for a declined task."""
+    energy_j = Column("float64", "outcomes")
+    """NaN where the scenario has no utility."""
+
+
+class Orders(Block):
+    """What Python writes and Java reads."""
+
+    restart = Column("bool", "envs")
+    seed = Column("int64", "envs")
+    episode = Column("int64", "envs")
+    server = Column("int32", "envs rows parts")
+    share = Column("float64", "envs rows parts")
+    priority = Column("float64", "envs rows")
+
+
+class JobPage(Block):
+    """As much of `State.job_list` as the file holds at a time, end to end."""
+
+    facts = Column("float64", "envs page_jobs job_facts")
+
+
+class TraceArrays(Block):
+    """A scenario's trace, which Python writes once for the whole batch: see `traces.Trace`."""
+
+    first = Column("int32", "tracks")
+    time_s = Column("float64", "samples")
+    x_m = Column("float64", "samples")
+    y_m = Column("float64", "samples")
+    leaves_s = Column("float64", "samples")
+
+
+BLOCKS: Mapping[str, type[Block]] = {
+    "state": State,
+    "outcomes": Outcomes,
+    "orders": Orders,
+    "job_page": JobPage,
+}
+
+
+def file_dtype(
+    sizes: Mapping[str, int], blocks: Mapping[str, type[Block]] = BLOCKS
+) -> np.dtype[np.void]:
+    return np.dtype([(name, block.dtype(sizes)) for name, block in blocks.items()], align=True)
+
+
+def describe(dtype: Any, start: int = 0) -> dict[str, Any]:
+    """Where each array lies, for Java to look up by name."""
+    if dtype.fields is None:
+        return {"type": dtype.base.name, "offset": start, "bytes": dtype.itemsize}
+    return {name: describe(inner, start + at) for name, (inner, at) in dtype.fields.items()}

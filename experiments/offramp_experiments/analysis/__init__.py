@@ -1,0 +1,1 @@
+"""From episodes to means, intervals and verdicts, and the folder that stores them."""

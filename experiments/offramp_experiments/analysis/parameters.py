@@ -1,0 +1,84 @@
+"""Each experiment's parameters, with the source that the bundled scenario's comments give."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from offramp import Scenario, load_scenario
+from offramp.scenario.keys import BUNDLED
+from offramp.settings import flattened
+
+if TYPE_CHECKING:
+    from offramp.attach import Application
+    from offramp_experiments.study.definition import Cell
+
+_LINE = re.compile(r"(?P<indent> *)(?P<key>\w+):(?P<value>[^#]*)(# (?P<source>.*))?")
+
+
+def sources(name: str) -> dict[str, str]:
+    """By dotted key. A section's source holds for all its keys. Empty unless it is bundled."""
+    found: dict[str, str] = {}
+    if name not in {file.stem for file in BUNDLED.glob("*.yaml")}:
+        return found
+    path: list[str] = []
+    for line in (BUNDLED / f"{name}.yaml").read_text(encoding="utf-8").splitlines():
+        if not (match := _LINE.fullmatch(line)):
+            continue
+        path[len(match["indent"]) // 2 :] = [match["key"]]
+        if path == ["extends"]:
+            found |= sources(match["value"].strip())
+        elif match["source"]:
+            found[".".join(path)] = match["source"]
+    return found
+
+
+def source_of(key: str, known: dict[str, str], unknown: str = "default") -> str:
+    while key and key not in known:
+        key = key.rpartition(".")[0]
+    return known.get(key, unknown)
+
+
+def _used_values(scenario: "Scenario | Application") -> dict[str, Any]:
+    """Under dotted keys, with a key for each of a road's sites."""
+    values = scenario.model_dump()
+    if isinstance(scenario, Scenario):
+        road = values["road"]
+        for key in scenario.road.unused_keys:
+            del road[key]
+        if road["sites"]:
+            road["sites"] = {
+                index: ", ".join(
+                    f"{key} {_text(own)}" for key, own in site.items() if own is not None
+                )
+                for index, site in enumerate(road["sites"])
+            }
+    return flattened(values)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, Path):
+        return value.name
+    if isinstance(value, tuple):
+        return "[" + ", ".join(map(_text, value)) + "]"
+    return f"{value:.10g}" if isinstance(value, float) else "none" if value is None else str(value)
+
+
+def parameter_table(cells: Sequence["Cell"]) -> pd.DataFrame:
+    experiments: dict[str, dict[str, Cell]] = {}
+    for cell in cells:
+        experiments.setdefault(cell.experiment, {})[cell.setting] = cell
+    rows = []
+    for experiment, by_setting in experiments.items():
+        name = next(iter(by_setting.values())).scenario_name
+        known = sources(name)
+        original = _used_values(load_scenario(name)) if known else {}
+        used = [_used_values(cell.scenario) for cell in by_setting.values()]
+        for key in dict.fromkeys(key for values in used for key in values if key != "format"):
+            values = list(dict.fromkeys(one.get(key) for one in used))
+            unchanged = key in original and values == [original[key]]
+            source = source_of(key, known) if unchanged else "this study"
+            rows.append((experiment, key, "; ".join(map(_text, values)), source))
+    return pd.DataFrame(rows, columns=["experiment", "key", "text", "source"])

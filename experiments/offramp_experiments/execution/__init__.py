@@ -1,0 +1,1 @@
+"""Trains and evaluates a study's cells, here or on a cluster."""

@@ -1,0 +1,83 @@
+"""Runs jobs in this process or in several, each of which keeps its JVMs warm."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack
+from dataclasses import replace
+from multiprocessing.queues import SimpleQueue
+
+from offramp import SimulatorError
+from offramp.runtime.forks import ending_forks
+from offramp.runtime.jvm import Jvm
+from offramp_experiments.execution.cell_work import Job, Report, Setup, run_cell
+from offramp_experiments.execution.monitor import Monitor
+from offramp_experiments.execution.scratch import scratch_folder
+
+_reports: "SimpleQueue[Report]"
+_for_life = ExitStack()
+"""Never closed: what it holds ends with the worker's process."""
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
+
+
+def _start_worker(reports: "SimpleQueue[Report]") -> None:
+    global _reports
+    _reports = reports
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    _for_life.enter_context(scratch_folder())
+
+
+def _in_worker(setup: Setup, job: Job) -> None:
+    for host in setup.hosts:
+        Jvm.lease(host)  # Never released: it ends with this process.
+    with ending_forks():
+        run_cell(setup, job, _reports.put)
+
+
+def run_locally(setup: Setup, monitor: Monitor, processes: int) -> None:
+    """An error in one job ends all."""
+    processes = min(processes, len(monitor.jobs))
+    if processes > 1:
+        _in_processes(replace(setup, threads=1), monitor, processes)
+        return
+    with scratch_folder(), ExitStack() as leases:
+        for host in setup.hosts:
+            leases.enter_context(Jvm.lease(host))
+        for job in monitor.jobs:
+            with ending_forks():
+                run_cell(setup, job, monitor.hear)
+            monitor.finish(job)
+
+
+def _in_processes(setup: Setup, monitor: Monitor, processes: int) -> None:
+    context = multiprocessing.get_context("spawn")
+    reports: SimpleQueue[Report] = context.SimpleQueue()
+    others = set(multiprocessing.active_children())
+    with ProcessPoolExecutor(processes, context, _start_worker, (reports,)) as pool:
+        try:
+            pending = {pool.submit(_in_worker, setup, job): job for job in monitor.jobs}
+            while pending:
+                finished, _ = wait(pending, timeout=0.5, return_when=FIRST_COMPLETED)
+                while not reports.empty():
+                    monitor.hear(reports.get())
+                for future in sorted(finished, key=lambda one: one.exception() is not None):
+                    future.result()
+                    monitor.finish(pending.pop(future))
+        except BaseException as error:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.kill()
+            if isinstance(error, BrokenProcessPool):
+                raise SimulatorError(
+                    "A worker process died; was the machine out of memory?"
+                ) from None
+            raise

@@ -1,0 +1,1 @@
+"""The report's page, figures and tables."""

@@ -1,0 +1,144 @@
+"""Every scenario key either changes an episode or is refused. The keys come from the schema."""
+
+import hashlib
+from functools import cache
+
+import numpy as np
+import pytest
+
+from offramp import HostError, Scenario, SettingError, Tier, load_scenario, vector_env
+from offramp.scenario.needless_keys import values_of
+from offramp.settings import merged
+from offramp_experiments.commands.scenario_keys import root_key
+from support import DATA
+
+KEYS = {key.name: key for key in root_key().below()}
+PLACE = {"x_m": 200, "y_m": 0, "radius_m": 150, "gips": 9, "vms": 2, "cores": 2, "power_w": 3}
+BASES = {
+    "three-tier": ("three-tier", {"slots": 6, "vehicles": 60, "service_vehicles": 60}),
+    "partial": ("partial", {"slots": 6}),
+    "combined": ("combined", {"slots": 6, "vehicles": 120, "service_vehicles": 60}),
+    "city": ("city", {"slots": 6}),
+    "alone": (
+        "partial",
+        {
+            "slots": 4,
+            "arrivals": "poisson",
+            "slotted": True,
+            "applications.task.interval_s": 2,
+            "collaboration": None,
+            "road.sites": [{**PLACE, "power_w": None}],
+        },
+    ),
+    "roadside": (
+        "three-tier",
+        {
+            "slots": 6,
+            "vehicles": 9,
+            "applications.navigation.length_gi": 100,
+            "service_vehicles": 0,
+            "road": {"length_m": 400, "sites": [PLACE]},
+        },
+    ),
+}
+OTHERS = {
+    "parked_at_m": [[[5, 5]]],
+    "road.trace": [DATA / "sumo.xml", None],
+    "road.sites": [[{"x_m": 77, "radius_m": 300}]],
+}
+"""Values for the keys whose kind does not suggest one."""
+
+
+def other_values(key, value):
+    """Far from the present value, so that a short episode shows the change."""
+    schema = KEYS[key].schema
+    if key in OTHERS:
+        return [other for other in OTHERS[key] if other != value]
+    if "enum" in schema:
+        return [other for other in schema["enum"] if other != value]
+    if isinstance(value, bool):
+        return [not value]
+    if isinstance(value, int):
+        return [other for other in (value + 1, value - 1, 1) if other != value]
+    if isinstance(value, tuple):
+        ends = [(0,) * (len(value) - 1) + (1,), (1,) + (0,) * (len(value) - 1)]
+        return [[one / 8 + 0.01 for one in value], *map(list, ends)]
+    return [2, 0.5, 300] if value is None else [value / 8 + 0.01, value * 8 + 0.9, 0.79, 0.99]
+
+
+def mixed_tiers(state):
+    """Half of the tasks go to the edge, so that RSUs fill and tasks move between them."""
+    scenario = state.scenario
+    tiers = [Tier.EDGE, Tier.VEHICLE, Tier.EDGE]
+    tiers += [Tier.CLOUD] * bool(scenario.cloud) + [Tier.LOCAL] * bool(scenario.local)
+    return np.take(tiers, (state.luck * len(tiers)).astype(int))
+
+
+@cache
+def episode(text):
+    """Digests of what an agent sees, and of what becomes of its tasks and what they earn."""
+    scenario = Scenario.model_validate_json(text)
+    seen, earned = hashlib.sha256(), hashlib.sha256()
+    rewards = [None, "shaped"] if scenario.utility and not scenario.local else [None]
+    for reward in rewards:
+        how = {"pace": "slot", "actions": "tier", "selector": "ss", "reward": reward}
+        with vector_env(scenario, 3, autoreset=False, threads=1, **how) as env:
+            obs, info = env.reset(seed=0)
+            seen.update(str(scenario.parts).encode())
+            while not info["state"].over.all():
+                seen.update(obs.tobytes() + info["state"].arrays.tobytes())
+                obs, paid, *_, info = env.step(mixed_tiers(info["state"]))
+                for array in (paid, *info["outcomes"].arrays.values()):
+                    earned.update(array.tobytes())
+    return seen.digest(), earned.digest()
+
+
+@cache
+def base_named(name):
+    return load_scenario(*BASES[name])
+
+
+def played(scenario):
+    return episode(scenario.model_dump_json())
+
+
+def verdict(name, one):
+    """`changes`, `unread` or `invalid`, or `silent` if the key is taken and does nothing."""
+    base, found = base_named(name), "invalid"
+    for other in other_values(one.pattern, one.value):
+        change = {one.key: other}
+        try:
+            changed = load_scenario(base, change)
+            if played(changed) != played(base):
+                return "changes"
+            found = "silent" if other != one.field.default and other is not None else found
+        except HostError:
+            continue
+        except SettingError as error:
+            if f"{one.key} has no effect" in str(error):
+                unchecked = Scenario.parse(merged(base.model_dump(), change), "unchecked")
+                assert played(unchecked)[1] == played(base)[1], f"{one.key} is refused, but is read"
+                return "unread"
+    return found
+
+
+@cache
+def verdicts(name):
+    """For each key that the base has: of its first application and its first site."""
+    first = {}
+    for one in values_of(base_named(name)):
+        if one.pattern in OTHERS or not any(KEYS[one.pattern].children()):
+            first.setdefault(one.pattern, one)
+    return {key: verdict(name, one) for key, one in first.items() if key != "format"}
+
+
+@pytest.mark.parametrize("name", BASES)
+def test_a_key_changes_something_or_is_refused(name):
+    assert [key for key, found in verdicts(name).items() if found == "silent"] == []
+
+
+def test_every_key_of_the_schema_changes_some_scenario():
+    keys = {name for name, key in KEYS.items() if not any(key.children())}
+    read = {key for name in BASES for key, found in verdicts(name).items() if found == "changes"}
+    # Three have a single legal value, and the other timing is refused without EdgeCloudSim.
+    assert keys - read == {"format", "local.vms", "service.vms", "timing"}

@@ -1,6 +1,6 @@
 """The built-in engine against real EdgeCloudSim: live where it is linked, else from recordings.
 
-`PYTHONPATH=tests python tests/java_ext/test_parity.py` records the traces again, on the first linked build.
+Run as a script, with tests/ on PYTHONPATH, this records the traces again on the first linked build.
 """
 
 import numpy as np

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from offramp.errors import SettingError
 from offramp.state import Array
+from offramp_agents.learning.forward import Frozen, freeze
 from offramp_agents.learning.weights import require_not_diverged
 
 
@@ -74,6 +75,10 @@ class Stack(nn.Module):
     def join(values: Tensor, shape: Sequence[int]) -> Tensor:
         """[copies, batch] back to `shape`, which is [batch, rows]."""
         return values.T.reshape(*shape).cpu()
+
+    def frozen(self) -> Frozen:
+        """The weights as they are now, for the compiled `forward`."""
+        return freeze([(w.numpy(force=True), b.numpy(force=True)) for w, b in self._layers])
 
     def on_cpu(self) -> "Stack":
         """The network as a training hands it over to act. It is an error if that has diverged."""

@@ -42,8 +42,8 @@ def _version(entry: Path) -> object:
 def compiled(
     packages: Sequence[str], jdk: Jdk, class_path: Sequence[Path], options: Sequence[str] = ()
 ) -> Path:
-    """The folder with the classes of `packages`. Nothing on the class path is ever compiled."""
-    sources = [file for name in packages for file in sorted((SOURCES / name).glob("*.java"))]
+    """The folder with the classes of `packages` and their subpackages, and of nothing else."""
+    sources = [file for name in packages for file in sorted((SOURCES / name).rglob("*.java"))]
     entries = [(str(entry), _version(entry)) for entry in class_path]
     key = hashlib.sha256(repr((jdk, entries, list(options))).encode())
     for source in sources:

@@ -57,8 +57,10 @@ def test_python_and_java_give_the_same_rate(model, name, distance_m):
     radio = load_scenario(name).radio
     for channel in (radio.v2i, radio.v2v):
         law = channel.path_loss
-        law = law and model.Channel.PathLoss(*law.model_dump(exclude={"distance"}).values(), False)
-        java = model.Channel(channel.bandwidth_hz, channel.shared, radio.noise_w, law)
+        law = law and model.radio.Channel.PathLoss(
+            *law.model_dump(exclude={"distance"}).values(), False
+        )
+        java = model.radio.Channel(channel.bandwidth_hz, channel.shared, radio.noise_w, law)
         ours = solo_rate_bps(channel, 0.7, radio.noise_w, distance_m)
         assert ours == exactly(java.soloRateBps(0.7, distance_m))
 

@@ -15,18 +15,20 @@ def floats(*values):
 
 @examples("partial-dwell")
 def test_dwell(model, case):
-    assert model.Geometry.dwellS(*floats(case.r, case.x, case.v)) == exactly(case.expected["T"])
+    assert model.mobility.Geometry.dwellS(*floats(case.r, case.x, case.v)) == exactly(
+        case.expected["T"]
+    )
 
 
 @examples("partial-contact")
 def test_contact(model, case):
-    contact_s = model.Geometry.contactS(*floats(case.dx, case.dy, case.dv, case.range))
+    contact_s = model.mobility.Geometry.contactS(*floats(case.dx, case.dy, case.dv, case.range))
     assert contact_s == exactly(case.expected["T"])
 
 
 @examples("partial-eligibility")
 def test_collaborator_test(model, case):
-    rule = model.Collaboration(case.iota, 0.2, 0.8, True, True)
+    rule = model.radio.Collaboration(case.iota, 0.2, 0.8, True, True)
     times, speeds = list(floats(case.T, case.tmax)), list(floats(case.fj, case.fi))
     assert rule.mobilityScore(*times) == exactly(case.expected["PT"])
     assert rule.computeScore(*speeds) == exactly(case.expected["PF"])
@@ -36,8 +38,8 @@ def test_collaborator_test(model, case):
 
 @examples("partial-mean-distance")
 def test_mean_distance(model, case):
-    window_s = min(case.tmax, model.Geometry.dwellS(*floats(case.r, case.x, case.v)))
-    mean_m = model.Geometry.meanDistanceM(*floats(-case.x, -case.y, -case.v, window_s))
+    window_s = min(case.tmax, model.mobility.Geometry.dwellS(*floats(case.r, case.x, case.v)))
+    mean_m = model.mobility.Geometry.meanDistanceM(*floats(-case.x, -case.y, -case.v, window_s))
     assert mean_m == exactly(case.expected["d"])
 
 
@@ -45,8 +47,10 @@ def check_rate(model, case, channel):
     """With the bundled scenario's own values."""
     radio = load_scenario("partial").radio
     given = getattr(radio, channel)
-    law = model.Channel.PathLoss(*given.path_loss.model_dump(exclude={"distance"}).values(), True)
-    link = model.Channel(given.bandwidth_hz, given.shared, radio.noise_w, law)
+    law = model.radio.Channel.PathLoss(
+        *given.path_loss.model_dump(exclude={"distance"}).values(), True
+    )
+    link = model.radio.Channel(given.bandwidth_hz, given.shared, radio.noise_w, law)
     assert law.lossDb(float(case.d)) == exactly(case.expected["LdB"])
     assert link.soloRateBps(radio.power_w[0], float(case.d)) == exactly(case.expected["r"])
 
@@ -98,7 +102,7 @@ def test_remote_branch(model, case):
     way = branches(case.C / case.f, case.D / case.r, case.wait)
     assert way.delay_s(np.array(case.p)) == exactly(case.expected["t"])
     if case.p:
-        processor = model.Processor.of(True, case.f / 1e9, 1)
+        processor = model.compute.Processor.of(True, case.f / 1e9, 1)
         processor.submit("earlier", case.wait * case.f / 1e9, 0.0)
         processor.submit("share", case.p * case.C / 1e9, case.p * case.D / case.r)
         assert processor.finishNext() == "earlier"

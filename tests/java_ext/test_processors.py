@@ -7,7 +7,7 @@ JOBS = 12_000
 
 
 def finishes(model, reserved, arrival_s, work_s, cores=1):
-    processor = model.Processor.of(reserved, 1.0, cores)
+    processor = model.compute.Processor.of(reserved, 1.0, cores)
     finish_s = np.empty(len(work_s))
 
     def run_until(time_s):

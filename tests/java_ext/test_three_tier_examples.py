@@ -22,15 +22,15 @@ from support import exactly, examples, finish, made_state
 
 @examples("three-tier-distance")
 def test_distance(model, case):
-    dx = model.Geometry.aheadOnLoopM(float(case.x1), float(case.x2), float(case.loop))
+    dx = model.mobility.Geometry.aheadOnLoopM(float(case.x1), float(case.x2), float(case.loop))
     dy = float(case.y2 - case.y1)
-    assert model.Geometry.distanceM(dx, dy) == exactly(case.expected["D"])
-    assert model.Geometry.linked(dx, dy, float(case.Dmax)) is case.expected["linked"]
+    assert model.mobility.Geometry.distanceM(dx, dy) == exactly(case.expected["D"])
+    assert model.mobility.Geometry.linked(dx, dy, float(case.Dmax)) is case.expected["linked"]
 
 
 @examples("three-tier-rate")
 def test_rate(model, case):
-    channel = model.Channel(case.W, True, case.sigma2, None)
+    channel = model.radio.Channel(case.W, True, case.sigma2, None)
     assert channel.rateBps(channel.soloRateBps(float(case.p), 0.0), case.n) == exactly(
         case.expected["r"]
     )
@@ -137,7 +137,7 @@ def test_a_radio_with_no_power_fails_its_task():
 @examples("three-tier-qoe")
 def test_qoe(model, case):
     values = float(case.T), float(case.maxE), float(case.sen)
-    assert model.Task.qoe(*values) == exactly(case.expected["QoE"])
+    assert model.workload.Task.qoe(*values) == exactly(case.expected["QoE"])
     assert prediction.qoe(*map(np.array, values)) == exactly(case.expected["QoE"])
 
 

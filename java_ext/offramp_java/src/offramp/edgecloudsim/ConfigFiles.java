@@ -10,10 +10,12 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
 import offramp.linked.StockState;
-import offramp.model.Area;
 import offramp.model.Scenario;
-import offramp.model.Site;
 import offramp.model.Tier;
+import offramp.model.compute.Hardware;
+import offramp.model.mobility.Area;
+import offramp.model.radio.RoadsideUnit;
+import offramp.model.workload.TaskType;
 
 /** Describes a scenario in the three files that {@code SimSettings} reads. */
 final class ConfigFiles {
@@ -64,14 +66,14 @@ final class ConfigFiles {
   }
 
   private static double rangeM(Scenario scenario) {
-    return scenario.sites.stream().mapToDouble(Site::radiusM).max().orElseThrow();
+    return scenario.rsus.stream().mapToDouble(RoadsideUnit::radiusM).max().orElseThrow();
   }
 
-  private static long mips(Scenario.Hardware hardware) {
+  private static long mips(Hardware hardware) {
     return hardware == null ? 0 : PartCloudlet.millions(hardware.gips().mean());
   }
 
-  private static void describe(Map<String, Object> values, String tier, Scenario.Hardware vm) {
+  private static void describe(Map<String, Object> values, String tier, Hardware vm) {
     values.put("mips_for_" + tier + "_vm", mips(vm));
     values.put("core_for_" + tier + "_vm", vm == null ? 1 : vm.cores());
     values.put("ram_for_" + tier + "_vm", 1);
@@ -116,9 +118,9 @@ final class ConfigFiles {
 
   private static String edgeDevices(Scenario scenario) {
     StringBuilder xml = new StringBuilder();
-    for (int rsu = 0; rsu < scenario.sites.size(); rsu++) {
-      Site site = scenario.sites.get(rsu);
-      Scenario.Hardware edge = site.hardware();
+    for (int rsu = 0; rsu < scenario.rsus.size(); rsu++) {
+      RoadsideUnit unit = scenario.rsus.get(rsu);
+      Hardware edge = unit.hardware();
       String vm = "<VM vmm='Xen'>" + machine(edge.cores(), mips(edge)) + "</VM>";
       String host = tag("host",
           machine(edge.vms() * edge.cores(), mips(edge)) + tag("VMs", vm.repeat(edge.vms())));
@@ -126,7 +128,7 @@ final class ConfigFiles {
           .append(tag("costPerBw", 0) + tag("costPerSec", 0))
           .append(tag("costPerMem", 0) + tag("costPerStorage", 0))
           .append(tag("location",
-              tag("x_pos", Math.round(site.xM())) + tag("y_pos", Math.round(site.yM()))
+              tag("x_pos", Math.round(unit.xM())) + tag("y_pos", Math.round(unit.yM()))
                   + tag("wlan_id", rsu) + tag("attractiveness", 0)))
           .append(tag("hosts", host))
           .append("</datacenter>");
@@ -148,21 +150,21 @@ final class ConfigFiles {
   private static String applications(Scenario scenario) {
     StringBuilder xml = new StringBuilder();
     int index = 0;
-    for (Scenario.Application application : scenario.applications) {
-      double[] sharePct = application.vmSharePct();
+    for (TaskType type : scenario.taskTypes) {
+      double[] sharePct = type.vmSharePct();
       xml.append("<application name='" + name(scenario, index++) + "'>")
-          .append(tag("usage_percentage", 100.0 / scenario.applications.size()))
+          .append(tag("usage_percentage", 100.0 / scenario.taskTypes.size()))
           .append(tag("prob_cloud_selection", 0) + tag("required_core", 1))
-          .append(tag("poisson_interarrival", application.intervalS()))
+          .append(tag("poisson_interarrival", type.intervalS()))
           .append(tag("active_period", scenario.slotStartS(scenario.slots)) + tag("idle_period", 0))
-          .append(tag("data_upload", application.inputKb().mean()))
-          .append(tag("data_download", application.outputKb().mean()))
-          .append(tag("task_length", application.lengthGi().mean() * 1000))
+          .append(tag("data_upload", type.inputKb().mean()))
+          .append(tag("data_download", type.outputKb().mean()))
+          .append(tag("task_length", type.lengthGi().mean() * 1000))
           .append(tag("vm_utilization_on_cloud", sharePct[Tier.CLOUD.ordinal()]))
           .append(tag("vm_utilization_on_edge", sharePct[Tier.EDGE.ordinal()]))
           .append(tag("vm_utilization_on_mobile", sharePct[Tier.VEHICLE.ordinal()]))
-          .append(tag("delay_sensitivity", application.sensitivity()))
-          .append(tag("max_delay_requirement", application.deadlineS().mean()))
+          .append(tag("delay_sensitivity", type.sensitivity()))
+          .append(tag("max_delay_requirement", type.deadlineS().mean()))
           .append("</application>");
     }
     return tag("applications", xml);

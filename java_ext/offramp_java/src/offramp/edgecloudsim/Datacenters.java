@@ -2,10 +2,10 @@ package offramp.edgecloudsim;
 
 import java.util.ArrayList;
 import java.util.List;
-import offramp.model.Part;
 import offramp.model.Scenario;
-import offramp.model.Server;
 import offramp.model.World;
+import offramp.model.compute.Server;
+import offramp.model.workload.Part;
 import org.cloudbus.cloudsim.CloudletScheduler;
 import org.cloudbus.cloudsim.CloudletSchedulerSpaceShared;
 import org.cloudbus.cloudsim.CloudletSchedulerTimeShared;
@@ -42,7 +42,7 @@ final class Datacenters {
 
   private final Scenario scenario;
   private final Vm[] vmsByModelId;
-  private final List<offramp.model.Vm> modelsByVmId = new ArrayList<>();
+  private final List<offramp.model.compute.Vm> modelsByVmId = new ArrayList<>();
   private final double[] lastSubmitS;
   private final List<Datacenter> stockDatacenters = new ArrayList<>();
   private final Host[] hostsByServer;
@@ -83,7 +83,7 @@ final class Datacenters {
   /** As in EdgeCloudSim, ids run in the order edge, cloud, vehicles. */
   <V extends Vm> List<V> vms(Server server, int brokerId, VmMaker<V> maker) {
     List<V> made = new ArrayList<>();
-    for (offramp.model.Vm modelled : server.vms) {
+    for (offramp.model.compute.Vm modelled : server.vms) {
       V vm = maker.make(modelsByVmId.size(), brokerId, server.gips * 1000, server.cores, 1, 1, 1,
           "Xen", scheduler(modelled));
       vmsByModelId[modelled.id] = vm;
@@ -104,7 +104,7 @@ final class Datacenters {
     vm.updateVmProcessing(0, host.getVmScheduler().getAllocatedMipsForVm(vm));
   }
 
-  private CloudletScheduler scheduler(offramp.model.Vm vm) {
+  private CloudletScheduler scheduler(offramp.model.compute.Vm vm) {
     if (!scenario.stockTiming) {
       return new ExactScheduler(scenario, vm);
     }
@@ -112,7 +112,7 @@ final class Datacenters {
                              : new CloudletSchedulerTimeShared();
   }
 
-  offramp.model.Vm modelOf(Vm vm) {
+  offramp.model.compute.Vm modelOf(Vm vm) {
     return modelsByVmId.get(vm.getId());
   }
 
@@ -150,7 +150,7 @@ final class Datacenters {
 
   private static double load(Server server, double slotS) {
     double sum = 0;
-    for (offramp.model.Vm vm : server.vms) {
+    for (offramp.model.compute.Vm vm : server.vms) {
       sum += vm.load() > 0 ? vm.load() : ExactScheduler.busy(vm, slotS);
     }
     return sum / Math.max(1, server.vms.length);

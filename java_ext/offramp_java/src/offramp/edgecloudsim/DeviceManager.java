@@ -6,8 +6,8 @@ import edu.boun.edgecloudsim.edge_orchestrator.EdgeOrchestrator;
 import edu.boun.edgecloudsim.utils.TaskProperty;
 import java.util.HashMap;
 import java.util.Map;
-import offramp.model.Part;
-import offramp.model.Task;
+import offramp.model.workload.Part;
+import offramp.model.workload.Task;
 import org.cloudbus.cloudsim.UtilizationModel;
 import org.cloudbus.cloudsim.UtilizationModelFull;
 import org.cloudbus.cloudsim.Vm;
@@ -74,7 +74,7 @@ final class DeviceManager extends MobileDeviceManager {
     var whole = new edu.boun.edgecloudsim.edge_client.Task(task.vehicle, task.id,
         PartCloudlet.millions(task.lengthGi), 1, PartCloudlet.kilobytes(task.inputBits),
         PartCloudlet.kilobytes(task.outputBits), full, full, full);
-    whole.setTaskType(task.application);
+    whole.setTaskType(task.type);
     OptionalClasses.addCpuShare(whole);
     return introduce(whole);
   }

@@ -7,10 +7,10 @@ import java.util.Map;
 import offramp.linked.StockState;
 import offramp.model.Host;
 import offramp.model.Orchestrator;
-import offramp.model.Part;
 import offramp.model.Scenario;
 import offramp.model.Simulation;
-import offramp.model.Task;
+import offramp.model.workload.Part;
+import offramp.model.workload.Task;
 import org.cloudbus.cloudsim.Log;
 import org.cloudbus.cloudsim.core.CloudSim;
 

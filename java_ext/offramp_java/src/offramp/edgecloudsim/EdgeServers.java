@@ -30,7 +30,7 @@ final class EdgeServers extends EdgeServerManager {
 
   @Override
   public void startDatacenters() throws Exception {
-    for (int rsu = 0; rsu < world.scenario.sites.size(); rsu++) {
+    for (int rsu = 0; rsu < world.scenario.rsus.size(); rsu++) {
       EdgeHost host = datacenters.host(world.edge(rsu), EdgeHost::new);
       host.setPlace(RoadMobility.placeOf(world, rsu));
       List<EdgeHost> hosts = List.of(host);
@@ -41,7 +41,7 @@ final class EdgeServers extends EdgeServerManager {
 
   @Override
   public void createVmList(int brokerId) {
-    for (int rsu = 0; rsu < world.scenario.sites.size(); rsu++) {
+    for (int rsu = 0; rsu < world.scenario.rsus.size(); rsu++) {
       vmList.add(datacenters.vms(world.edge(rsu), brokerId, EdgeVM::new));
     }
   }

@@ -1,9 +1,9 @@
 package offramp.edgecloudsim;
 
 import java.util.List;
-import offramp.model.Processor;
 import offramp.model.Scenario;
-import offramp.model.Vm;
+import offramp.model.compute.Processor;
+import offramp.model.compute.Vm;
 import org.cloudbus.cloudsim.Cloudlet;
 import org.cloudbus.cloudsim.CloudletSchedulerTimeShared;
 import org.cloudbus.cloudsim.ResCloudlet;

@@ -1,8 +1,8 @@
 package offramp.edgecloudsim;
 
 import edu.boun.edgecloudsim.edge_client.Task;
-import offramp.model.Part;
 import offramp.model.Scenario;
+import offramp.model.workload.Part;
 import org.cloudbus.cloudsim.ResCloudlet;
 import org.cloudbus.cloudsim.UtilizationModel;
 import org.cloudbus.cloudsim.UtilizationModelFull;
@@ -20,7 +20,7 @@ final class PartCloudlet extends Task {
         kilobytes(part.share * part.task.inputBits), kilobytes(part.share * part.task.outputBits),
         time -> part.vmSharePct, FULL, FULL);
     this.part = part;
-    setTaskType(part.task.application);
+    setTaskType(part.task.type);
   }
 
   static long millions(double billions) {

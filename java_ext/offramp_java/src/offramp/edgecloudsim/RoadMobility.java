@@ -2,9 +2,9 @@ package offramp.edgecloudsim;
 
 import edu.boun.edgecloudsim.mobility.MobilityModel;
 import edu.boun.edgecloudsim.utils.Location;
-import offramp.model.Place;
-import offramp.model.Site;
 import offramp.model.World;
+import offramp.model.mobility.Place;
+import offramp.model.radio.RoadsideUnit;
 
 /** The model's traffic, with each RSU as a WLAN. */
 final class RoadMobility extends MobilityModel {
@@ -16,8 +16,8 @@ final class RoadMobility extends MobilityModel {
   }
 
   static Location placeOf(World world, int rsu) {
-    Site site = world.scenario.sites.get(rsu);
-    return location(rsu, site.xM(), site.yM());
+    RoadsideUnit unit = world.scenario.rsus.get(rsu);
+    return location(rsu, unit.xM(), unit.yM());
   }
 
   private static Location location(int rsu, double xM, double yM) {

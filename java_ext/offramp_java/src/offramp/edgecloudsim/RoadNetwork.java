@@ -4,9 +4,10 @@ import edu.boun.edgecloudsim.core.SimSettings;
 import edu.boun.edgecloudsim.edge_client.Task;
 import edu.boun.edgecloudsim.network.NetworkModel;
 import edu.boun.edgecloudsim.utils.Location;
-import offramp.model.Part;
 import offramp.model.Scenario;
 import offramp.model.Simulation;
+import offramp.model.radio.Fibre;
+import offramp.model.workload.Part;
 
 /**
  * The delay of the hop that a part is on; the model counts the uploads on each radio itself. Any
@@ -29,7 +30,7 @@ final class RoadNetwork extends NetworkModel {
       return 0;
     }
     if (toCloud || device == SimSettings.GENERIC_EDGE_DEVICE_ID && target == device) {
-      Scenario.Fibre fibre = toCloud ? scenario.wan : scenario.man;
+      Fibre fibre = toCloud ? scenario.wan : scenario.man;
       return scenario.orchestrator.flag("probe_latency") ? fibre.delayS(bits)
                                                          : bits / fibre.rateBps();
     }

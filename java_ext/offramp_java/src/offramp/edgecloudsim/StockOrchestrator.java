@@ -10,9 +10,9 @@ import offramp.linked.StockState;
 import offramp.model.Orchestrator;
 import offramp.model.Settings;
 import offramp.model.Simulation;
-import offramp.model.Task;
 import offramp.model.Tier;
-import offramp.model.Vm;
+import offramp.model.compute.Vm;
+import offramp.model.workload.Task;
 
 /** Lets an unmodified {@code EdgeOrchestrator} place the model's tasks. */
 final class StockOrchestrator implements Orchestrator {

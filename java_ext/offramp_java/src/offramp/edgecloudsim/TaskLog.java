@@ -8,9 +8,9 @@ import edu.boun.edgecloudsim.utils.SimLogger;
 import java.io.IOException;
 import java.util.Map;
 import offramp.linked.StockState;
-import offramp.model.Part;
-import offramp.model.Task;
 import offramp.model.Tier;
+import offramp.model.workload.Part;
+import offramp.model.workload.Task;
 import org.cloudbus.cloudsim.core.CloudSim;
 
 /** Tells {@code SimLogger} about every task. A split task counts once, under its largest part. */
@@ -25,8 +25,8 @@ final class TaskLog {
   }
 
   static void created(Task task) {
-    LOGGER.addLog(task.vehicle, task.id, task.application,
-        (int) PartCloudlet.millions(task.lengthGi), (int) PartCloudlet.kilobytes(task.inputBits),
+    LOGGER.addLog(task.vehicle, task.id, task.type, (int) PartCloudlet.millions(task.lengthGi),
+        (int) PartCloudlet.kilobytes(task.inputBits),
         (int) PartCloudlet.kilobytes(task.outputBits));
     LOGGER.taskStarted(task.id, Timeline.onCloudSimClock(task.createdS));
   }

@@ -23,6 +23,6 @@ final class VehicleLoad extends LoadGeneratorModel {
 
   @Override
   public int getTaskTypeOfDevice(int deviceId) {
-    return scenario.applicationOf(deviceId);
+    return scenario.taskTypeOf(deviceId);
   }
 }

@@ -5,10 +5,10 @@ import java.util.List;
 import java.util.PriorityQueue;
 import offramp.model.Host;
 import offramp.model.Offloading;
-import offramp.model.Part;
-import offramp.model.Processor;
 import offramp.model.Simulation;
-import offramp.model.Vm;
+import offramp.model.compute.Processor;
+import offramp.model.compute.Vm;
+import offramp.model.workload.Part;
 
 /** Runs one simulation at a time. Engines share nothing, so a JVM holds as many as it likes. */
 public final class Engine implements Host {

@@ -86,7 +86,7 @@ public final class Perceptron {
   }
 
   /** Draws from the softmax of the scores, given a uniform number. */
-  public int draw(float[] observation, double luck) {
+  public int draw(float[] observation, double uniform) {
     float[] odds = scores(observation);
     float top = odds[largest(odds)];
     double total = 0;
@@ -95,7 +95,7 @@ public final class Perceptron {
       total += odds[index];
     }
     int drawn = 0;
-    for (double upto = odds[0]; upto <= luck * total && drawn < odds.length - 1;) {
+    for (double upto = odds[0]; upto <= uniform * total && drawn < odds.length - 1;) {
       upto += odds[++drawn];
     }
     logProb = (float) Math.log(odds[drawn] / total);

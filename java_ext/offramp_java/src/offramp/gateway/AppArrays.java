@@ -25,7 +25,7 @@ final class AppArrays {
   private final DoubleBuffer inputBits;
   private final DoubleBuffer outputBits;
   private final DoubleBuffer deadlineS;
-  private final DoubleBuffer luck;
+  private final DoubleBuffer agentDraw;
   private final FloatBuffer observation;
   private final IntBuffer recorded;
   private final FloatBuffer recordedObservation;
@@ -47,7 +47,7 @@ final class AppArrays {
     inputBits = arrays.doubles("state.input_bits");
     outputBits = arrays.doubles("state.output_bits");
     deadlineS = arrays.doubles("state.deadline_s");
-    luck = arrays.doubles("state.luck");
+    agentDraw = arrays.doubles("state.luck");
     observation = arrays.floats("state.obs");
     recorded = arrays.ints("trajectory.count");
     recordedObservation = arrays.floats("trajectory.obs");
@@ -77,7 +77,7 @@ final class AppArrays {
     inputBits.put(env, request.inputBits);
     outputBits.put(env, request.outputBits);
     deadlineS.put(env, request.deadlineS);
-    luck.put(env, uniform);
+    agentDraw.put(env, uniform);
     observation.put(env * seen.length, seen);
   }
 

@@ -25,7 +25,7 @@ final class AppEpisode implements Decider {
   private final AppArrays arrays;
   private final Mode mode;
   private final Perceptron network;
-  private final SplittableRandom luck;
+  private final SplittableRandom agentRandom;
   private int step;
   private int sincePause;
 
@@ -35,7 +35,7 @@ final class AppEpisode implements Decider {
     long seed = arrays.seed(env);
     mode = Mode.valueOf(from.text("mode"));
     network = from.has("widths") ? new Perceptron(from.counts("widths")) : null;
-    luck = new SplittableRandom(seed).split();
+    agentRandom = new SplittableRandom(seed).split();
     work = new Coroutine<>(()
                                -> application.run(from.section("application"), seed, this),
         application.getClass().getClassLoader(), onStop);
@@ -68,11 +68,11 @@ final class AppEpisode implements Decider {
       return network.likeliest(observation);
     }
     if (mode == Mode.DRAWN) {
-      int target = network.draw(observation, luck.nextDouble());
+      int target = network.draw(observation, agentRandom.nextDouble());
       arrays.record(env, sincePause - 1, observation, target, network.logProb());
       return target;
     }
-    arrays.ask(env, request, observation, luck.nextDouble());
+    arrays.ask(env, request, observation, agentRandom.nextDouble());
     work.pause();
     return arrays.answer(env);
   }

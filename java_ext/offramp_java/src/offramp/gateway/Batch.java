@@ -9,8 +9,8 @@ import offramp.model.Host;
 import offramp.model.Scenario;
 import offramp.model.Settings;
 import offramp.model.Simulation;
-import offramp.model.Task;
-import offramp.model.Trace;
+import offramp.model.mobility.Trace;
+import offramp.model.workload.Task;
 
 /** Independent simulations of one scenario, stepped together. */
 public final class Batch {

@@ -3,12 +3,12 @@ package offramp.gateway;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
-import offramp.model.Links;
-import offramp.model.Nearest;
 import offramp.model.Simulation;
-import offramp.model.Task;
 import offramp.model.Vehicle;
 import offramp.model.World;
+import offramp.model.radio.Links;
+import offramp.model.radio.Nearest;
+import offramp.model.workload.Task;
 
 /** Writes each row's candidate servers: the nearest that fit, in the order of their ids. */
 final class CandidateWriter {

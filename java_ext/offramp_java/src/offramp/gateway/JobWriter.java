@@ -1,9 +1,9 @@
 package offramp.gateway;
 
 import java.nio.DoubleBuffer;
-import offramp.model.Part;
-import offramp.model.Server;
 import offramp.model.Simulation;
+import offramp.model.compute.Server;
+import offramp.model.workload.Part;
 
 /**
  * Lists the parts that run at each server or are on their way, in one list for the whole batch.

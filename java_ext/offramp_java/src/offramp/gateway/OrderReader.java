@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import offramp.model.Simulation;
-import offramp.model.Task;
+import offramp.model.workload.Task;
 
 /** Reads what Python asks for: the episodes to start, and where to place each task. */
 final class OrderReader {

@@ -3,11 +3,11 @@ package offramp.gateway;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
-import offramp.model.Part;
-import offramp.model.Server;
 import offramp.model.Status;
-import offramp.model.Task;
 import offramp.model.Tier;
+import offramp.model.compute.Server;
+import offramp.model.workload.Part;
+import offramp.model.workload.Task;
 
 /** Writes the outcomes of the model's tasks. */
 final class OutcomeWriter extends OutcomeList<Task> {
@@ -31,7 +31,7 @@ final class OutcomeWriter extends OutcomeList<Task> {
     step.put(at, ended.step);
     task.put(at, ended.id);
     vehicle.put(at, ended.vehicle);
-    application.put(at, ended.application);
+    application.put(at, ended.type);
     status.put(at, ended.status.ordinal());
     createdS.put(at, ended.createdS);
     finishedS.put(at, ended.finishedS);

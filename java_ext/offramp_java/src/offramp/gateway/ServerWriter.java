@@ -4,11 +4,11 @@ import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
-import offramp.model.Server;
 import offramp.model.Simulation;
-import offramp.model.Site;
 import offramp.model.Tier;
 import offramp.model.World;
+import offramp.model.compute.Server;
+import offramp.model.radio.RoadsideUnit;
 
 /** Writes each server's load, place and equipment. */
 final class ServerWriter {
@@ -95,9 +95,9 @@ final class ServerWriter {
     computeW.put(at, server.powerW);
     present.put(at, (byte) (server.vms.length > 0 ? 1 : 0));
     if (server.tier == Tier.EDGE) {
-      Site site = simulation.scenario.sites.get(World.rsuOf(server));
-      xM.put(at, (float) site.xM());
-      yM.put(at, (float) site.yM());
+      RoadsideUnit unit = simulation.scenario.rsus.get(World.rsuOf(server));
+      xM.put(at, (float) unit.xM());
+      yM.put(at, (float) unit.yM());
     }
   }
 }

@@ -3,11 +3,11 @@ package offramp.gateway;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.IntBuffer;
-import offramp.model.Nearest;
 import offramp.model.Offloading;
 import offramp.model.Simulation;
-import offramp.model.Task;
 import offramp.model.Vehicle;
+import offramp.model.radio.Nearest;
+import offramp.model.workload.Task;
 
 /** Writes what one simulation shows at a decision. */
 final class StateWriter {

@@ -4,9 +4,9 @@ import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
-import offramp.model.Links;
-import offramp.model.Task;
 import offramp.model.Vehicle;
+import offramp.model.radio.Links;
+import offramp.model.workload.Task;
 
 /** Writes the rows of the state: the deciding vehicles and their tasks. */
 final class TaskWriter {
@@ -19,8 +19,8 @@ final class TaskWriter {
   private final DoubleBuffer outputBits;
   private final DoubleBuffer lengthGi;
   private final DoubleBuffer deadlineS;
-  private final DoubleBuffer luck;
-  private final DoubleBuffer selectorLuck;
+  private final DoubleBuffer agentDraw;
+  private final DoubleBuffer selectorDraw;
   private final FloatBuffer xM;
   private final FloatBuffer yM;
   private final FloatBuffer speedMps;
@@ -40,8 +40,8 @@ final class TaskWriter {
     outputBits = arrays.doubles("state.output_bits");
     lengthGi = arrays.doubles("state.length_gi");
     deadlineS = arrays.doubles("state.deadline_s");
-    luck = arrays.doubles("state.luck");
-    selectorLuck = arrays.doubles("state.selector_luck");
+    agentDraw = arrays.doubles("state.luck");
+    selectorDraw = arrays.doubles("state.selector_luck");
     xM = arrays.floats("state.x_m");
     yM = arrays.floats("state.y_m");
     speedMps = arrays.floats("state.speed_mps");
@@ -57,13 +57,13 @@ final class TaskWriter {
     boolean present = request != null;
     active.put(row, (byte) (present ? 1 : 0));
     task.put(row, present ? request.id : -1);
-    application.put(row, present ? request.application : 0);
+    application.put(row, present ? request.type : 0);
     inputBits.put(row, present ? request.inputBits : 0);
     outputBits.put(row, present ? request.outputBits : 0);
     lengthGi.put(row, present ? request.lengthGi : 0);
     deadlineS.put(row, present ? request.deadlineS : 0);
-    luck.put(row, present ? request.agentLuck : 0);
-    selectorLuck.put(row, present ? request.selectorLuck : 0);
+    agentDraw.put(row, present ? request.agentDraw : 0);
+    selectorDraw.put(row, present ? request.selectorDraw : 0);
     vehicle.put(row, owner.id);
     onRoad.put(row, (byte) (owner.onRoad ? 1 : 0));
     xM.put(row, (float) owner.xM);

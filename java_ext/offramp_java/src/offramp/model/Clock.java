@@ -9,16 +9,16 @@ public final class Clock {
   private static final double SPAN_S = 0x1p16;
 
   /** A task this close to a time limit has met it, whichever way the grid rounded. */
-  static final double SLACK_S = 1e-9;
+  public static final double SLACK_S = 1e-9;
 
   private Clock() {}
 
-  static double snap(double timeS) {
+  public static double snap(double timeS) {
     return (timeS + SPAN_S) - SPAN_S;
   }
 
   /** Always later than now, so that no event causes another in the same instant. */
-  static double after(double nowS, double delayS) {
+  public static double after(double nowS, double delayS) {
     return Math.max(snap(nowS + delayS), nowS + TICK_S);
   }
 }

@@ -1,6 +1,8 @@
 package offramp.model;
 
 import java.util.Map;
+import offramp.model.workload.Part;
+import offramp.model.workload.Task;
 
 /**
  * The clock and the processors that a simulation runs on.

@@ -2,6 +2,13 @@ package offramp.model;
 
 import java.util.ArrayList;
 import java.util.List;
+import offramp.model.compute.Server;
+import offramp.model.compute.Vm;
+import offramp.model.radio.Channel;
+import offramp.model.radio.Fibre;
+import offramp.model.radio.Links;
+import offramp.model.workload.Part;
+import offramp.model.workload.Task;
 
 /** A task's life from its placement to its outcome. Subclasses say how processors take it in. */
 public abstract class Offloading {
@@ -159,7 +166,7 @@ public abstract class Offloading {
     }
   }
 
-  private Scenario.Fibre fibre(Part part) {
+  private Fibre fibre(Part part) {
     return part.tier == Tier.CLOUD ? scenario.wan : scenario.man;
   }
 

@@ -1,5 +1,8 @@
 package offramp.model;
 
+import offramp.model.compute.Vm;
+import offramp.model.workload.Task;
+
 /** A policy that runs inside the host, and picks first a tier and then one of its VMs. */
 public interface Orchestrator {
   /** CLOUD, EDGE or LOCAL. */

@@ -4,7 +4,7 @@ import java.util.SplittableRandom;
 
 /** A uniform distribution over (low, high]. */
 public record Range(double low, double high) {
-  double draw(SplittableRandom random) {
+  public double draw(SplittableRandom random) {
     return high - (high - low) * random.nextDouble();
   }
 

@@ -1,5 +1,11 @@
 package offramp.model;
 
+import offramp.model.compute.ReservedProcessor;
+import offramp.model.compute.Vm;
+import offramp.model.radio.Links;
+import offramp.model.workload.Part;
+import offramp.model.workload.Task;
+
 /** The partial paper's rules: a split books its processors when it is decided, or fails there. */
 final class ReservedOffloading extends Offloading {
   ReservedOffloading(World world, Links links, Host host) {

@@ -2,50 +2,28 @@ package offramp.model;
 
 import java.util.List;
 import java.util.Locale;
+import offramp.model.compute.Hardware;
+import offramp.model.mobility.Area;
+import offramp.model.mobility.RingRoad;
+import offramp.model.mobility.Road;
+import offramp.model.mobility.Trace;
+import offramp.model.mobility.TraceRoad;
+import offramp.model.radio.Channel;
+import offramp.model.radio.CircleCoverage;
+import offramp.model.radio.Collaboration;
+import offramp.model.radio.Coverage;
+import offramp.model.radio.Fibre;
+import offramp.model.radio.RoadsideUnit;
+import offramp.model.radio.RsuIndex;
+import offramp.model.radio.StretchCoverage;
+import offramp.model.workload.TaskType;
 
 /** One scenario's settings. Python's {@code Scenario} documents them; null means switched off. */
 public final class Scenario {
   public static final double BITS_PER_KB = 8000;
 
   /** When tasks arrive. */
-  enum Pattern { TOGETHER, STAGGERED, PERIODIC, POISSON }
-
-  /** A kind of task. {@code vmSharePct} is indexed by tier. */
-  public record Application(Range inputKb, Range outputKb, Range lengthGi, Range deadlineS,
-      double intervalS, double sensitivity, double[] vmSharePct) {
-    static Application of(Settings from) {
-      Settings share = from.section("vm_share_pct");
-      double onVehicle = share.number("vehicle");
-      return new Application(from.range("input_kb"), from.range("output_kb"),
-          from.range("length_gi"), from.range("deadline_s"), from.number("interval_s"),
-          from.number("sensitivity"),
-          new double[] {share.number("cloud"), share.number("edge"), onVehicle, onVehicle});
-    }
-  }
-
-  /** The hardware of one kind of server. */
-  public record Hardware(Range gips, int vms, int cores, double powerW) {
-    static Hardware of(Settings from) {
-      return new Hardware(
-          from.range("gips"), from.count("vms"), from.count("cores"), from.number("power_w"));
-    }
-
-    static Hardware of(Settings scenario, String key) {
-      return scenario.has(key) ? of(scenario.section(key)) : null;
-    }
-  }
-
-  /** A fibre link that gives every flow its full rate. */
-  public record Fibre(double rateBps, double latencyS, double powerW) {
-    static Fibre of(Settings from) {
-      return new Fibre(from.number("rate_bps"), from.number("latency_s"), from.number("power_w"));
-    }
-
-    /** Three-tier Eq. 6, and each direction of Eq. 8. */
-    public double delayS(double bits) {
-      return bits / rateBps + latencyS;
-    }
-  }
+  public enum Pattern { TOGETHER, STAGGERED, PERIODIC, POISSON }
 
   public final int taskVehicles;
   public final int vehicles;
@@ -54,38 +32,38 @@ public final class Scenario {
   public final double slotS;
   public final boolean reserved;
   public final boolean stockTiming;
-  final Pattern pattern;
-  final boolean slotted;
+  public final Pattern pattern;
+  public final boolean slotted;
   /** Whether every vehicle runs every application. */
-  final boolean mixed;
+  public final boolean mixed;
   /** The host's own orchestrator, where one decides in place of an agent. */
   public final Settings orchestrator;
   /** Whether QoE and energy are modelled. */
   public final boolean scored;
-  final Road road;
+  public final Road road;
   public final Area area;
-  public final List<Site> sites;
-  final SiteIndex siteIndex;
-  final Coverage coverage;
+  public final List<RoadsideUnit> rsus;
+  public final RsuIndex rsuIndex;
+  public final Coverage coverage;
   /** Whether a vehicle can be where no RSU serves it. */
   final boolean gaps;
-  final int parkedVehicles;
-  final List<double[]> parkedAtM;
+  public final int parkedVehicles;
+  public final List<double[]> parkedAtM;
   /** Vehicles from this one on may compute for others. */
-  final int firstHelper;
+  public final int firstHelper;
   public final Range powerW;
   public final Channel v2i;
   public final Channel v2v;
-  final boolean v2iFades;
-  final boolean v2vFades;
+  public final boolean v2iFades;
+  public final boolean v2vFades;
   public final double v2vRangeM;
   public final Fibre man;
   public final Fibre wan;
   public final Hardware cloud;
   public final Hardware service;
   public final Hardware local;
-  public final List<Application> applications;
-  final Collaboration collaboration;
+  public final List<TaskType> taskTypes;
+  public final Collaboration collaboration;
   final Range batteryStart;
   final double batteryJ;
 
@@ -106,10 +84,10 @@ public final class Scenario {
     road = trace == null ? new RingRoad(from.section("road"))
                          : new TraceRoad(trace, from.section("replay"), slots * slotS);
     area = road.area();
-    sites = from.list("sites", Site::of);
-    siteIndex = new SiteIndex(sites, area, from.count("selection.candidates"));
+    rsus = from.list("sites", RoadsideUnit::of);
+    rsuIndex = new RsuIndex(rsus, area, from.count("selection.candidates"));
     gaps = from.flag("circles");
-    coverage = gaps ? new CircleCoverage(sites, area, siteIndex) : new StretchCoverage(sites, area);
+    coverage = gaps ? new CircleCoverage(rsus, area, rsuIndex) : new StretchCoverage(rsus, area);
     parkedVehicles = from.count("parked_vehicles");
     parkedAtM = from.list("parked_at_m", place -> place.numbers("xy"));
     Settings radio = from.section("radio");
@@ -124,7 +102,7 @@ public final class Scenario {
     cloud = Hardware.of(from, "cloud");
     service = Hardware.of(from, "service");
     local = Hardware.of(from, "local");
-    applications = from.list("applications", Application::of);
+    taskTypes = from.list("applications", TaskType::of);
     collaboration =
         from.has("collaboration") ? Collaboration.of(from.section("collaboration")) : null;
     firstHelper = collaboration != null && collaboration.idleVehicles() ? 0 : taskVehicles;
@@ -138,12 +116,12 @@ public final class Scenario {
   }
 
   /** When the vehicle that has this turn in a slot makes its task. */
-  double arrivalS(int slot, int turn) {
+  public double arrivalS(int slot, int turn) {
     return pattern == Pattern.STAGGERED ? Clock.snap((slot + (double) turn / taskVehicles) * slotS)
                                         : slotStartS(slot);
   }
 
-  public int applicationOf(int vehicle) {
-    return vehicle % applications.size();
+  public int taskTypeOf(int vehicle) {
+    return vehicle % taskTypes.size();
   }
 }

@@ -2,6 +2,9 @@ package offramp.model;
 
 import java.util.ArrayList;
 import java.util.List;
+import offramp.model.radio.Links;
+import offramp.model.workload.Part;
+import offramp.model.workload.Task;
 
 /** The three-tier paper's rules: parts travel first, and a VM admits or rejects them on arrival. */
 final class SharedOffloading extends Offloading {

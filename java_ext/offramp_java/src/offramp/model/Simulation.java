@@ -5,6 +5,9 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
+import offramp.model.radio.Links;
+import offramp.model.workload.Task;
+import offramp.model.workload.Workload;
 
 /** One episode, stopped wherever tasks wait for a decision. */
 public final class Simulation {

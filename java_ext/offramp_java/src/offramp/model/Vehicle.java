@@ -1,5 +1,8 @@
 package offramp.model;
 
+import offramp.model.compute.Server;
+import offramp.model.mobility.Place;
+
 /** A vehicle's equipment, and its place at the current decision. */
 public final class Vehicle extends Place {
   public final int id;
@@ -12,10 +15,10 @@ public final class Vehicle extends Place {
   public Server rsu;
 
   /** Whether a task of its own, or a requester that has it alone, occupies it in this slot. */
-  boolean engaged;
+  public boolean engaged;
   /** Its rates on channels where distance does not matter. */
-  final double flatV2iBps;
-  final double flatV2vBps;
+  public final double flatV2iBps;
+  public final double flatV2vBps;
   private final double batteryJ;
 
   Vehicle(int id, double powerW, double battery, Scenario scenario) {

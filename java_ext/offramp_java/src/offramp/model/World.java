@@ -3,6 +3,18 @@ package offramp.model;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import offramp.model.compute.Hardware;
+import offramp.model.compute.Server;
+import offramp.model.compute.Vm;
+import offramp.model.mobility.Geometry;
+import offramp.model.mobility.Mobility;
+import offramp.model.mobility.Parking;
+import offramp.model.mobility.Place;
+import offramp.model.radio.Coverage;
+import offramp.model.radio.HelperIndex;
+import offramp.model.radio.Nearest;
+import offramp.model.radio.RoadsideUnit;
+import offramp.model.workload.Task;
 
 /**
  * One episode's vehicles and servers. Task vehicles come before service vehicles. Server 0 is the
@@ -13,7 +25,7 @@ public final class World {
   public final Vehicle[] vehicles;
   public final List<Server> servers = new ArrayList<>();
   public final List<Vm> vms = new ArrayList<>();
-  final HelperIndex helperIndex;
+  public final HelperIndex helperIndex;
   private final Mobility mobility;
   /** Reused for places at other times than the decision's. */
   private final Place here = new Place();
@@ -23,16 +35,16 @@ public final class World {
     this.scenario = scenario;
     mobility = scenario.parkedVehicles == 0 ? scenario.road.traffic(scenario.vehicles, traffic)
                                             : new Parking(scenario, traffic);
-    Scenario.Hardware none = new Scenario.Hardware(new Range(0, 0), 0, 1, 0);
+    Hardware none = new Hardware(new Range(0, 0), 0, 1, 0);
     install(Tier.CLOUD, null, scenario.cloud == null ? none : scenario.cloud, equipment);
-    for (Site site : scenario.sites) {
-      install(Tier.EDGE, null, site.hardware(), equipment);
+    for (RoadsideUnit unit : scenario.rsus) {
+      install(Tier.EDGE, null, unit.hardware(), equipment);
     }
     vehicles = new Vehicle[scenario.vehicles];
     for (int id = 0; id < vehicles.length; id++) {
       Vehicle vehicle = new Vehicle(
           id, scenario.powerW.draw(equipment), scenario.batteryStart.draw(equipment), scenario);
-      Scenario.Hardware hardware = id < scenario.taskVehicles ? scenario.local : scenario.service;
+      Hardware hardware = id < scenario.taskVehicles ? scenario.local : scenario.service;
       if (hardware != null) {
         vehicle.server = install(Tier.VEHICLE, vehicle, hardware, equipment);
       }
@@ -41,8 +53,7 @@ public final class World {
     helperIndex = new HelperIndex(scenario, vehicles);
   }
 
-  private Server install(
-      Tier tier, Vehicle vehicle, Scenario.Hardware hardware, SplittableRandom random) {
+  private Server install(Tier tier, Vehicle vehicle, Hardware hardware, SplittableRandom random) {
     double gips = hardware.gips().draw(random);
     Vm[] own = new Vm[hardware.vms()];
     for (int index = 0; index < own.length; index++) {
@@ -86,7 +97,7 @@ public final class World {
       return rsu;
     }
     Nearest nearest = new Nearest(1);
-    scenario.siteIndex.offerNear(place.xM, place.yM, nearest);
+    scenario.rsuIndex.offerNear(place.xM, place.yM, nearest);
     return nearest.id(0);
   }
 
@@ -95,7 +106,7 @@ public final class World {
     return edge(servingOrNearestRsu(vehicle));
   }
 
-  boolean onRoadAt(int vehicle, double timeS) {
+  public boolean onRoadAt(int vehicle, double timeS) {
     return scenario.area.loop() || placeAt(vehicle, timeS).onRoad;
   }
 

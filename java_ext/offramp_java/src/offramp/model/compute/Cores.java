@@ -1,0 +1,22 @@
+package offramp.model.compute;
+
+/** When each core of a reserved VM is free. A booking takes the core that is free first. */
+public final class Cores {
+  private final double[] freeS;
+  private int next;
+
+  Cores(int count) {
+    freeS = new double[count];
+  }
+
+  public double nextFreeS() {
+    return freeS[next];
+  }
+
+  void bookUntil(double finishS) {
+    freeS[next] = finishS;
+    for (int core = 0; core < freeS.length; core++) {
+      next = freeS[core] < freeS[next] ? core : next;
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Servers and their VMs: which parts they take, and when each ends. */
+package offramp.model.compute;

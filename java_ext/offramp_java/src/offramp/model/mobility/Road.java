@@ -1,0 +1,13 @@
+package offramp.model.mobility;
+
+import java.util.SplittableRandom;
+
+/** A source of traffic, which all the simulations of a batch share. */
+public interface Road {
+  Area area();
+
+  Mobility traffic(int vehicles, SplittableRandom random);
+
+  /** The x and y of a random place on the road. */
+  double[] anyPlaceM(SplittableRandom random);
+}

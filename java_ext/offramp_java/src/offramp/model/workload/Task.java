@@ -1,0 +1,74 @@
+package offramp.model.workload;
+
+import offramp.model.Clock;
+import offramp.model.Orchestrator;
+import offramp.model.Scenario;
+import offramp.model.Status;
+import offramp.model.compute.Vm;
+
+/** A request from a vehicle and, once it has ended, its outcome. */
+public final class Task {
+  public static final int MAX_PARTS = 3;
+  private static final Part[] UNPLACED = {};
+
+  /** Counts up through an episode, whatever the agent does. */
+  public final int id;
+  public final int vehicle;
+  public final int type;
+  public final double createdS;
+  public final double inputBits;
+  public final double outputBits;
+  public final double lengthGi;
+  public final double deadlineS;
+  public final double sensitivity;
+  /** Uniform numbers from the agent's stream: one for its action, one for its selector. */
+  public final double agentDraw;
+  public final double selectorDraw;
+
+  /** The step of the episode at which it was placed. */
+  public int step;
+  public Part[] parts = UNPLACED;
+  public Status status = Status.COMPLETED;
+  public double finishedS;
+  public double energyJ;
+  public int openParts;
+  /** The VM that an orchestrator picked, or the orchestrator that is still to pick one. */
+  public Vm pickedVm;
+  public Orchestrator awaited;
+
+  Task(int id, int vehicle, int type, double createdS, Workload from) {
+    this.id = id;
+    this.vehicle = vehicle;
+    this.createdS = createdS;
+    this.type = type;
+    TaskType kind = from.scenario.taskTypes.get(type);
+    inputBits = kind.inputKb().draw(from.random) * Scenario.BITS_PER_KB;
+    outputBits = kind.outputKb().draw(from.random) * Scenario.BITS_PER_KB;
+    lengthGi = kind.lengthGi().draw(from.random);
+    deadlineS = kind.deadlineS().draw(from.random);
+    sensitivity = kind.sensitivity();
+    agentDraw = from.agentRandom.nextDouble();
+    selectorDraw = from.agentRandom.nextDouble();
+  }
+
+  /** The part that stands for the task where only one can be named. */
+  public Part largestPart() {
+    Part largest = parts[0];
+    for (Part part : parts) {
+      largest = part.share > largest.share ? part : largest;
+    }
+    return largest;
+  }
+
+  /** Three-tier Eq. 12. */
+  public static double qoe(double serviceS, double deadlineS, double sensitivity) {
+    if (serviceS <= deadlineS + Clock.SLACK_S) {
+      return 1;
+    }
+    return Math.max(0, 2 - serviceS / deadlineS) * (1 - sensitivity);
+  }
+
+  public double qoe() {
+    return status == Status.COMPLETED ? qoe(finishedS - createdS, deadlineS, sensitivity) : 0;
+  }
+}

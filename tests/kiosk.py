@@ -14,7 +14,8 @@ class_path: classes
 config: config
 targets: [edge, cloud]
 """
-_WAYS = ("MATH", "NEW", "SPLITTABLE", "THREAD", "SHUFFLE", "CLOCK", "POISSON", "STATIC", "COUNTER")
+_WAYS = ("MATH", "NEW", "SPLITTABLE", "THREAD", "SHUFFLE", "CLOCK", "POISSON", "STATIC")
+_WAYS += ("COUNTER", "TABLE")
 DICE = [f"DICE_{way}" for way in _WAYS]
 """The policies that offramp can make repeat."""
 PROPERTIES = {

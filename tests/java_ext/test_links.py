@@ -92,7 +92,7 @@ def test_a_hopeless_link_is_refused_with_its_rate(name, changes, cause):
         ("partial", "road.length_m", 100_000),
         ("three-tier", "radio.power_w", [0, 0.002]),
         ("three-tier", "radio.v2i.bandwidth_hz", 1e6),
-        ("three-tier", "wan.rate_bps", 5e6),
+        ("three-tier", "wan.rate_bps", 1e5),
         ("three-tier", "applications.navigation.input_kb", 1e6),
         (
             "three-tier",

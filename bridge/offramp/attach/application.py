@@ -114,11 +114,7 @@ class Application(Settings):
 
     def kinds(self) -> list[str]:
         """The names of its kinds of task."""
-        try:
-            root = ElementTree.parse(self.file("applications")).getroot()
-        except ElementTree.ParseError as error:
-            raise SettingError(f"{self.file('applications')}: {error}") from None
-        return [one.get("name", "") for one in root.iter("application")]
+        return [one.get("name", "") for one in self._xml("applications").iter("application")]
 
     def linked(self) -> Self:
         """With its build found, its files checked, and nothing left as None."""
@@ -144,14 +140,26 @@ class Application(Settings):
         """EdgeCloudSim passes over a name that it does not know, and runs something else."""
         code, own = host.mentions(self.factory), self.own_properties()
         links = {target.link for target in self.targets.values() if target.link}
-        check_overrides(self.overrides, code, links)
-        given = {
-            "simulation_scenario": ("simulation_scenarios", [self.simulation_scenario or ""]),
-            "policy": ("orchestrator_policies", self.policies or ()),
-        }
-        for kind, (key, names) in given.items():
-            for name in names:
-                code.check_name(kind, name, own[key].split(","), strict=True)
+        if self.overrides:
+            check_overrides(self.overrides, code, links, self._xml_names())
+        scenarios, policies = (
+            own[key].split(",") for key in ("simulation_scenarios", "orchestrator_policies")
+        )
+        name = self.simulation_scenario or ""
+        others = [*policies, *(self.policies or ())]
+        code.without(others).check_name("simulation_scenario", name, scenarios, strict=True)
+        for name in self.policies or ():
+            code.without(scenarios).check_name("policy", name, policies, strict=True)
+
+    def _xml(self, key: str) -> ElementTree.Element:
+        try:
+            return ElementTree.parse(self.file(key)).getroot()
+        except ElementTree.ParseError as error:
+            raise SettingError(f"{self.file(key)}: {error}") from None
+
+    def _xml_names(self) -> set[str]:
+        elements = [*self._xml("applications").iter(), *self._xml("edge_devices").iter()]
+        return {name for one in elements for name in (one.tag, *one.attrib)}
 
     def _defaults(self) -> dict[str, Any]:
         own = self.own_properties()

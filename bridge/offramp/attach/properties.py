@@ -15,6 +15,7 @@ SET_BY = {
 }
 """The properties that have a key of their own in a description."""
 _SETTINGS = f"{PACKAGE}.core.SimSettings"
+_OPTIONAL_TAG = "max_delay_requirement"
 _LOG_FILES = ("file_log_enabled", "deep_file_log_enabled")
 _GETTERS = {
     **{
@@ -41,19 +42,36 @@ _GETTERS = {
 """How an application asks `SimSettings` for a property."""
 
 
-def check_overrides(keys: Iterable[str], code: Mentions, links: Collection[str]) -> None:
-    """Refuses a property that changes nothing. Agents see the bandwidths of the `links`."""
-    asked = {_GETTERS[f"{link}_bandwidth"] for link in links}
-    asked = asked.union(*(names for owner, names in code.names.items() if owner != _SETTINGS))
+def _is_asked(getter: str, code: Mentions) -> bool:
+    """A server manager reads a bandwidth only to size its VMs, which delays nothing."""
+    passive = (_SETTINGS, "ServerManager") if getter.endswith("Bandwidth") else _SETTINGS
+    return any(
+        getter in names and not owner.endswith(passive) for owner, names in code.names.items()
+    )
+
+
+def check_overrides(
+    keys: Iterable[str], code: Mentions, links: Collection[str], in_xml: Collection[str]
+) -> None:
+    """Refuses a property that changes nothing.
+
+    Agents see the bandwidths of the `links`. `in_xml` has the XML files' tags and attributes.
+    """
+    seen = {f"{link}_bandwidth" for link in links}
+    texts = code.strings & code.names.get(_SETTINGS, set())
+    read = sorted(one for one in texts - {*in_xml, _OPTIONAL_TAG} if one.isidentifier())
     for key in keys:
-        if key not in code.strings:
-            read = (one for one in sorted(code.strings) if one.isidentifier() and one.islower())
-            known = dict.fromkeys([*_GETTERS, *(one for one in read if "_" in one)])
-            raise SettingError(f"EdgeCloudSim reads no property {key!r}; {suggest(key, known)}")
+        if key in in_xml or key == _OPTIONAL_TAG:
+            raise SettingError(
+                f"{key} is no property, so `overrides` cannot change it. Edit a copy of the XML "
+                "file that has it, and name the copy in `applications` or `edge_devices`."
+            )
+        if key not in read:
+            raise SettingError(f"EdgeCloudSim reads no property {key!r}; {suggest(key, read)}")
         if key in _LOG_FILES:
             raise SettingError(f"overrides.{key} has no effect: offramp writes no log files.")
-        if key in _GETTERS and _GETTERS[key] not in asked:
+        if key in _GETTERS and key not in seen and not _is_asked(_GETTERS[key], code):
             raise SettingError(
-                f"overrides.{key} has no effect: outside its main, this application never calls "
+                f"overrides.{key} has no effect: this application's model never calls "
                 f"{_GETTERS[key]}."
             )

@@ -3,7 +3,7 @@
 import re
 import struct
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
@@ -75,6 +75,10 @@ class Mentions:
             used = (text.replace("/", ".") for tag, text in constants if tag == _CLASS)
             pending += [one for one in used if not one.startswith(("[", "java.", "org.cloudbus."))]
         return found
+
+    def without(self, strings: Iterable[str]) -> "Mentions":
+        """Leaves out strings that are known to mean something else."""
+        return Mentions(self.strings.difference(strings), self.names)
 
     def check_name(self, kind: str, name: str, listed: Sequence[str], *, strict: bool) -> None:
         """Refuses a name that the code never compares with, and would take for some other one.

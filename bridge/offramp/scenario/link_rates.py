@@ -15,6 +15,8 @@ NEAR_M = 25
 """A radio is judged at this distance, or at a quarter of its range if that is less."""
 SOUND_BPS, SOUND_S = 1e6, 1
 """A link with this rate that needs no more than this time is sound, however tight the deadline."""
+SOUND_FIBRE_BPS = 1e5
+"""A fibre with this rate may be slow on purpose, since tasks can run elsewhere."""
 _RADIO_UNITS = "power_w and noise_w are in W (-100 dBm is 1e-13), and bandwidth_hz is in Hz"
 _LAW_UNITS = "; a path_loss law for km needs reference_m: 1000"
 
@@ -46,13 +48,12 @@ def _radio(scenario: "Scenario", name: str, range_m: float) -> _Link:
 
 
 def _links(scenario: "Scenario") -> Iterator[_Link]:
-    """Those that a task can use."""
+    """Those that a task can use, and that may be in the wrong unit."""
     yield _radio(scenario, "v2i", min(circle.radius_m for circle in scenario.road.circles()))
     if may_have_helpers(scenario):
         yield _radio(scenario, "v2v", scenario.radio.v2v_range_m)
     for key, used in (("man", scenario.road.rsus > 1), ("wan", scenario.cloud)):
-        if used:
-            rate_bps = getattr(scenario, key).rate_bps
+        if used and (rate_bps := getattr(scenario, key).rate_bps) < SOUND_FIBRE_BPS:
             yield _Link(key, rate_bps, "", "rate_bps is in bit/s (50 Mbit/s is 50e6)")
 
 

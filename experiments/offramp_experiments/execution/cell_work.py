@@ -105,6 +105,9 @@ def _evaluate(setup: Setup, cell: Cell, agent: Agent) -> Tables:
     else:
         host = agent.host if isinstance(agent, StockAgent) else setup.host
         tables = evaluate(agent, cell.scenario, host, seeds, setup.threads, setup.keep_tasks)
+        if stock:
+            again = evaluate(agent, cell.scenario, host, seeds[:1], setup.threads)["episodes"]
+            tables["episodes"]["repeats"] = int(again.equals(tables["episodes"].head(1)))
     if stock:
         del tables["road"]  # Many slots pass in one step, so nobody has watched them.
     tables["episodes"]["learner"] = int(hasattr(agent, "train") and not stock)

@@ -206,6 +206,15 @@ def test_each_row_names_the_build_that_ran_it(linked, tmp_path):
     assert re.search(" .* and on .*".join(homes), (folder.path / "report.html").read_text())
 
 
+def test_an_orchestrator_that_does_not_repeat_is_not_paired(linked, kiosk, tmp_path):
+    tuned = "cloud_pct=0,vm_choice=decision,probe=rate"
+    own = f"stock:kiosk.Dice,class_path={kiosk.parent / 'classes'},{tuned},policy=DICE_"
+    agents = ["greedy", f"{own}MATH", f"{own}SECURE"]
+    folder = study_of(tmp_path, {"scenario": "three-tier", "set": {"slots": 4}, "agents": agents})
+    assert folder.table("summary")["repeats"].to_list() == [1, 1, 0]
+    assert folder.table("paired")["agent"].to_list() == [agents[1]]
+
+
 def test_worst_fit_sees_work_that_holds_no_share(linked):
     names = load_scenario("three-tier").applications
     no_shares = {f"applications.{name}.vm_share_pct.edge": 0 for name in names}

@@ -18,11 +18,11 @@ def test_an_application_repeats_without_a_seed_of_its_own(kiosk, policy):
     first, other, again = play(OwnPolicy(policy), application, [1, 2, 1])
     assert first.equals(again)
     assert set(first["target"]) == {0, 1}
-    if policy != "DICE_COUNTER":
+    if policy not in ("DICE_COUNTER", "DICE_TABLE"):
         assert not np.array_equal(first["target"][:50], other["target"][:50])
 
 
-@pytest.mark.parametrize("policy", ["DICE_MATH", "DICE_STATIC", "DICE_COUNTER"])
+@pytest.mark.parametrize("policy", ["DICE_MATH", "DICE_STATIC", "DICE_TABLE"])
 def test_an_orchestrator_repeats_alone_and_in_a_batch(kiosk, edgecloudsim, monkeypatch, policy):
     monkeypatch.setenv("EDGECLOUDSIM_HOME", str(edgecloudsim.build.home))
     scenario = load_scenario("three-tier", {"slots": 8})

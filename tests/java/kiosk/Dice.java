@@ -19,11 +19,17 @@ final class Dice extends Alternating {
     static int tosses;
   }
 
+  private static final class Table {
+    static final int[] COUNTS = {0};
+  }
+
   private final Random timed = new Random(System.currentTimeMillis());
   private PoissonDistr poisson;
 
   Dice(String policy, String scenario) {
     super(policy, scenario);
+    // This is how a class finds a file beside itself.
+    Dice.class.getProtectionDomain().getCodeSource().getLocation().getPath();
   }
 
   private boolean heads() {
@@ -50,6 +56,8 @@ final class Dice extends Alternating {
         return Memory.COIN.nextBoolean();
       case "DICE_COUNTER":
         return Memory.tosses++ < 100;
+      case "DICE_TABLE":
+        return Table.COUNTS[0]++ < 100;
       default:
         return new SecureRandom().nextBoolean();
     }

@@ -8,12 +8,15 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.security.CodeSigner;
+import java.security.CodeSource;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
-import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * The class path is offramp's extension, the user's classes, the build's folder of classes, and
@@ -21,9 +24,13 @@ import java.util.Set;
  */
 public final class SimulationLoader extends URLClassLoader {
   /** EdgeCloudSim's own static fields that are constant, or that each episode sets anew. */
-  private static final Set<String> HARMLESS = Set.of("instance", "singleton", "RNG", "createdVmNum",
-      "fileLogEnabled", "printLogEnabled", "MAN_BW", "PRICING_FACTOR", "MAN_CONTROL_MESSAGE_SIZE",
-      "MAN_CONTROL_MESSAGE_PER_SECONDS", "maxWlanDelay", "maxWanDelay", "maxGsmDelay");
+  private static final Pattern HARMLESS = Pattern.compile("edu\\.boun\\.edgecloudsim\\.("
+      + "core\\.Sim(Manager|Settings)\\.instance|utils\\.SimUtils\\.RNG"
+      + "|utils\\.SimLogger\\.(singleton|fileLogEnabled|printLogEnabled)"
+      + "|.*VmAllocationPolicy_Custom\\.createdVmNum"
+      + "|.*NetworkModel\\.(experimentalW(an|lan)Delay|MAN_BW|MAN_CONTROL_.*|max(Wlan|Wan|Gsm)"
+        + "Delay)"
+      + "|applications\\.sample_app5\\.(WekaWrapper\\..*|GameTheoryHelper\\.PRICING_FACTOR))");
 
   private final List<URL> usersCode = new ArrayList<>();
   private final Queue<Class<?>> unexamined = new ArrayDeque<>();
@@ -42,20 +49,23 @@ public final class SimulationLoader extends URLClassLoader {
   }
 
   private static boolean liesIn(URL file, URL entry) {
-    return file.toString().startsWith(entry.toString())
-        || file.toString().startsWith("jar:" + entry + "!/");
+    return file != null
+        && (file.toString().startsWith(entry.toString())
+            || file.toString().startsWith("jar:" + entry + "!/"));
   }
 
   @Override
   protected Class<?> findClass(String name) throws ClassNotFoundException {
     String path = name.replace('.', '/') + ".class";
     URL file = findResource(path);
-    if (file == null || usersCode.stream().noneMatch(entry -> liesIn(file, entry))) {
+    Optional<URL> home = usersCode.stream().filter(entry -> liesIn(file, entry)).findFirst();
+    if (home.isEmpty()) {
       return super.findClass(name);
     }
     try (InputStream bytes = getResourceAsStream(path)) {
       byte[] code = Reseeding.applyTo(bytes.readAllBytes());
-      Class<?> loaded = defineClass(name, code, 0, code.length);
+      Class<?> loaded =
+          defineClass(name, code, 0, code.length, new CodeSource(home.get(), (CodeSigner[]) null));
       unexamined.add(loaded);
       return loaded;
     } catch (IOException error) {
@@ -66,9 +76,9 @@ public final class SimulationLoader extends URLClassLoader {
   private static boolean keepsState(Field field) {
     Class<?> type = field.getType();
     boolean constant = Modifier.isFinal(field.getModifiers())
-        && (type.isPrimitive() || type.isArray() || type.isEnum() || type == String.class);
-    boolean stock = field.getDeclaringClass().getName().startsWith("edu.boun.edgecloudsim.")
-        && HARMLESS.contains(field.getName());
+        && (type.isPrimitive() || type.isEnum() || type == String.class);
+    boolean stock =
+        HARMLESS.matcher(field.getDeclaringClass().getName() + "." + field.getName()).matches();
     return Modifier.isStatic(field.getModifiers()) && !field.isSynthetic() && !constant && !stock;
   }
 

@@ -1,68 +1,127 @@
-"""Masks: False for an action that the state shows no server would take. One is always True."""
+"""Masks: False for an action that the state shows no server would take.
+
+Samplers need one open action. Where all would fail, the one that sends the whole task to a helper
+is opened.
+"""
 
 import numpy as np
 
+from offramp.compiled import compiled
 from offramp.prediction import own_room
 from offramp.scenario.keys import Scenario
 from offramp.selectors import Selector, helpers_are_contested
 from offramp.splitting import GRID, split_servers
 from offramp.state import CLOUD, NOBODY, Array, State, Tier
 
-_WHOLE_ON_HELPER = len(GRID) - 1
 
-
-def _reaches_roadside(state: State) -> Array:
-    return state.v2i_rate_bps > 0
-
-
-def _reaches_helper(state: State) -> Array:
-    return state.helper_rate_bps[..., 0] > 0
-
-
-def _always_reaches_roadside(scenario: Scenario) -> bool:
-    return not scenario.road.covered_by_circles and scenario.radio.power_w[1] > 0
-
-
-def _with_last_resort(mask: Array, action: int) -> Array:
-    """Samplers need one open action, even where every action would fail."""
-    mask[..., action] |= ~mask.any(axis=2)
-    return mask
+def _roadside(scenario: Scenario) -> tuple[bool, bool]:
+    """Whether there is a cloud, and whether every vehicle always reaches an RSU."""
+    always = not scenario.road.covered_by_circles and scenario.radio.power_w[1] > 0
+    return scenario.cloud is not None, always
 
 
 def tier_mask(state: State, tiers: int) -> Array:
     """bool [envs, rows, tiers]"""
-    mask = np.ones((*state.active.shape, tiers), bool)
-    if state.scenario.cloud is None:
-        mask[..., Tier.CLOUD] = False
-    mask[..., Tier.VEHICLE] = _reaches_helper(state)
-    if (room := own_room(state)) is not None:
-        mask[..., Tier.LOCAL] = room >= 1
-    if state.constant(_always_reaches_roadside):
-        return mask
-    mask[~_reaches_roadside(state), : Tier.VEHICLE] = False
-    return _with_last_resort(mask, Tier.VEHICLE)
+    rates_bps = state.v2i_rate_bps, state.helper_rate_bps
+    return _open_tiers(*rates_bps, own_room(state), tiers, *state.constant(_roadside))
+
+
+@compiled
+def _open_tiers(
+    v2i_rate_bps: Array,
+    helper_rate_bps: Array,
+    room: Array | None,
+    tiers: int,
+    has_cloud: bool,
+    always_linked: bool,
+) -> Array:
+    envs, rows = v2i_rate_bps.shape
+    mask = np.empty((envs, rows, tiers), np.bool_)
+    for env in range(envs):
+        for row in range(rows):
+            linked = always_linked or v2i_rate_bps[env, row] > 0
+            local = tiers > Tier.LOCAL and _runs_locally(room, env, row, 1.0)
+            helped = helper_rate_bps[env, row, 0] > 0
+            mask[env, row, Tier.CLOUD.value] = linked and has_cloud
+            mask[env, row, Tier.EDGE.value] = linked
+            mask[env, row, Tier.VEHICLE.value] = helped or not (linked or local)
+            if tiers > Tier.LOCAL:
+                mask[env, row, Tier.LOCAL.value] = local
+    return mask
+
+
+@compiled
+def _runs_locally(room: Array | None, env: int, row: int, share: float) -> bool:
+    """Whether the task's own vehicle would accept that share of it: see `own_room`."""
+    if room is None:
+        return True
+    return share <= room[env, row]
 
 
 def grid_mask(state: State, selector: Selector) -> Array:
     """bool [envs, rows, 66]"""
-    helper = _reaches_helper(state)
+    helped = state.helper_rate_bps[..., 0] > 0
     if helpers_are_contested(state):
-        helper &= split_servers(state, selector)[..., 2] != NOBODY
-    mask = _reaches_roadside(state)[..., None] | (GRID[:, 1] == 0)
-    mask &= helper[..., None] | (GRID[:, 2] == 0)
-    if (room := own_room(state)) is None:
-        return mask
-    return _with_last_resort(mask & (GRID[:, 0] <= room[..., None]), _WHOLE_ON_HELPER)
+        helped &= split_servers(state, selector)[..., 2] != NOBODY
+    return _open_splits(GRID, state.v2i_rate_bps, helped, own_room(state))
+
+
+@compiled
+def _open_splits(splits: Array, v2i_rate_bps: Array, helped: Array, room: Array | None) -> Array:
+    """The last of the `splits` gives the whole task to the helper."""
+    envs, rows = helped.shape
+    mask = np.empty((envs, rows, len(splits)), np.bool_)
+    for env in range(envs):
+        for row in range(rows):
+            any_open = False
+            for index in range(len(splits)):
+                mask[env, row, index] = (
+                    _runs_locally(room, env, row, splits[index, 0])
+                    and (splits[index, 1] == 0 or v2i_rate_bps[env, row] > 0)
+                    and (splits[index, 2] == 0 or helped[env, row])
+                )
+                any_open |= mask[env, row, index]
+            mask[env, row, -1] |= not any_open
+    return mask
 
 
 def server_mask(state: State) -> Array:
     """bool [envs, rows, servers]"""
-    scenario, room = state.scenario, own_room(state)
-    # The extra last column takes the ids of -1.
-    mask = np.zeros((*state.active.shape, scenario.servers + 1), bool)
-    mask[..., : scenario.road.rsus + 1] = _reaches_roadside(state)[..., None]
-    mask[..., CLOUD] &= scenario.cloud is not None
-    np.put_along_axis(mask, state.helper_server, state.helper_rate_bps > 0, axis=2)
-    accepts = True if room is None else room[..., None] >= 1
-    np.put_along_axis(mask, state.own_server[..., None], accepts, axis=2)
-    return _with_last_resort(mask[..., :NOBODY], scenario.servers - 1)
+    scenario = state.scenario
+    return _open_servers(
+        state.v2i_rate_bps,
+        state.helper_server,
+        state.helper_rate_bps,
+        state.own_server,
+        own_room(state),
+        scenario.servers,
+        scenario.road.rsus,
+        scenario.cloud is not None,
+    )
+
+
+@compiled
+def _open_servers(
+    v2i_rate_bps: Array,
+    helper_server: Array,
+    helper_rate_bps: Array,
+    own_server: Array,
+    room: Array | None,
+    servers: int,
+    rsus: int,
+    has_cloud: bool,
+) -> Array:
+    envs, rows, helpers = helper_server.shape
+    mask = np.zeros((envs, rows, servers), np.bool_)
+    for env in range(envs):
+        for row in range(rows):
+            any_open = v2i_rate_bps[env, row] > 0
+            for server in range(rsus + 1):
+                mask[env, row, server] = any_open and (server != CLOUD or has_cloud)
+            for index in range(helpers):
+                if helper_rate_bps[env, row, index] > 0:
+                    any_open = mask[env, row, helper_server[env, row, index]] = True
+            if own_server[env, row] != NOBODY and _runs_locally(room, env, row, 1.0):
+                any_open = mask[env, row, own_server[env, row]] = True
+            mask[env, row, -1] |= not any_open
+    return mask

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from offramp.compiled import compiled
 from offramp.scenario.keys import BITS_PER_KB, Hardware, Scenario
 from offramp.selectors import Selector
 from offramp.splitting import branches, split_servers
@@ -14,87 +15,116 @@ Observation = Callable[[State], Array]
 SCALE_BPS_PER_HZ = 11
 """Rates are divided by the bandwidth times this, about the best that three-tier's radios reach."""
 TRACE_SPEED_SCALE_MPS = 40
-
-
-class _Scales:
-    """What each kind of value is divided by."""
-
-    def __init__(self, scenario: Scenario) -> None:
-        def largest(key: str) -> float:
-            return max(getattr(kind, key)[1] for kind in scenario.applications.values()) or 1
-
-        self.input_bits = largest("input_kb") * BITS_PER_KB
-        self.length_gi = largest("length_gi")
-        self.deadline_s = largest("deadline_s")
-        self.v2i_bps = scenario.radio.v2i.bandwidth_hz * SCALE_BPS_PER_HZ
-        self.v2v_bps = scenario.radio.v2v.bandwidth_hz * SCALE_BPS_PER_HZ
-        self.cloud_gips = _peak_gips(scenario.cloud)
-        self.edge_gips = _edge_peak_gips(scenario)
-        self.vehicle_gips = _peak_gips(scenario.service, scenario.local)
-
-
-def _peak_gips(*kinds: Hardware | None) -> float:
-    """The largest capacity that a VM of these kinds can have."""
-    return max((kind.gips[1] * kind.cores for kind in kinds if kind), default=1)
-
-
-def _edge_peak_gips(scenario: Scenario) -> float:
-    edge, sites = scenario.edge, scenario.road.sites
-    if sites is None:
-        return _peak_gips(edge)
-    return max((site.gips or edge.gips)[1] * (site.cores or edge.cores) for site in sites)
-
-
-def _place_and_speed(state: State) -> list[Array]:
-    """On a trace, x runs from 0 to 1 across the RSUs' circles."""
-    road = state.scenario.road
-    if road.trace is None:
-        fastest_mps = max(road.segment_speeds_kmh) / 3.6 * road.speed_factor[1]
-        return [state.x_m / road.length_m, state.speed_mps / (fastest_mps or 1)]
-    x_m, _, radius_m = np.transpose(road.circles())
-    across = np.interp(state.x_m, [(x_m - radius_m).min(), (x_m + radius_m).max()], [0, 1])
-    return [across, state.speed_mps / TRACE_SPEED_SCALE_MPS]
-
-
-def _helper_means(state: State, free: Array, scale: _Scales, into: Array) -> None:
-    """Mean capacity, load and rate of the vehicles in range: [3, envs x rows]; 0, 1, 0 for none."""
-    envs, rows, room = state.helper_server.shape
-    pairs = (state.helper_server.ravel() != NOBODY).nonzero()[0]
-    row = pairs // room
-    server = state.helper_server.take(pairs) + row // rows * free.shape[1]
-    rate = state.helper_rate_bps.take(pairs) / scale.v2v_bps
-    if state.scenario.radio.v2v.shared:
-        rate /= state.uploads.take(server) + 1
-    values = free.take(server) / scale.vehicle_gips, state.load.take(server), rate
-    count = state.helper_count.ravel()
-    divisor = np.maximum(count, 1.0)
-    for means, value in zip(into, values, strict=True):
-        means[:] = np.bincount(row, value, envs * rows) / divisor
-    into[1] += count == 0
+_SHORTEST_DEADLINE_S = 1e-9
+"""Stands in for the deadline of 0 in a row that has no task."""
+_Three = tuple[float, float, float]
 
 
 def tiers(state: State) -> Array:
-    """Three-tier Eq. 15: the task, then each tier's free capacity, load and rate."""
-    scenario, scale = state.scenario, state.constant(_Scales)
-    free = state.gips * state.cores * (1 - state.load)
-    v2i_rate = state.v2i_rate_bps / scale.v2i_bps
-    if scenario.radio.v2i.shared:
-        v2i_rate /= np.maximum(state.at(state.covered, state.rsu), 1.0)
-    features = np.empty((13, *state.active.shape), np.float32)
-    features[0] = state.input_bits / scale.input_bits
-    features[1] = state.length_gi / scale.length_gi
-    features[2] = state.per_application("sensitivity") * state.active
-    features[3] = state.deadline_s / scale.deadline_s
-    features[4] = free[:, CLOUD, None] / scale.cloud_gips
-    features[5] = state.load[:, CLOUD, None]
-    features[6] = scenario.wan.rate_bps / scale.v2i_bps
-    features[7] = state.at(free, state.rsu) / scale.edge_gips
-    features[8] = state.at(state.load, state.rsu)
-    features[9] = v2i_rate
-    if scenario.road.covered_by_circles:  # In a gap, the cloud and the edge look like no helper.
-        features[4:10, state.rsu == NOBODY] = np.array([0, 1, 0] * 2)[:, None]
-    _helper_means(state, free, scale, features[10:].reshape(3, -1))
-    return features.transpose(1, 2, 0).copy()
+    """Three-tier Eq. 15: 13 values.
+
+    The task's size, length, sensitivity and deadline; then the free capacity, load and rate of the
+    cloud, of the covering RSU, and of the vehicles in range on average. A tier out of reach shows
+    0, 1, 0.
+    """
+    return _tiers(
+        state.active,
+        state.application,
+        state.input_bits,
+        state.length_gi,
+        state.deadline_s,
+        state.rsu,
+        state.v2i_rate_bps,
+        state.helper_count,
+        state.helper_server,
+        state.helper_rate_bps,
+        state.gips,
+        state.cores,
+        state.load,
+        state.uploads,
+        state.covered,
+        *state.constant(_tier_settings),
+    )
+
+
+def _tier_settings(scenario: Scenario) -> tuple[Array, _Three, _Three, _Three, bool, bool]:
+    v2i, v2v = scenario.radio.v2i, scenario.radio.v2v
+    scales_bps = v2i.bandwidth_hz * SCALE_BPS_PER_HZ, v2v.bandwidth_hz * SCALE_BPS_PER_HZ
+    vehicle_gips = _peak_gips(scenario.service, scenario.local)
+    return (
+        np.array([kind.sensitivity for kind in scenario.applications.values()], np.float64),
+        _largest_task(scenario),
+        (_peak_gips(scenario.cloud), _edge_peak_gips(scenario), vehicle_gips),
+        (scenario.wan.rate_bps, *scales_bps),
+        v2i.shared,
+        v2v.shared,
+    )
+
+
+@compiled
+def _tiers(
+    active: Array,
+    application: Array,
+    input_bits: Array,
+    length_gi: Array,
+    deadline_s: Array,
+    rsu: Array,
+    v2i_rate_bps: Array,
+    helper_count: Array,
+    helper_server: Array,
+    helper_rate_bps: Array,
+    gips: Array,
+    cores: Array,
+    load: Array,
+    uploads: Array,
+    covered: Array,
+    sensitivity: Array,
+    largest_task: _Three,
+    peak_gips: _Three,
+    rates_bps: _Three,
+    v2i_shared: bool,
+    v2v_shared: bool,
+) -> Array:
+    largest_bits, longest_gi, latest_s = largest_task
+    cloud_gips, edge_gips, vehicle_gips = peak_gips
+    wan_bps, v2i_scale_bps, v2v_scale_bps = rates_bps
+    envs, rows = active.shape
+    seen = np.zeros((envs, rows, 13), np.float32)
+
+    def free_gips(env: int, server: int) -> float:
+        return gips[env, server] * cores[env, server] * (1 - load[env, server])
+
+    for env in range(envs):
+        for row in range(rows):
+            seen[env, row, 0] = input_bits[env, row] / largest_bits
+            seen[env, row, 1] = length_gi[env, row] / longest_gi
+            seen[env, row, 2] = sensitivity[application[env, row]] if active[env, row] else 0
+            seen[env, row, 3] = deadline_s[env, row] / latest_s
+
+            edge = rsu[env, row]
+            if edge == NOBODY:
+                seen[env, row, 5] = seen[env, row, 8] = 1
+            else:
+                senders = max(covered[env, edge], 1) if v2i_shared else 1
+                seen[env, row, 4] = free_gips(env, CLOUD) / cloud_gips
+                seen[env, row, 5] = load[env, CLOUD]
+                seen[env, row, 6] = wan_bps / v2i_scale_bps
+                seen[env, row, 7] = free_gips(env, edge) / edge_gips
+                seen[env, row, 8] = load[env, edge]
+                seen[env, row, 9] = v2i_rate_bps[env, row] / v2i_scale_bps / senders
+
+            count = helper_count[env, row]
+            free = busy = rate = 0.0
+            for index in range(count):
+                helper = helper_server[env, row, index]
+                senders = uploads[env, helper] + 1 if v2v_shared else 1
+                free += free_gips(env, helper) / vehicle_gips
+                busy += load[env, helper]
+                rate += helper_rate_bps[env, row, index] / v2v_scale_bps / senders
+            seen[env, row, 10] = free / count if count else 0
+            seen[env, row, 11] = busy / count if count else 1
+            seen[env, row, 12] = rate / count if count else 0
+    return seen
 
 
 def splits(state: State, selector: Selector) -> Array:
@@ -104,26 +134,70 @@ def splits(state: State, selector: Selector) -> Array:
     offer; the edge's `wait_s`; then, as fractions of the deadline, each branch's wait and link time
     and the whole task's computing time there; and each branch's share that meets the deadline.
     """
-    scenario, scale = state.scenario, state.constant(_Scales)
     server = split_servers(state, selector)
     way = branches(state, server)
-    linked = way.limit_s > 0
-    deadline_s = np.maximum(state.deadline_s, 1e-9)[..., None]
-    plain = [
-        state.input_bits / scale.input_bits,
-        state.length_gi / scale.length_gi,
-        state.deadline_s / scale.deadline_s,
-        *_place_and_speed(state),
-        server[..., 2] > CLOUD,
-        state.at(state.wait_s, server[..., 1]) * linked[..., 1] / scenario.slot_s,
-    ]
-    relative = [
-        np.minimum(way.wait_s / deadline_s, 1),
-        way.limit_s / deadline_s,
-        np.where(linked, 1 - deadline_s / (deadline_s + way.send_s + way.compute_s), 1),
-        np.minimum(way.share_by(deadline_s), 1),
-    ]
-    return np.concatenate([np.stack(plain, axis=2), *relative], axis=2, dtype=np.float32)
+    return _splits(
+        state.input_bits,
+        state.length_gi,
+        state.deadline_s,
+        state.x_m,
+        state.speed_mps,
+        state.wait_s,
+        server,
+        way.wait_s,
+        way.send_s,
+        way.compute_s,
+        way.limit_s,
+        way.share_by(np.maximum(state.deadline_s, _SHORTEST_DEADLINE_S)[..., None]),
+        *state.constant(_split_settings),
+    )
+
+
+def _split_settings(scenario: Scenario) -> tuple[_Three, _Three, float]:
+    return _largest_task(scenario), _road_scales(scenario), scenario.slot_s
+
+
+@compiled
+def _splits(
+    input_bits: Array,
+    length_gi: Array,
+    deadline_s: Array,
+    x_m: Array,
+    speed_mps: Array,
+    server_wait_s: Array,
+    server: Array,
+    wait_s: Array,
+    send_s: Array,
+    compute_s: Array,
+    limit_s: Array,
+    timely_share: Array,
+    largest_task: _Three,
+    road_scales: _Three,
+    slot_s: float,
+) -> Array:
+    largest_bits, longest_gi, latest_s = largest_task
+    start_m, length_m, fastest_mps = road_scales
+    envs, rows = deadline_s.shape
+    seen = np.zeros((envs, rows, 19), np.float32)
+    for env in range(envs):
+        for row in range(rows):
+            seen[env, row, 0] = input_bits[env, row] / largest_bits
+            seen[env, row, 1] = length_gi[env, row] / longest_gi
+            seen[env, row, 2] = deadline_s[env, row] / latest_s
+            seen[env, row, 3] = min(max((x_m[env, row] - start_m) / length_m, 0.0), 1.0)
+            seen[env, row, 4] = speed_mps[env, row] / fastest_mps
+            seen[env, row, 5] = server[env, row, 2] > CLOUD
+            if limit_s[env, row, 1] > 0:
+                seen[env, row, 6] = server_wait_s[env, server[env, row, 1]] / slot_s
+            due_s = max(deadline_s[env, row], _SHORTEST_DEADLINE_S)
+            for branch in range(3):
+                at = env, row, branch
+                whole = 1 - due_s / (due_s + send_s[at] + compute_s[at])
+                seen[env, row, 7 + branch] = min(wait_s[at] / due_s, 1.0)
+                seen[env, row, 10 + branch] = limit_s[at] / due_s
+                seen[env, row, 13 + branch] = whole if limit_s[at] > 0 else 1
+                seen[env, row, 16 + branch] = min(timely_share[at], 1.0)
+    return seen
 
 
 def nothing(state: State) -> Array:
@@ -136,3 +210,36 @@ OBSERVATIONS: dict[str, Callable[[Selector], Observation]] = {
     "splits": lambda selector: partial(splits, selector=selector),
     "none": lambda selector: nothing,
 }
+
+
+def _largest_task(scenario: Scenario) -> _Three:
+    """The largest size in bits, length and deadline of any application."""
+
+    def largest(key: str) -> float:
+        return max(getattr(kind, key)[1] for kind in scenario.applications.values()) or 1.0
+
+    return largest("input_kb") * BITS_PER_KB, largest("length_gi"), largest("deadline_s")
+
+
+def _peak_gips(*kinds: Hardware | None) -> float:
+    """The largest capacity that a VM of these kinds can have."""
+    return max((kind.gips[1] * kind.cores for kind in kinds if kind), default=1.0)
+
+
+def _edge_peak_gips(scenario: Scenario) -> float:
+    edge, sites = scenario.edge, scenario.road.sites
+    if sites is None:
+        return _peak_gips(edge)
+    return max((site.gips or edge.gips)[1] * (site.cores or edge.cores) for site in sites)
+
+
+def _road_scales(scenario: Scenario) -> _Three:
+    """Where the road starts, its length and the top speed. A trace spans the RSUs' circles."""
+    road = scenario.road
+    if road.trace is None:
+        fastest_mps = max(road.segment_speeds_kmh) / 3.6 * road.speed_factor[1]
+        # As precise as the places and speeds, so that the largest gives exactly 1.
+        return 0.0, float(np.float32(road.length_m)), float(np.float32(fastest_mps or 1))
+    start_m = min(circle.x_m - circle.radius_m for circle in road.circles())
+    end_m = max(circle.x_m + circle.radius_m for circle in road.circles())
+    return start_m, end_m - start_m, float(TRACE_SPEED_SCALE_MPS)

@@ -1,196 +1,41 @@
-"""Server selectors: from the tier of each task [envs, rows] to a server id, or -1 for nobody."""
+"""Server selectors: from the tier of each task [envs, rows] to a server id, or -1 for nobody.
+
+Tasks choose in turn, starting at row (slot mod rows). Ties go to the lowest id. An `exclusive`
+helper serves the first task that picks it, and later tasks get their next choice or nobody.
+"""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
+from offramp.compiled import compiled
+from offramp.scenario.keys import Scenario
 from offramp.state import CLOUD, NOBODY, Array, State, Tier
 
 Selector = Callable[[State, Array], Array]
-_EDGE, _VEHICLE = int(Tier.EDGE), int(Tier.VEHICLE)  # NumPy is slow to read an enum.
-_AMONG = Tier.EDGE, Tier.VEHICLE
-_UNCHOSEN = np.array([CLOUD, NOBODY, NOBODY, NOBODY])
-
-
-def load_score(short_term_load: Array, weight: float) -> Array:
-    """The first term of three-tier Eq. 27 and 28, with 1 added to keep it finite."""
-    return weight / (1.0 + short_term_load)
-
-
-def distance_score(distance_m: Array, weight: float, scale_m: float) -> Array:
-    """The second term of three-tier Eq. 27 and 28, likewise."""
-    return weight / (1 + distance_m.astype(np.float64) / scale_m)
-
-
-def _fixed(state: State, tier: Array) -> Array:
-    """The server of each tier where nothing is chosen. In a gap, the edge is the nearest RSU."""
-    edge = state.rsu
-    if state.scenario.road.covered_by_circles:
-        nearest = state.edge_distance_m.argmin(axis=2, keepdims=True)
-        edge = np.where(
-            edge == NOBODY, np.take_along_axis(state.edge_server, nearest, 2)[..., 0], edge
-        )
-    server = np.where(tier == _EDGE, edge, _UNCHOSEN.take(tier))
-    if state.scenario.local:
-        np.copyto(server, state.own_server, where=tier == int(Tier.LOCAL))
-    return server
-
-
-class _Choice:
-    """The tasks that must choose among edge servers, or among vehicles, as flat lists."""
-
-    def __init__(self, state: State, where: Array, among: Tier) -> None:
-        """`where` lists flat rows."""
-        rules, (envs, rows) = state.scenario.selection, state.active.shape
-        if among == Tier.EDGE:
-            servers, distance_m = state.edge_server, state.edge_distance_m
-            (self.weight, nearness), scale_m = rules.edge_weights, rules.edge_distance_m
-        else:
-            servers, distance_m = state.helper_server, state.helper_distance_m
-            self.weight, nearness = rules.vehicle_weights
-            scale_m = state.scenario.radio.v2v_range_m
-        self.servers = servers.reshape(envs * rows, -1).take(where, axis=0)
-        distance_m = distance_m.reshape(envs * rows, -1).take(where, axis=0)
-        self.nearness = distance_score(distance_m, nearness, scale_m)
-        self.nearness[self.servers == NOBODY] = -np.inf
-        self.first_cell = where // rows * state.load.shape[1]
-        self.cells = self.servers + self.first_cell[:, None]
-        self._starts = np.arange(0, self.cells.size, self.cells.shape[1])
-
-    def scores(self, short_term_load: Array, tasks: slice = slice(None)) -> Array:
-        """[tasks, candidates], given flat [envs x servers] loads."""
-        scores = load_score(short_term_load.take(self.cells[tasks]), self.weight)
-        scores += self.nearness[tasks]
-        return scores
-
-    def best(self, short_term_load: Array, tasks: slice = slice(None)) -> Array:
-        """The cells of the picks. Ties go to the lowest id."""
-        cells, scores = self.cells[tasks], self.scores(short_term_load, tasks)
-        return cells.take(scores.argmax(axis=1) + self._starts[: len(cells)])
-
-
-def helpers_are_contested(state: State) -> bool:
-    """Whether several tasks of one step could ask for a helper that serves only one."""
-    rules = state.scenario.collaboration
-    return rules is not None and rules.exclusive and state.active.shape[1] > 1
-
-
-def _one_helper_each(state: State, where: Array, scores: Array) -> Array:
-    """In turn, each of the flat rows `where` gets its best-scored helper that is still free.
-
-    All ask at once, and whoever loses a helper to an earlier turn asks again.
-    """
-    (envs, rows), servers = state.active.shape, state.load.shape[1]
-    helpers = state.helper_server.reshape(envs * rows, -1)[where]
-    scores = np.where(helpers == NOBODY, -np.inf, scores)
-    asker, turn = np.arange(len(where)), state.task.take(where)
-    earliest = np.full(envs * servers, np.iinfo(turn.dtype).max, turn.dtype)
-    while True:
-        index = scores.argmax(axis=1)
-        asks = scores[asker, index] > -np.inf
-        cell = helpers[asker, index] + where // rows * servers
-        np.minimum.at(earliest, cell[asks], turn[asks])
-        if not np.count_nonzero(lost := asks & (earliest[cell] < turn)):
-            return np.where(asks, helpers[asker, index], NOBODY)
-        scores[lost, index[lost]] = -np.inf
-
-
-def _choosing(state: State, tier: Array) -> tuple[Array, Array]:
-    """The tasks that leave an overloaded RSU, and those that have a vehicle to pick."""
-    overloaded = state.at(state.load > state.scenario.selection.threshold, state.rsu)
-    migrating = state.active & (tier == _EDGE) & overloaded & (state.rsu != NOBODY)
-    return migrating, (tier == _VEHICLE) & (state.helper_count > 0)
+_Weights = tuple[float, float, float]
+"""The weights of load and of distance, and the distance that halves its score."""
 
 
 def ss(state: State, tier: Array) -> Array:
     """The paper's SS: the previous slot's load, and the covering RSU stays a candidate."""
-    server = _fixed(state, tier)
-    for choosing, among in zip(_choosing(state, tier), _AMONG, strict=True):
-        _pick_at_once(state, choosing, among, state.last_slot_picks, server)
-    return server
-
-
-def _pick_at_once(
-    state: State, choosing: Array, among: Tier, short_term_load: Array, server: Array
-) -> None:
-    if len(where := choosing.ravel().nonzero()[0]):
-        choice = _Choice(state, where, among)
-        if among == Tier.VEHICLE and helpers_are_contested(state):
-            server.put(where, _one_helper_each(state, where, choice.scores(short_term_load)))
-        else:
-            server.put(where, choice.best(short_term_load) - choice.first_cell)
+    return _by_score(state, tier, live=False)
 
 
 def ss_live(state: State, tier: Array) -> Array:
     """SS that also counts this slot's earlier picks, and leaves out the overloaded RSU."""
-    server = _fixed(state, tier)
-    short_term_load = (state.last_slot_picks + state.picks).ravel().astype(np.float64)
-    for choosing, among in zip(_choosing(state, tier), _AMONG, strict=True):
-        if among == Tier.VEHICLE and helpers_are_contested(state):
-            _pick_at_once(state, choosing, among, short_term_load, server)  # No pick is repeated.
-        elif np.count_nonzero(choosing):
-            _pick_in_turn(state, choosing, among, tier, short_term_load, server)
-    return server
-
-
-def _pick_in_turn(
-    state: State, choosing: Array, among: Tier, tier: Array, short_term_load: Array, server: Array
-) -> None:
-    """Round k decides the k-th chooser of every simulation, after the picks that precede it."""
-    envs, rows = choosing.shape
-    first_row = np.arange(0, envs * rows, rows)[:, None]
-    in_turn = ((np.arange(rows) + state.slot[:, None]) % rows + first_row).ravel()
-    chooses = choosing.take(in_turn)
-    earlier = chooses.reshape(envs, rows).cumsum(axis=1, dtype=np.int16).ravel() - chooses
-    rounds = int(earlier[chooses].max()) + 1
-
-    def by_round(wanted: Array) -> tuple[Array, list[slice]]:
-        order = earlier[wanted].argsort(kind="stable")
-        ends = earlier[wanted][order].searchsorted(np.arange(rounds + 1)).tolist()
-        return in_turn[wanted][order], list(map(slice, ends, ends[1:]))
-
-    where, choosers = by_round(chooses)
-    choice, picked = _Choice(state, where, among), np.empty(len(where), np.intp)
-    if at_edge := among == Tier.EDGE:
-        choice.nearness[choice.servers == state.rsu.take(where)[:, None]] = -np.inf
-        staying = state.active & (tier == _EDGE) & (state.rsu != NOBODY) & ~choosing
-        settled, stayers = by_round(staying.take(in_turn))
-        settled_cells = server.take(settled) + settled // rows * state.load.shape[1]
-    for number, tasks in enumerate(choosers):
-        if at_edge:
-            np.add.at(short_term_load, settled_cells[stayers[number]], 1.0)
-        cells = picked[tasks] = choice.best(short_term_load, tasks)
-        np.add.at(short_term_load, cells, 1.0)
-    server.put(where, picked - choice.first_cell)
-
-
-def _with_helper(state: State, tier: Array, index: Array) -> Array:
-    helper = np.take_along_axis(state.helper_server, index[..., None], axis=2)[..., 0]
-    return np.where(tier == _VEHICLE, helper, _fixed(state, tier))
-
-
-def _with_free_helper(state: State, tier: Array, scores: Array) -> Array:
-    """For contested helpers, with their scores [envs, rows, helpers]."""
-    server, choosing = _fixed(state, tier), (tier == _VEHICLE) & (state.helper_count > 0)
-    server[choosing] = _one_helper_each(state, np.flatnonzero(choosing), scores[choosing])
-    return server
+    return _by_score(state, tier, live=True)
 
 
 def default(state: State, tier: Array) -> Array:
-    """The covering RSU, or a random vehicle in range."""
-    drawn = (state.selector_luck * state.helper_count).astype(np.intp)
-    if helpers_are_contested(state):  # If the drawn one is taken, the next in the list serves.
-        listed = state.helper_server.shape[2]
-        return _with_free_helper(state, tier, -((np.arange(listed) - drawn[..., None]) % listed))
-    return _with_helper(state, tier, drawn)
+    """The covering RSU, or a random vehicle in range. If that one is taken, the next serves."""
+    return _by_preference(state, tier, at_random=True)
 
 
 def fastest(state: State, tier: Array) -> Array:
     """The covering RSU, or the vehicle in range with the fastest processor."""
-    gips = np.where(state.helper_server == NOBODY, 0, state.at(state.gips, state.helper_server))
-    if helpers_are_contested(state):
-        return _with_free_helper(state, tier, gips)
-    return _with_helper(state, tier, gips.argmax(axis=2))
+    return _by_preference(state, tier, at_random=False)
 
 
 SELECTORS: dict[str, Selector] = {
@@ -199,3 +44,204 @@ SELECTORS: dict[str, Selector] = {
     "default": default,
     "fastest": fastest,
 }
+
+
+def helpers_are_contested(state: State) -> bool:
+    """Whether several tasks of one step could ask for a helper that serves only one."""
+    return _exclusive(state.scenario) and state.active.shape[1] > 1
+
+
+def _exclusive(scenario: Scenario) -> bool:
+    return scenario.collaboration is not None and scenario.collaboration.exclusive
+
+
+def _for_each_row(state: State, tier: Any) -> Array:
+    """A compiled loop does not check its indices, so the tiers must have the state's shape."""
+    tier, shape = np.asarray(tier), state.rsu.shape
+    return tier if tier.shape == shape else np.full(shape, tier)
+
+
+@compiled
+def _servers_without_choice(
+    tier: Array, rsu: Array, own_server: Array, edge_server: Array, edge_distance_m: Array
+) -> Array:
+    """The cloud, the covering RSU or in a gap the nearest, no helper yet, or the own processor."""
+    envs, rows, edges = edge_server.shape
+    server = np.empty((envs, rows), np.int64)
+    for env in range(envs):
+        for row in range(rows):
+            if tier[env, row] == Tier.CLOUD:
+                server[env, row] = CLOUD
+            elif tier[env, row] == Tier.LOCAL:
+                server[env, row] = own_server[env, row]
+            elif tier[env, row] != Tier.EDGE:
+                server[env, row] = NOBODY
+            elif rsu[env, row] != NOBODY:
+                server[env, row] = rsu[env, row]
+            else:
+                nearest = 0
+                for index in range(edges):
+                    if edge_distance_m[env, row, index] < edge_distance_m[env, row, nearest]:
+                        nearest = index
+                server[env, row] = edge_server[env, row, nearest]
+    return server
+
+
+@compiled
+def load_score(short_term_load: float, weight: float) -> float:
+    """The first term of three-tier Eq. 27 and 28, with 1 added to keep it finite."""
+    return weight / (1.0 + short_term_load)
+
+
+@compiled
+def distance_score(distance_m: float, weight: float, scale_m: float) -> float:
+    """The second term of three-tier Eq. 27 and 28, likewise."""
+    return weight / (1.0 + distance_m / scale_m)
+
+
+@compiled
+def _best_scored(
+    candidates: Array, distance_m: Array, short_term_load: Array, closed: Array, weights: _Weights
+) -> int:
+    """One task's best candidate that is not `closed`, or nobody."""
+    load_weight, distance_weight, scale_m = weights
+    best, best_score = NOBODY, -np.inf
+    for index in range(len(candidates)):
+        server = candidates[index]
+        if server != NOBODY and not closed[server]:
+            score = load_score(short_term_load[server], load_weight)
+            score += distance_score(distance_m[index], distance_weight, scale_m)
+            if score > best_score:
+                best, best_score = server, score
+    return best
+
+
+def _scoring(scenario: Scenario) -> tuple[float, _Weights, _Weights, bool]:
+    rules = scenario.selection
+    edge = (*rules.edge_weights, float(rules.edge_distance_m))
+    vehicle = (*rules.vehicle_weights, float(scenario.radio.v2v_range_m))
+    return rules.threshold, edge, vehicle, _exclusive(scenario)
+
+
+def _by_score(state: State, tier: Array, live: bool) -> Array:
+    return _pick_by_score(
+        _for_each_row(state, tier),
+        state.slot,
+        state.active,
+        state.rsu,
+        state.own_server,
+        state.edge_server,
+        state.edge_distance_m,
+        state.helper_server,
+        state.helper_distance_m,
+        state.load,
+        state.last_slot_picks,
+        state.picks,
+        live,
+        *state.constant(_scoring),
+    )
+
+
+@compiled
+def _pick_by_score(
+    tier: Array,
+    slot: Array,
+    active: Array,
+    rsu: Array,
+    own_server: Array,
+    edge_server: Array,
+    edge_distance_m: Array,
+    helper_server: Array,
+    helper_distance_m: Array,
+    load: Array,
+    last_slot_picks: Array,
+    picks: Array,
+    live: bool,
+    threshold: float,
+    edge_weights: _Weights,
+    vehicle_weights: _Weights,
+    exclusive: bool,
+) -> Array:
+    server = _servers_without_choice(tier, rsu, own_server, edge_server, edge_distance_m)
+    (envs, rows), servers = tier.shape, load.shape[1]
+    short_term_load, closed = np.empty(servers, np.int64), np.empty(servers, np.bool_)
+    for env in range(envs):
+        for one in range(servers):
+            short_term_load[one] = last_slot_picks[env, one] + (picks[env, one] if live else 0)
+            closed[one] = False
+        for turn in range(rows):
+            row = (slot[env] + turn) % rows
+            covering, pick = rsu[env, row], NOBODY
+            if tier[env, row] == Tier.VEHICLE:
+                helpers, distance_m = helper_server[env, row], helper_distance_m[env, row]
+                pick = _best_scored(helpers, distance_m, short_term_load, closed, vehicle_weights)
+                if pick != NOBODY:
+                    closed[pick] = exclusive
+            elif tier[env, row] == Tier.EDGE and active[env, row] and covering != NOBODY:
+                if load[env, covering] > threshold:
+                    edges, distance_m = edge_server[env, row], edge_distance_m[env, row]
+                    closed[covering] = live
+                    pick = _best_scored(edges, distance_m, short_term_load, closed, edge_weights)
+                    closed[covering] = False
+                if pick == NOBODY:
+                    pick = covering
+            if pick != NOBODY:
+                server[env, row] = pick
+                if live:
+                    short_term_load[pick] += 1
+    return server
+
+
+def _by_preference(state: State, tier: Array, at_random: bool) -> Array:
+    return _pick_by_preference(
+        _for_each_row(state, tier),
+        state.slot,
+        state.rsu,
+        state.own_server,
+        state.edge_server,
+        state.edge_distance_m,
+        state.helper_server,
+        state.helper_count,
+        state.selector_luck,
+        state.gips,
+        at_random,
+        _exclusive(state.scenario),
+    )
+
+
+@compiled
+def _pick_by_preference(
+    tier: Array,
+    slot: Array,
+    rsu: Array,
+    own_server: Array,
+    edge_server: Array,
+    edge_distance_m: Array,
+    helper_server: Array,
+    helper_count: Array,
+    selector_luck: Array,
+    gips: Array,
+    at_random: bool,
+    exclusive: bool,
+) -> Array:
+    server = _servers_without_choice(tier, rsu, own_server, edge_server, edge_distance_m)
+    envs, rows = tier.shape
+    taken = np.zeros(gips.shape, np.bool_)
+    for env in range(envs):
+        for turn in range(rows):
+            row = (slot[env] + turn) % rows
+            if tier[env, row] != Tier.VEHICLE:
+                continue
+            count = helper_count[env, row]
+            first = int(selector_luck[env, row] * count) if at_random else 0
+            best = NOBODY
+            for index in range(first, first + count):
+                helper = helper_server[env, row, index % count]
+                if taken[env, helper]:
+                    continue
+                if best == NOBODY or (not at_random and gips[env, helper] > gips[env, best]):
+                    best = helper
+            server[env, row] = best
+            if best != NOBODY:
+                taken[env, best] = exclusive
+    return server

@@ -1,12 +1,13 @@
 """Action schemes: what an agent's output means, and how it becomes a placement."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from offramp.controls import usable_control
 from offramp.errors import ActionError, SettingError
 from offramp.masks import grid_mask, tier_mask
 from offramp.scenario.keys import Scenario
@@ -15,20 +16,38 @@ from offramp.splitting import GRID, split_servers
 from offramp.state import CLOUD, DECLINE, NOBODY, Array, State, Tier
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Placement:
-    """The server and the share of each part: [envs, rows, parts]. It is also an action."""
+    """The server and the share of each part: [envs, rows, parts]. It is also an action.
+
+    Controls are optional, and each is [envs, rows]: `Placement(server, share, power=fraction)`.
+    `offramp.controls` declares them.
+    """
 
     server: Array
     share: Array
+    controls: Mapping[str, Array]
+    """Those that are set, by name."""
+
+    def __init__(
+        self,
+        server: Array,
+        share: Array,
+        controls: Mapping[str, Array] | None = None,
+        **named: Array,
+    ) -> None:
+        controls = {**controls, **named} if controls else named
+        self.__dict__.update(server=server, share=share, controls=controls)
 
     @classmethod
-    def whole(cls, server: Array) -> "Placement":
-        return cls(server[..., None], np.ones((*server.shape, 1)))
+    def whole(cls, server: Array, **controls: Array) -> "Placement":
+        """Each task on one server: [envs, rows]."""
+        return cls(server[..., None], np.ones((*server.shape, 1)), controls)
 
     def declining(self, declined: Array) -> "Placement":
         """The same placement, but the tasks that `declined` marks [envs, rows] are not run."""
-        return Placement(np.where(declined[..., None], DECLINE, self.server), self.share)
+        server = np.where(declined[..., None], DECLINE, self.server)
+        return Placement(server, self.share, self.controls)
 
 
 def _refuse(wrong: Array, actions: Array, rule: str) -> None:
@@ -77,6 +96,18 @@ def _checked_shares(share: Array, state: State) -> Array:
     return share / np.where((total > 0) & (np.abs(total - 1) > 1e-15), total, 1)
 
 
+def _checked_controls(controls: Mapping[str, Any], state: State) -> dict[str, Array]:
+    known = {}
+    for name, given in controls.items():
+        control = usable_control(name, state.scenario)
+        values = numbers(given, state.active.shape, state, f"The values of {name}")
+        wrong = ((values <= control.above) | (values > control.at_most)) & state.active
+        rule = f"{name} must be above {control.above:g} and at most {control.at_most:g}"
+        _refuse(wrong, values, rule)
+        known[name] = np.where(state.active, values, control.default).astype(np.float64)
+    return known
+
+
 def checked(placement: Placement, state: State) -> Placement:
     """A placement from outside, once it is known to name real servers and whole tasks."""
     scenario = state.scenario
@@ -92,7 +123,7 @@ def checked(placement: Placement, state: State) -> Placement:
         twice = (server[..., :later] == server[..., later, None]) & (share[..., :later] > 0)
         sent = (share[..., later, None] > 0) & (server[..., later, None] >= CLOUD)
         _refuse(twice & sent, server, "two parts name one server")
-    return Placement(server, share)
+    return Placement(server, share, _checked_controls(placement.controls, state))
 
 
 class ActionScheme(ABC):

@@ -14,6 +14,7 @@ from typing import Any, ClassVar, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from offramp.controls import CONTROLS
 from offramp.scenario.keys import Scenario
 
 Array = NDArray[Any]
@@ -51,6 +52,7 @@ class Column:
 
     type: str
     axes: str
+    name: str = ""
 
     def __set_name__(self, owner: object, name: str) -> None:
         self.name = name
@@ -130,6 +132,8 @@ class State(Block):
     helper_rate_bps = Column("float64", "envs rows helpers")
     helper_contact_s = Column("float64", "envs rows helpers")
 
+    server_tier = Column("int32", "envs servers")
+    """The server's kind: `Tier.CLOUD`, `Tier.EDGE` or `Tier.VEHICLE`."""
     gips = Column("float64", "envs servers")
     """The speed of each of the server's cores."""
     vms = Column("int32", "envs servers")
@@ -263,6 +267,19 @@ class Orders(Block):
     server = Column("int32", "envs rows parts")
     share = Column("float64", "envs rows parts")
     priority = Column("float64", "envs rows")
+    controlled = Column("bool", "envs")
+    """Whether the step sets any control. If not, Java reads none of their arrays."""
+
+    @classmethod
+    def columns(cls) -> Iterator[Column]:
+        yield from super().columns()
+        yield from (Column("float64", "envs rows", name) for name in CONTROLS)
+
+    def set_controls(self, values: Mapping[str, Array]) -> None:
+        """Those that `values` does not name get their defaults."""
+        self.controlled[:] = bool(values)
+        for name, control in CONTROLS.items():
+            self.arrays[name][:] = values.get(name, control.default)
 
 
 class JobPage(Block):

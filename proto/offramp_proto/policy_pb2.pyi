@@ -89,12 +89,21 @@ class ActRequest(_message.Message):
     def __init__(self, session: _Optional[str] = ..., arrays: _Optional[_Mapping[str, Array]] = ..., stepped: _Optional[bool] = ..., supplement: _Optional[bool] = ...) -> None: ...
 
 class Placement(_message.Message):
-    __slots__ = ("server", "share")
+    __slots__ = ("server", "share", "controls")
+    class ControlsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Array
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
     SERVER_FIELD_NUMBER: _ClassVar[int]
     SHARE_FIELD_NUMBER: _ClassVar[int]
+    CONTROLS_FIELD_NUMBER: _ClassVar[int]
     server: Array
     share: Array
-    def __init__(self, server: _Optional[_Union[Array, _Mapping]] = ..., share: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+    controls: _containers.MessageMap[str, Array]
+    def __init__(self, server: _Optional[_Union[Array, _Mapping]] = ..., share: _Optional[_Union[Array, _Mapping]] = ..., controls: _Optional[_Mapping[str, Array]] = ...) -> None: ...
 
 class Needs(_message.Message):
     __slots__ = ("arrays",)

@@ -17,7 +17,7 @@ from offramp.state import Array
 from offramp_agents.protocol import AgentError
 from offramp_agents.remote.offer import on_offer
 from offramp_agents.remote.transport import TOKEN_VARIABLE, channel_to, credentials
-from offramp_agents.remote.wire import read_array, write_array
+from offramp_agents.remote.wire import read_array, read_arrays, write_array
 from offramp_java.owned import only_in_this_process
 from offramp_proto import policy_pb2 as messages
 from offramp_proto.policy_pb2_grpc import PolicyStub
@@ -96,7 +96,9 @@ class RemoteAgent:
             request = self._request(info, needs)
             request.supplement = True
         if reply.HasField("placement"):
-            return Placement(read_array(reply.placement.server), read_array(reply.placement.share))
+            sent = reply.placement
+            controls = read_arrays(sent.controls)
+            return Placement(read_array(sent.server), read_array(sent.share), controls)
         return read_array(reply.actions)
 
     def _close(self) -> None:

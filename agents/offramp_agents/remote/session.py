@@ -15,7 +15,7 @@ from offramp.rewards import Credit
 from offramp.state import Array, Block
 from offramp_agents.protocol import close
 from offramp_agents.remote.offer import on_offer
-from offramp_agents.remote.wire import WireError, read_arrays, write_array
+from offramp_agents.remote.wire import WireError, read_arrays, write_array, write_arrays
 from offramp_agents.specs.guard import blaming
 from offramp_agents.specs.registry import AgentSpec
 from offramp_proto import policy_pb2 as messages
@@ -172,6 +172,7 @@ class Session:
             if isinstance(actions, Placement):
                 write_array(reply.placement.server, actions.server)
                 write_array(reply.placement.share, actions.share)
+                write_arrays(reply.placement.controls, actions.controls)
             else:
                 write_array(reply.actions, actions)
         return reply

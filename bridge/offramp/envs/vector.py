@@ -62,6 +62,7 @@ class VectorEnv:
         )
         self.rows = self.batch.rows
         self._seeded = False
+        self._controlled = False
         self._state: State | None = None
 
     def reset(self, *, seed: int | Sequence[int] | Array | None = None) -> tuple[Array, Info]:
@@ -136,6 +137,9 @@ class VectorEnv:
         orders.share[..., :parts] = placement.share
         if parts < self.scenario.parts:
             orders.share[..., parts:] = 0
+        if placement.controls or self._controlled:
+            orders.set_controls(placement.controls)
+            self._controlled = bool(placement.controls)
         return placement
 
     def _credit(self, before: State, placement: Placement, outcomes: Outcomes) -> Credit:

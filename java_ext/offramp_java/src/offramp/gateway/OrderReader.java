@@ -5,12 +5,15 @@ import java.nio.DoubleBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import offramp.model.Simulation;
+import offramp.model.workload.Control;
 import offramp.model.workload.Task;
 
-/** Reads what Python asks for: the episodes to start, and where to place each task. */
+/** Reads what Python asks for: the episodes to start, and where and how to run each task. */
 final class OrderReader {
   private final int rows;
   private final int parts;
@@ -20,6 +23,9 @@ final class OrderReader {
   private final IntBuffer server;
   private final DoubleBuffer share;
   private final DoubleBuffer priority;
+  private final ByteBuffer controlled;
+  /** By the ordinal of their {@link Control}. */
+  private final DoubleBuffer[] controls;
 
   OrderReader(SharedArrays arrays) {
     rows = arrays.size("rows");
@@ -30,6 +36,11 @@ final class OrderReader {
     server = arrays.ints("orders.server");
     share = arrays.doubles("orders.share");
     priority = arrays.doubles("orders.priority");
+    controlled = arrays.flags("orders.controlled");
+    controls =
+        Arrays.stream(Control.values())
+            .map(control -> arrays.doubles("orders." + control.name().toLowerCase(Locale.ROOT)))
+            .toArray(DoubleBuffer[] ::new);
   }
 
   boolean restarts(int env) {
@@ -54,13 +65,25 @@ final class OrderReader {
     }
     int[] servers = new int[parts];
     double[] shares = new double[parts];
+    boolean setsControls = controlled.get(env) != 0;
     for (Task task : tasks) {
-      int first = (env * rows + Batch.rowOf(task, rows)) * parts;
+      int row = env * rows + Batch.rowOf(task, rows);
+      if (setsControls) {
+        task.controls = controlsAt(row);
+      }
       for (int part = 0; part < parts; part++) {
-        servers[part] = server.get(first + part);
-        shares[part] = share.get(first + part);
+        servers[part] = server.get(row * parts + part);
+        shares[part] = share.get(row * parts + part);
       }
       simulation.place(task, servers, shares);
     }
+  }
+
+  private double[] controlsAt(int row) {
+    double[] values = new double[controls.length];
+    for (int control = 0; control < values.length; control++) {
+      values[control] = controls[control].get(row);
+    }
+    return values;
   }
 }

@@ -12,6 +12,7 @@ import offramp.model.radio.RoadsideUnit;
 
 /** Writes each server's load, place and equipment. */
 final class ServerWriter {
+  private final IntBuffer tier;
   private final DoubleBuffer gips;
   private final IntBuffer vms;
   private final IntBuffer cores;
@@ -31,6 +32,7 @@ final class ServerWriter {
   private final IntBuffer jobCount;
 
   ServerWriter(SharedArrays arrays) {
+    tier = arrays.ints("state.server_tier");
     gips = arrays.doubles("state.gips");
     vms = arrays.ints("state.vms");
     cores = arrays.ints("state.cores");
@@ -89,6 +91,7 @@ final class ServerWriter {
   }
 
   private void writeConstants(int at, Server server, Simulation simulation) {
+    tier.put(at, server.tier.ordinal());
     gips.put(at, server.gips);
     vms.put(at, server.vms.length);
     cores.put(at, server.cores);

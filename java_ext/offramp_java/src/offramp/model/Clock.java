@@ -6,7 +6,8 @@ package offramp.model;
  */
 public final class Clock {
   private static final double TICK_S = 0x1p-36;
-  private static final double SPAN_S = 0x1p16;
+  /** Times are exact up to this one, which is about 18 hours. */
+  public static final double SPAN_S = 0x1p16;
 
   /** A task this close to a time limit has met it, whichever way the grid rounded. */
   public static final double SLACK_S = 1e-9;

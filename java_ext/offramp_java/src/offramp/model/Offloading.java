@@ -7,6 +7,7 @@ import offramp.model.compute.Vm;
 import offramp.model.radio.Channel;
 import offramp.model.radio.Fibre;
 import offramp.model.radio.Links;
+import offramp.model.workload.Control;
 import offramp.model.workload.Part;
 import offramp.model.workload.Task;
 
@@ -147,7 +148,13 @@ public abstract class Offloading {
       part.soloRateBps = links.v2vRateBps(owner, part.server.vehicle, part.task);
       part.offRoadS = Math.min(part.offRoadS, part.server.vehicle.leavesS);
     }
-    return part.soloRateBps > 0;
+    return part.soloRateBps > 0 && !tooFaint(part);
+  }
+
+  /** A power can be set so low that the upload would outlast the clock. */
+  private static boolean tooFaint(Part part) {
+    return part.task.control(Control.POWER) < 1
+        && part.share * part.task.inputBits > part.soloRateBps * Clock.SPAN_S;
   }
 
   /** Fails a task at its decision. It uses nothing. */
@@ -196,7 +203,7 @@ public abstract class Offloading {
   /** The first term of three-tier Eq. 4, 7 and 9. */
   final void chargeUpload(Part part) {
     Vehicle owner = world.vehicles[part.task.vehicle];
-    double energyJ = owner.powerW * part.uploadS;
+    double energyJ = Links.powerW(owner, part.task) * part.uploadS;
     part.task.energyJ += energyJ;
     owner.spend(energyJ);
   }

@@ -7,6 +7,7 @@ import offramp.model.World;
 import offramp.model.compute.Server;
 import offramp.model.mobility.Area;
 import offramp.model.mobility.Geometry;
+import offramp.model.workload.Control;
 import offramp.model.workload.Task;
 
 /** What a vehicle can reach at the moment of a decision, how fast, and for how long. */
@@ -62,11 +63,17 @@ public final class Links {
     return -StrictMath.log1p(-new SplittableRandom(fadingSeed + link).nextDouble());
   }
 
+  /** The power with which the vehicle uploads the task, which may be null. */
+  public static double powerW(Vehicle from, Task task) {
+    return task == null ? from.powerW : from.powerW * task.control(Control.POWER);
+  }
+
   /** The rate to the covering RSU when alone on its radio; 0 in a gap. The task may be null. */
   public double v2iRateBps(Vehicle from, Task task) {
     if (from.rsu == null) {
       return 0;
     }
+    double powerW = powerW(from, task);
     boolean fades = scenario.v2iFades && task != null;
     double distanceM = 0;
     if (scenario.v2i.pathLoss() != null) {
@@ -77,14 +84,15 @@ public final class Links {
           ? Geometry.meanDistanceM(dxM, dyM, -from.vxMps, -from.vyMps,
                 task == null ? 0 : Math.min(task.deadlineS, dwellS(from)))
           : Geometry.distanceM(dxM, dyM);
-    } else if (!fades) {
+    } else if (!fades && powerW == from.powerW) {
       return from.flatV2iBps;
     }
-    return scenario.v2i.soloRateBps(from.powerW * (fades ? fading(task, from.rsu) : 1), distanceM);
+    return scenario.v2i.soloRateBps(powerW * (fades ? fading(task, from.rsu) : 1), distanceM);
   }
 
   /** The rate to another vehicle when alone on its radio. */
   public double v2vRateBps(Vehicle from, Vehicle to, Task task) {
+    double powerW = powerW(from, task);
     double distanceM = 0;
     if (scenario.v2v.pathLoss() != null) {
       double dxM = aheadM(from, to);
@@ -93,11 +101,11 @@ public final class Links {
           ? Geometry.meanDistanceM(dxM, dyM, to.vxMps - from.vxMps, to.vyMps - from.vyMps,
                 Math.min(task.deadlineS, contactS(from, to)))
           : Geometry.distanceM(dxM, dyM);
-    } else if (!scenario.v2vFades) {
+    } else if (!scenario.v2vFades && powerW == from.powerW) {
       return from.flatV2vBps;
     }
     double gain = scenario.v2vFades ? fading(task, to.server) : 1;
-    return scenario.v2v.soloRateBps(from.powerW * gain, distanceM);
+    return scenario.v2v.soloRateBps(powerW * gain, distanceM);
   }
 
   /** Whether {@code helper} is in range and would take a part of a task with this deadline. */

@@ -27,6 +27,8 @@ public final class Task {
 
   /** The step of the episode at which it was placed. */
   public int step;
+  /** What its decision set, by the ordinal of each {@link Control}. */
+  public double[] controls = Control.UNSET;
   public Part[] parts = UNPLACED;
   public Status status = Status.COMPLETED;
   public double finishedS;
@@ -49,6 +51,10 @@ public final class Task {
     sensitivity = kind.sensitivity();
     agentDraw = from.agentRandom.nextDouble();
     selectorDraw = from.agentRandom.nextDouble();
+  }
+
+  public double control(Control control) {
+    return controls[control.ordinal()];
   }
 
   /** The part that stands for the task where only one can be named. */

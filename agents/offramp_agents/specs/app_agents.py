@@ -1,10 +1,9 @@
 """From an agent's name to an agent for an attached application."""
 
-from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
 
-from offramp.attach import Application
+from offramp.attach import Application, OwnPolicy
 from offramp.attach.batch import check_policy
 from offramp.errors import SettingError, suggest
 from offramp.runtime.builds import build_at
@@ -19,13 +18,6 @@ _CLASSES = {
     "ppo": "learning.app_ppo:Ppo",
     "candidate-ppo": "candidate.on_application:AppCandidatePpo",
 }
-
-
-@dataclass(frozen=True)
-class OwnPolicy:
-    """The application decides, as it would without offramp."""
-
-    policy: str
 
 
 def _construct(algorithm: str, application: Application, config: dict[str, Any]) -> Any:

@@ -9,12 +9,10 @@ from typing import Any
 
 import offramp
 import offramp_agents
-from offramp import Interface, OfframpError, Scenario, SettingError
-from offramp.actions import ActionScheme, Placement, checked
-from offramp.attach import Application
-from offramp.envs.app_view import TargetScheme
+from offramp import Interface, OfframpError, SettingError
+from offramp.actions import Placement, checked
 from offramp.envs.vector import Info
-from offramp.interface import Wiring
+from offramp.problem import Problem
 from offramp.runtime.forks import ending_forks
 from offramp.state import Array
 from offramp_agents.learning.training import Training
@@ -46,27 +44,21 @@ def blaming(name: str) -> Iterator[None]:
 
 
 class Guarded:
-    def __init__(self, name: str, agent: Any, scenario: Scenario | Application) -> None:
+    def __init__(self, name: str, agent: Any, problem: Problem) -> None:
         self.agent = agent
-        self._name, self._scenario = name, scenario
+        self._name, self._problem = name, problem
         self._wire()
 
     def _wire(self) -> None:
         self.interface: Interface = getattr(self.agent, "interface", Interface())
         if not isinstance(self.interface, Interface):
             raise SettingError("its `interface` must be an offramp.Interface")
-        self._scheme: ActionScheme
-        if isinstance(self._scenario, Scenario):
-            self._scheme = Wiring(self.interface, self._scenario).scheme
-        elif self.interface in (Interface(), Interface(pace="task")):
-            self._scheme = TargetScheme(self._scenario)
-        else:
-            raise SettingError("an application has its own observation and targets: no `interface`")
+        self._scheme = self._problem.wiring(self.interface).scheme
 
     def act(self, obs: Array, info: Info) -> Any:
         with blaming(self._name):
             actions = self.agent.act(obs, info)
-            if isinstance(actions, Placement) and isinstance(self._scenario, Scenario):
+            if isinstance(actions, Placement) and self._problem.takes_placements:
                 return checked(actions, info["state"])
             return self._scheme.read(info["state"], actions)
 

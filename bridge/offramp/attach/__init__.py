@@ -1,12 +1,12 @@
 """Unmodified EdgeCloudSim applications, in which an agent chooses each task's target."""
 
-from offramp.attach.application import PREFIX, Application, load_application
-from offramp.attach.batch import AppBatch, Layers
+from offramp.attach.application import Application, load_application
+from offramp.attach.batch import AppBatch
+from offramp.attach.deciders import Layers, OwnPolicy
 from offramp.attach.env import AppEnv, app_env
 from offramp.attach.layout import AppOutcomes, AppState, AppStatus
 
 __all__ = [
-    "PREFIX",
     "AppBatch",
     "AppEnv",
     "AppOutcomes",
@@ -14,6 +14,7 @@ __all__ = [
     "AppStatus",
     "Application",
     "Layers",
+    "OwnPolicy",
     "app_env",
     "load_application",
 ]

@@ -1,22 +1,27 @@
 """Describes an EdgeCloudSim application. The bundled descriptions are in applications/."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from xml.etree import ElementTree
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from offramp.attach.properties import SET_BY, check_overrides
+from offramp.attach.deciders import decider_of
+from offramp.attach.layout import AppOutcomes, AppState
+from offramp.attach.properties import SET_BY, check_overrides, misspelt
 from offramp.errors import SettingError, look_up
-from offramp.runtime.builds import build_at
+from offramp.interface import Interface
+from offramp.problem import APP_PREFIX, Environment, Named, Player, Problem, Watcher, Wired
+from offramp.runtime.builds import Build, build_at
 from offramp.runtime.class_files import java_of
 from offramp.runtime.hosts import Host, NotLinkedError, host_with
 from offramp.scenario.keys import extended_values
 from offramp.settings import Settings, find_yaml, merged
+from offramp.state import Array, Block, Ended
+from offramp.tally import Tally
 
-PREFIX = "app:"
 BUNDLED = Path(__file__).parent / "applications"
 IN_BUILD = "$BUILD/"
 """A path that starts so lies in the linked checkout."""
@@ -27,7 +32,14 @@ _STANDARD_TARGETS = {
     "cloud": {"id": 1000, "tier": "cloud"},
     "local": {"id": 1001, "tier": "local"},
 }
+FILE_KEYS = ("properties", "edge_devices", "applications")
 _FIRST_TASK_S = 10
+_INFO_BLOCKS: Mapping[str, type[Block]] = {"state": AppState, "outcomes": AppOutcomes}
+_NOTE = (
+    "An application runs unmodified, and only the choice of target is replaced. Tasks of the "
+    "warm-up, and those in flight at the stop, are left out. SimLogger's own totals also count "
+    "what the first link rejects during the warm-up (`logged_failed` in summary.csv)."
+)
 _PROPERTY = re.compile(r"^[ \t]*([^#!\s=:][^\s=:]*)[ \t]*[=:]?[ \t]*(.*?)[ \t]*$", re.MULTILINE)
 Texts = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -42,8 +54,13 @@ class Target(Settings):
     """The link that all its tasks share, with the bandwidth that the properties give."""
 
 
-class Application(Settings):
+class Application(Problem):
     """Whatever is left as None comes from the application's own properties."""
+
+    kind = "application"
+    usual_episodes = 3  # One can hold a million tasks.
+    needs_edgecloudsim = True
+    has_road = takes_placements = restarts_singly = False
 
     format: Literal[1] = 1
     factory: str
@@ -123,7 +140,7 @@ class Application(Settings):
         assert build is not None
         config = self.config.replace(IN_BUILD, f"{build.checkout}/", 1)
         found = self.model_copy(update={"build": str(build.home), "config": config})
-        for key in ("properties", "edge_devices", "applications"):
+        for key in FILE_KEYS:
             if not found.file(key).is_file():
                 raise SettingError(f"The application's file {found.file(key)} does not exist.")
         own = found._defaults()
@@ -177,12 +194,109 @@ class Application(Settings):
             "simulation_scenario": values["simulation_scenario"].split(",")[0],
         }
 
+    @classmethod
+    def load(
+        cls, source: Named, changes: Mapping[str, Any], beside: Path = Path()
+    ) -> "Application":
+        if isinstance(source, Problem):
+            return cls.parse(merged(source.model_dump(), changes), "application")
+        return load_application(source, changes, beside)
+
+    def files(self) -> list[Path]:
+        return [*map(self.file, FILE_KEYS), *map(Path, self.class_path)]
+
+    def with_files(self, mapping: Mapping[Path, Path]) -> Self:
+        files = {
+            key: str(mapping[self.file(key)]) for key in FILE_KEYS if self.file(key) in mapping
+        }
+        class_path = tuple(str(mapping.get(Path(entry), entry)) for entry in self.class_path)
+        return self.model_copy(update={**files, "class_path": class_path})
+
+    def with_builds(self, mapping: Mapping[Build, Build]) -> Self:
+        build = build_at(str(self.build))
+        return self.model_copy(update={"build": str(mapping.get(build, build).home)})
+
+    def own_host(self) -> Host:
+        return self.host()
+
+    def most_like(self) -> str:
+        """EdgeCloudSim 4.0 swaps a task's input and output sizes, so it has weights of its own."""
+        old = self.build and build_at(self.build).cloudsim == "cloudsim-4.0"
+        return "sample_app5-v4" if old else "sample_app5"
+
+    def stock_policies(self) -> Sequence[str]:
+        return self.policies or ()
+
+    def notes(self, name: str) -> list[str]:
+        if not (keys := misspelt(self.own_properties())):
+            return [_NOTE]
+        return [
+            _NOTE,
+            f"{name}: its properties spell {' and '.join(keys)}, which EdgeCloudSim does not read, "
+            "so those delays are 0. The file was run as it is.",
+        ]
+
+    def completed(self, interface: Interface) -> Interface:
+        if interface not in (Interface(), Interface(pace="task")):
+            raise SettingError("an application has its own observation and targets: no `interface`")
+        return Interface()
+
+    def wiring(self, interface: Interface) -> Wired:
+        from offramp.attach.env import TargetScheme, TargetWiring
+
+        self.completed(interface)
+        return TargetWiring(TargetScheme(self))
+
+    def info_arrays(self) -> dict[str, list[str]]:
+        return {key: [one.name for one in block.columns()] for key, block in _INFO_BLOCKS.items()}
+
+    def info_block(self, key: str, arrays: Mapping[str, Array]) -> Block:
+        return _INFO_BLOCKS[key](arrays)
+
+    def decides_for(self, agent: object) -> bool:
+        return bool(decider_of(agent))
+
+    @classmethod
+    def open(cls, source: Named, num_envs: int, settings: Mapping[str, Any]) -> Environment:
+        from offramp.attach.env import AppEnv
+
+        keys = dict(settings)
+        functions = {name: keys.pop(name, None) for name in ("observation", "reward")}
+        host, pace = keys.pop("host", "edgecloudsim"), keys.pop("pace", "task")
+        if (host, pace) != ("edgecloudsim", "task") or keys.keys() & {"actions", "selector"}:
+            raise SettingError(
+                "An application runs on EdgeCloudSim and takes a target for each task."
+            )
+        return AppEnv(cls.load(source, keys), num_envs, **functions)
+
+    def play(
+        self,
+        agent: Player,
+        seeds: Sequence[int],
+        host: Host | None = None,
+        threads: int | None = None,
+        watch: Watcher | None = None,
+    ) -> Iterator[Ended]:
+        from offramp.attach.episodes import play_application
+
+        return play_application(self, agent, seeds, watch)
+
+    def tally(self, ended: Ended, episodes: int) -> Tally:
+        from offramp.attach.tally import tally_episode
+
+        return tally_episode(self, ended, episodes)
+
+    def repeats(self, agent: Player, seed: int) -> bool:
+        from offramp.attach.episodes import starts_alike
+
+        return starts_alike(self, agent, seed)
+
 
 def load_application(
     source: str | Path, changes: Mapping[str, Any] | None = None, beside: Path = Path()
 ) -> Application:
     """A bundled description or a YAML file, whose paths are relative to that file."""
-    path = find_yaml("application", str(source).removeprefix(PREFIX), BUNDLED, beside)
+    path = find_yaml("application", str(source).removeprefix(APP_PREFIX), BUNDLED, beside)
     values = merged(extended_values("application", path, BUNDLED), changes or {})
     given = Application.parse(values, f"Application {source}")
 

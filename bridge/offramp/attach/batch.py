@@ -5,7 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from offramp.attach.application import Application
+from offramp.attach.application import FILE_KEYS, Application
+from offramp.attach.deciders import Layers
 from offramp.attach.layout import BLOCKS, AppOrders, AppOutcomes, AppState, Trajectory
 from offramp.errors import SettingError, look_up
 from offramp.runtime.jvm import TIMEOUT_S
@@ -13,8 +14,6 @@ from offramp.runtime.mapped import MappedBatch
 from offramp.state import Array
 from offramp_java.owned import TemporaryFolder
 
-Layers = Sequence[tuple[Array, Array]]
-"""A ReLU network, as weights [outputs, inputs] and biases [outputs], with a score per target."""
 MAX_ENVS = 64
 STEPS = 8192
 _ADAPTERS = {
@@ -41,7 +40,7 @@ def _for_java(application: Application, policy: str | None, scratch: str) -> dic
     policies = application.policies or ()
     values = application.model_dump()
     return values | {
-        **{key: application.file(key) for key in ("properties", "edge_devices", "applications")},
+        **{key: application.file(key) for key in FILE_KEYS},
         "adapter": _ADAPTERS[application.adapter][0],
         "targets": dict(enumerate(values["targets"].values())),
         "policy": policy or policies[0],

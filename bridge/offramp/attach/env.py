@@ -1,17 +1,40 @@
 """An application as an environment: a task from each simulation of a batch at every step."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from offramp import user_functions
+from offramp.actions import ActionScheme, Placement
 from offramp.attach.application import Application, load_application
 from offramp.attach.batch import AppBatch
-from offramp.attach.layout import AppState
+from offramp.attach.layout import AppOutcomes, AppState
 from offramp.envs.vector import MAX_SEED, Info
 from offramp.errors import ActionError, SettingError, SimulatorError
-from offramp.state import Array
+from offramp.rewards import Credit
+from offramp.state import Array, State
+
+_FIRST_LATER_SEED = 2**61
+"""Above the seeds of evaluation and of training's first episodes."""
+
+
+class TargetScheme(ActionScheme):
+    """The index of one of the application's targets."""
+
+    def __init__(self, application: Application) -> None:
+        self.choices = len(application.targets)
+
+    def place(self, state: State, actions: Any) -> Placement:
+        raise SettingError("An application places its tasks itself.")
+
+
+class TargetWiring(NamedTuple):
+    scheme: TargetScheme
+
+    def observe(self, state: AppState) -> Array:
+        return state.obs.copy()
 
 
 class AppEnv:
@@ -19,22 +42,44 @@ class AppEnv:
 
     An action is the index of a target. A finished simulation idles until `reset`. The reward is
     that of the tasks that ended in the step; `info["outcomes"]` names the decision behind each.
+    `observation` and `reward` replace the application's own.
     """
 
-    def __init__(self, application: Application, num_envs: int = 1) -> None:
+    rows = 1
+    autoreset = False
+
+    def __init__(
+        self,
+        application: Application,
+        num_envs: int = 1,
+        *,
+        observation: Callable[[AppState], Array] | None = None,
+        reward: Callable[[AppOutcomes], Array] | None = None,
+    ) -> None:
+        if not all(one is None or callable(one) for one in (observation, reward)):
+            raise SettingError("An application's observation and reward can only be functions.")
+        self._observation, self._reward = observation, reward
         self.batch = AppBatch(application, num_envs)
-        self.application = self.batch.application
+        self.scenario = self.application = self.batch.application
+        self.scheme = TargetScheme(self.application)
         self.num_envs = num_envs
         self._mask = np.broadcast_to(True, (num_envs, 1, len(application.targets)))
         self._never = np.broadcast_to(False, (num_envs, 1))
+        self._later_seeds = np.random.default_rng()
         self._state: AppState | None = None
 
-    def reset(self, *, seed: int | Sequence[int] = 0) -> tuple[Array, Info]:
-        """Simulation i gets `seed + i`, or `seed[i]`."""
-        seeds = np.asarray(seed) + (0 if np.ndim(seed) else np.arange(self.num_envs))
-        fitting = seeds.dtype.kind in "iu" and seeds.shape == (self.num_envs,)
-        if not fitting or seeds.min() < 0 or seeds.max() > MAX_SEED:
-            raise SettingError(f"Give a seed from 0 to 2**62, or {self.num_envs}: {seed!r:.60}.")
+    def reset(self, *, seed: int | Sequence[int] | Array | None = 0) -> tuple[Array, Info]:
+        """Simulation i gets `seed + i`, or `seed[i]`. With None, the last seed draws the next."""
+        if seed is None:
+            seeds = self._later_seeds.integers(_FIRST_LATER_SEED, MAX_SEED, self.num_envs)
+        else:
+            seeds = np.asarray(seed) + (0 if np.ndim(seed) else np.arange(self.num_envs))
+            fitting = seeds.dtype.kind in "iu" and seeds.shape == (self.num_envs,)
+            if not fitting or seeds.min() < 0 or seeds.max() > MAX_SEED:
+                raise SettingError(
+                    f"Give a seed from 0 to 2**62, or {self.num_envs}: {seed!r:.60}."
+                )
+            self._later_seeds = np.random.default_rng(seed)
         self.batch.start(seeds)
         return self._advance()
 
@@ -43,12 +88,14 @@ class AppEnv:
             raise SimulatorError("Call reset() before step(), and again after an interrupted step.")
         self.batch.orders.target[:] = self._checked(actions, self._state.over)
         obs, info = self._advance()
-        ended = info["outcomes"]
-        reward = np.bincount(ended.env, ended.reward, self.num_envs).astype(np.float32)
+        credit = info["credit"] = self._credit(info["outcomes"])
+        reward = np.bincount(credit.env, credit.value, self.num_envs).astype(np.float32)
         return obs, reward[:, None], self._never, info["state"].over[:, None].copy(), info
 
     def _checked(self, actions: Any, over: Array) -> Array:
         targets, names = np.asarray(actions).ravel(), self.application.targets
+        if targets.dtype.kind == "f" and np.isin(targets, range(len(names))).all():
+            targets = targets.astype(np.intp)
         if targets.dtype.kind not in "iu" or len(targets) != self.num_envs:
             raise ActionError(
                 f"Actions must be whole numbers of shape [{self.num_envs}, 1], not "
@@ -59,13 +106,27 @@ class AppEnv:
             raise ActionError(f"Illegal target {targets[illegal][0]}; choose from {legal}.")
         return targets
 
+    def _credit(self, ended: AppOutcomes) -> Credit:
+        """A task for which the application never asked earns nothing."""
+        if self._reward is None:
+            values = ended.reward
+        else:
+            values = self._reward(ended)
+            values = user_functions.finite("reward", self._reward, values, ended.task.shape)
+        asked = ended.step >= 0
+        step = ended.step[asked]
+        return Credit(ended.env[asked], step, np.zeros(len(step), np.int32), values[asked])
+
     def _advance(self) -> tuple[Array, Info]:
         self._state = None
         outcomes = self.batch.step()
         state = self._state = self.batch.state()
-        active = ~state.over[:, None]
+        active = state.active
         info = {"state": state, "active": active, "action_mask": self._mask, "outcomes": outcomes}
-        return state.obs.copy(), info
+        if self._observation is None:
+            return state.obs.copy(), info
+        values = self._observation(state)
+        return user_functions.features(self._observation, values, active.shape), info
 
     def close(self) -> None:
         self.batch.__exit__()

@@ -41,6 +41,11 @@ class AppState(Block):
     """Uniform in [0, 1), from the episode's seed."""
     obs = Column("float32", "envs rows features")
 
+    @property
+    def active(self) -> Array:
+        """Which rows have a task: [envs, rows]."""
+        return ~self.over[:, None]
+
 
 class AppOutcomes(Ended):
     """Those of an application."""

@@ -75,3 +75,9 @@ def check_overrides(
                 f"overrides.{key} has no effect: this application's model never calls "
                 f"{_GETTERS[key]}."
             )
+
+
+def misspelt(keys: Collection[str]) -> list[str]:
+    """The delays that a file sets only under a name that EdgeCloudSim does not read."""
+    wrong = (key for key in keys if "propogation" in key)
+    return [key for key in wrong if key.replace("propogation", "propagation") not in keys]

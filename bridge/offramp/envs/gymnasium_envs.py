@@ -14,11 +14,11 @@ from gymnasium.spaces import Space
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from gymnasium.vector.utils import batch_space
 
-from offramp.envs.app_view import is_application
 from offramp.envs.spaces import unbounded
 from offramp.envs.vector import Info
-from offramp.envs.view import METADATA, Named, Source, View, viewed
+from offramp.envs.view import METADATA, View, viewed
 from offramp.errors import ActionError, SettingError
+from offramp.problem import Environment, Named, kind_of
 from offramp.state import Array
 
 
@@ -47,7 +47,7 @@ class _Central(View):
 class GymnasiumEnv(gymnasium.Env[Array, Any]):
     metadata = METADATA
 
-    def __init__(self, env: Source, render_mode: str | None = None) -> None:
+    def __init__(self, env: Environment, render_mode: str | None = None) -> None:
         self.view = _Central(env, render_mode)
         self.render_mode = render_mode
         self.observation_space, self.action_space = self.view.spaces()
@@ -79,7 +79,7 @@ class GymnasiumVectorEnv(gymnasium.vector.VectorEnv):
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.SAME_STEP}
 
-    def __init__(self, env: Source, render_mode: str | None = None) -> None:
+    def __init__(self, env: Environment, render_mode: str | None = None) -> None:
         self.view = _Central(env, render_mode, batched=True)
         self.render_mode = render_mode
         self.num_envs = env.num_envs
@@ -135,7 +135,7 @@ def gymnasium_vector_env(
     **settings: Any,
 ) -> gymnasium.vector.VectorEnv:
     """A batch of applications restarts only as a whole, so they get an environment each."""
-    if is_application(scenario):
+    if not kind_of(scenario).restarts_singly:
         single = partial(gymnasium_env, scenario, render_mode=render_mode, **settings)
         return SyncVectorEnv([single] * num_envs, autoreset_mode=AutoresetMode.SAME_STEP)
     return viewed(GymnasiumVectorEnv, scenario, num_envs, render_mode, _per_task(settings))

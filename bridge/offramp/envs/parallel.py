@@ -11,8 +11,9 @@ from pettingzoo import ParallelEnv as PettingZooEnv
 
 from offramp.envs.spaces import unbounded
 from offramp.envs.vector import Info
-from offramp.envs.view import METADATA, Named, Source, View, viewed
+from offramp.envs.view import METADATA, View, viewed
 from offramp.errors import ActionError
+from offramp.problem import Environment, Named
 from offramp.state import Array
 
 
@@ -24,7 +25,7 @@ class ParallelEnv(PettingZooEnv):  # type: ignore[misc]
 
     metadata = METADATA | {"name": "offramp_v0"}
 
-    def __init__(self, env: Source, render_mode: str | None = None) -> None:
+    def __init__(self, env: Environment, render_mode: str | None = None) -> None:
         self.view = view = View(env, render_mode)
         self.render_mode = render_mode
         self.possible_agents = [f"vehicle_{index}" for index in range(env.scenario.vehicles)]

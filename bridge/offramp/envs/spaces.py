@@ -6,10 +6,10 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete, Space
 
 from offramp.actions import ServerScheme, SplitScheme, TierScheme, numbers
-from offramp.envs.app_view import AttachedEnv
-from offramp.envs.vector import Info, VectorEnv
+from offramp.envs.vector import Info
 from offramp.errors import ActionError, SettingError
 from offramp.masks import server_mask
+from offramp.problem import Environment
 from offramp.state import Array, State
 
 
@@ -18,7 +18,7 @@ def unbounded(*shape: int) -> Box:
 
 
 class TaskActions:
-    def __init__(self, env: VectorEnv | AttachedEnv) -> None:
+    def __init__(self, env: Environment) -> None:
         self._scheme = scheme = env.scheme
         # Tier 0 and server 0 are the cloud. Where there is none, the space starts at 1.
         self.first = int(isinstance(scheme, TierScheme | ServerScheme) and not env.scenario.cloud)

@@ -2,40 +2,31 @@
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
-from offramp.attach import Application
-from offramp.envs.app_view import AttachedEnv, is_application
 from offramp.envs.spaces import TaskActions
-from offramp.envs.vector import Info, VectorEnv, vector_env
+from offramp.envs.vector import Info, VectorEnv
 from offramp.errors import SettingError, SimulatorError, look_up
+from offramp.problem import Environment, Named, open_problem
 from offramp.render.picture import Picture
-from offramp.scenario.keys import Scenario
 from offramp.state import Array, State
 
 FRAMES_PER_S = 4
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": FRAMES_PER_S}
 T = TypeVar("T")
-Source = VectorEnv | AttachedEnv
-Named = str | Path | Scenario | Application
 
 
 def viewed(
-    view: Callable[[Source, str | None], T],
-    scenario: Any,
+    view: Callable[[Environment, str | None], T],
+    scenario: Named,
     num_envs: int,
     render_mode: str | None,
     settings: Mapping[str, Any],
 ) -> T:
     """Opens a scenario or an application, and gives this view of it."""
-    env: Source
-    if is_application(scenario):
-        env = AttachedEnv(scenario, **settings)
-    else:
-        env = vector_env(scenario, num_envs, **settings)
+    env = open_problem(scenario, num_envs, **settings)
     try:
         return view(env, render_mode)
     except BaseException:
@@ -46,14 +37,14 @@ def viewed(
 class View:
     """Holds the vector environment's latest `obs` and `info`."""
 
-    def __init__(self, env: Source, render_mode: str | None, *, batched: bool = False) -> None:
+    def __init__(self, env: Environment, render_mode: str | None, *, batched: bool = False) -> None:
         if not batched and env.num_envs != 1:
             raise SettingError(f"This environment shows one simulation, not {env.num_envs}.")
         self.env = env
         env.autoreset = batched
         self.actions = TaskActions(env)
         self._draws = render_mode and look_up("render mode", render_mode, {"rgb_array": True})
-        if self._draws and isinstance(env, AttachedEnv):
+        if self._draws and not env.scenario.has_road:
             raise SettingError("An application has no road to draw.")
         self._pictures: list[Picture] = []
         self.obs, self.info = env.reset(seed=0)

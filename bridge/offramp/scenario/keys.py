@@ -1,14 +1,15 @@
 """What a scenario can set. The bundled files in bundled/ hold the values."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, cast
 
 from pydantic import Field, field_validator, model_validator
 
 from offramp.errors import SettingError
+from offramp.problem import Environment, Named, Player, Problem, Sweep, Watcher, Wired, points
 from offramp.scenario.inheritance import extended_values as extended_values
 from offramp.scenario.inheritance import (
     own_and_inherited,
@@ -40,7 +41,14 @@ from offramp.scenario.quantities import (
 )
 from offramp.scenario.quantities import Percent as Percent
 from offramp.scenario.road import Road
+from offramp.scenario.sweeps import needless_in_sweep
 from offramp.settings import Settings, find_yaml
+
+if TYPE_CHECKING:
+    from offramp.interface import Interface
+    from offramp.runtime.hosts import Host
+    from offramp.state import Array, Block, Ended
+    from offramp.tally import Tally
 
 BUNDLED = Path(__file__).parent / "bundled"
 MAX_VEHICLES = 20_000
@@ -115,7 +123,7 @@ class VmShares(Settings):
     """Share of a vehicle's VM."""
 
 
-class Application(Settings):
+class TaskKind(Settings):
     input_kb: Range
     """Upload size; a KB is 8,000 bits."""
     output_kb: Range = (0, 0)
@@ -176,7 +184,12 @@ class Selection(Settings):
     """A task is offered at most this many edge servers, and as many vehicles: the nearest."""
 
 
-class Scenario(Settings):
+class Scenario(Problem):
+    kind = "scenario"
+    usual_episodes = 100
+    needs_edgecloudsim = False
+    has_road = takes_placements = restarts_singly = True
+
     format: Literal[1] = 1
     """Version of the file format."""
     vehicles: int = Field(ge=1, le=MAX_VEHICLES)
@@ -221,7 +234,7 @@ class Scenario(Settings):
     """Each service vehicle's processor."""
     local: Hardware | None
     """Each task vehicle's own processor."""
-    applications: dict[str, Application] = Field(min_length=1, max_length=1000)
+    applications: dict[str, TaskKind] = Field(min_length=1, max_length=1000)
     """Kinds of task, by name. Null removes one."""
     collaboration: Collaboration | None = None
     """The test that a vehicle must pass to compute for another."""
@@ -293,7 +306,6 @@ class Scenario(Settings):
         return [self.road.trace] if self.road.trace else []
 
     def with_files(self, mapping: Mapping[Path, Path]) -> Self:
-        """The same scenario, with each of its `files` that is in `mapping` replaced."""
         if self.road.trace is None or self.road.trace not in mapping:
             return self
         road = self.road.model_copy(update={"trace": mapping[self.road.trace]})
@@ -340,6 +352,87 @@ class Scenario(Settings):
         """Vehicles that may compute for others."""
         idle_help = self.collaboration is not None and self.collaboration.idle_vehicles
         return self.service_vehicles + (self.vehicles if idle_help else 0)
+
+    @classmethod
+    def load(cls, source: Named, changes: Mapping[str, Any], beside: Path = Path()) -> "Scenario":
+        return load_scenario(source, changes, beside)
+
+    @classmethod
+    def load_sweep(
+        cls, source: str, changes: Mapping[str, Any], sweep: Sweep, beside: Path, title: str
+    ) -> list["Scenario"]:
+        """A key needs to have an effect at only one of the points."""
+        if not sweep:
+            return [cls.load(source, changes, beside)]
+        found = [resolve_scenario(source, {**changes, **one}, beside) for one in points(sweep)]
+        refuse_needless(needless_in_sweep(sweep, found), title)
+        return [one.scenario for one in found]
+
+    def linked(self) -> Self:
+        from offramp.traces import trace_of
+
+        trace_of(self)
+        return self
+
+    @property
+    def stock_timing(self) -> bool:
+        return self.timing == "stock"
+
+    def require_fit(self, host: "Host") -> None:
+        from offramp.runtime.batch import require_fit
+
+        require_fit(self, host)
+
+    def most_like(self) -> str:
+        if self.discipline == "reserved":
+            return "partial"
+        return "combined" if self.divisible and self.local else "three-tier"
+
+    def used_values(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"road": set(self.road.unused_keys)})
+
+    def completed(self, interface: "Interface") -> "Interface":
+        return interface.completed(self)
+
+    def wiring(self, interface: "Interface") -> Wired:
+        from offramp.interface import Wiring
+
+        return Wiring(interface, self)
+
+    def info_arrays(self) -> dict[str, list[str]]:
+        from offramp.rewards import Credit
+        from offramp.state import Outcomes, State
+
+        state = [column.name for column in State.columns()]
+        return {"state": state, "outcomes": Outcomes.names, "credit": list(Credit._fields)}
+
+    def info_block(self, key: str, arrays: Mapping[str, "Array"]) -> "Block":
+        from offramp.state import Outcomes, State
+
+        return State(arrays, self) if key == "state" else Outcomes(arrays)
+
+    @classmethod
+    def open(cls, source: Named, num_envs: int, settings: Mapping[str, Any]) -> Environment:
+        from offramp.envs.vector import vector_env
+
+        return vector_env(cast("str | Path | Scenario", source), num_envs, **settings)
+
+    def play(
+        self,
+        agent: Player,
+        seeds: Sequence[int],
+        host: "Host | None" = None,
+        threads: int | None = None,
+        watch: Watcher | None = None,
+    ) -> Iterator["Ended"]:
+        from offramp.episodes import play_scenario
+
+        return play_scenario(self, agent, seeds, host, threads, watch)
+
+    def tally(self, ended: "Ended", episodes: int) -> "Tally":
+        from offramp.tally import Tally
+
+        return Tally.of_scenario(self, ended, episodes)
 
 
 class Resolved(NamedTuple):
@@ -394,14 +487,14 @@ def _changed(
 
 
 def load_scenario(
-    source: str | Path | Scenario, changes: Mapping[str, Any] | None = None, beside: Path = Path()
+    source: Named, changes: Mapping[str, Any] | None = None, beside: Path = Path()
 ) -> Scenario:
     """A bundled scenario or a YAML file, with `changes` under plain or dotted keys.
 
     Paths in `source` and `changes` are relative to `beside`, and those in a file to that file.
     A key that is set to no effect is refused, and so is a link that is too slow for any task.
     """
-    if not isinstance(source, Scenario):
+    if not isinstance(source, Problem):
         scenario, needless = resolve_scenario(source, changes or {}, beside)
         refuse_needless(needless, f"Scenario {source}")
         return scenario

@@ -9,7 +9,7 @@ from offramp.scenario.quantities import BITS_PER_KB
 from offramp.scenario.unread_keys import may_have_helpers
 
 if TYPE_CHECKING:
-    from offramp.scenario.keys import Application, Channel, Scenario
+    from offramp.scenario.keys import Channel, Scenario, TaskKind
 
 NEAR_M = 25
 """A radio is judged at this distance, or at a quarter of its range if that is less."""
@@ -57,7 +57,7 @@ def _links(scenario: "Scenario") -> Iterator[_Link]:
             yield _Link(key, rate_bps, "", "rate_bps is in bit/s (50 Mbit/s is 50e6)")
 
 
-def _small_upload_bits(kind: "Application", divisible: bool) -> float:
+def _small_upload_bits(kind: "TaskKind", divisible: bool) -> float:
     """The smallest input, but a tenth of the largest at least; a tenth of that if tasks divide."""
     low_kb, high_kb = kind.input_kb
     return max(low_kb, high_kb / 10) * BITS_PER_KB / (10 if divisible else 1)

@@ -10,11 +10,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from offramp import Scenario, attach, load_scenario
+from offramp import Scenario, load_scenario
 from offramp.attach import Application, load_application
+from offramp.problem import APP_PREFIX
 from offramp.runtime.hosts import NotLinkedError
 from offramp.scenario.keys import resolve_scenario
 from offramp.scenario.needless_keys import refuse_needless
+from offramp.scenario.sweeps import needless_in_sweep
 from offramp.settings import Settings, find_yaml, merged, read_yaml
 from offramp.traces import trace_of
 from offramp_agents.learning.training import EPISODES_PER_SEED, MAX_SEED
@@ -22,7 +24,6 @@ from offramp_agents.protocol import close
 from offramp_agents.rules import stock
 from offramp_agents.specs.app_agents import AppAgentSpec
 from offramp_agents.specs.registry import AgentSpec
-from offramp_experiments.study.sweeps import needless_in_sweep
 
 BUNDLED = Path(__file__).parent / "bundled"
 MAX_CELLS = 100_000
@@ -68,7 +69,7 @@ class Experiment(Settings):
 
     @property
     def attached(self) -> bool:
-        return self.scenario.startswith(attach.PREFIX)
+        return self.scenario.startswith(APP_PREFIX)
 
     def load(self, point: dict[str, Any], beside: Path) -> tuple[Scenario | Application, str]:
         """Its scenario at this point, and why that cannot run, if it cannot."""

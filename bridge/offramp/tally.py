@@ -1,0 +1,92 @@
+"""The tasks that count in some episodes, in the same terms for every kind of problem."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from offramp.scenario.keys import Scenario, Utility
+from offramp.state import Array, Ended, Outcomes, Status
+
+EVERY = slice(None)
+_DEADLINE_SLACK_S = 1e-9
+"""The model's `Clock.SLACK_S`."""
+
+
+def is_late(service_s: Array, deadline_s: Array) -> Array:
+    """Whether each service time missed its deadline, as the model's QoE judges it."""
+    return service_s > deadline_s + _DEADLINE_SLACK_S
+
+
+class Logged(NamedTuple):
+    """What EdgeCloudSim's `SimLogger` counts in each episode: [episodes]."""
+
+    completed: Array
+    failed: Array
+
+
+@dataclass
+class Tally:
+    """Arrays are [tasks] unless they say otherwise. `count` and `mean` give [episodes]."""
+
+    ended: Ended
+    """`env` is each task's episode."""
+    episodes: int
+    service_s: Array
+    server: Array
+    """Where each task was sent. For an application, the index of the target."""
+    tier_share: Array
+    """[tasks, tiers]"""
+    energy_j: Array
+    statuses: Mapping[int, str]
+    """The name of each status that these tasks can have."""
+    task_kinds: Sequence[str]
+    """The names that `ended.application` counts through."""
+    has_qoe: bool
+    has_deadlines: bool = True
+    utility: Utility | None = None
+    logged: Logged | None = None
+    """Only an application has a `SimLogger` that counts otherwise than we do."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """Texts that hold for all these episodes."""
+
+    @classmethod
+    def of_scenario(cls, scenario: Scenario, tasks: Ended, episodes: int) -> Self:
+        ended = Outcomes(tasks.arrays)
+        return cls(
+            ended,
+            episodes,
+            service_s=ended.finished_s - ended.created_s,
+            server=ended.server,
+            tier_share=ended.tier_share,
+            energy_j=ended.energy_j,
+            statuses={status: status.name.lower() for status in Status},
+            task_kinds=list(scenario.applications),
+            has_qoe=scenario.utility is not None,
+            utility=scenario.utility,
+        )
+
+    @cached_property
+    def completed(self) -> Array:
+        return self.ended.status == Status.COMPLETED
+
+    @cached_property
+    def late(self) -> Array:
+        """Completed, but after its deadline. A deadline of 0 is none."""
+        deadline_s = self.ended.deadline_s
+        return self.completed & (deadline_s > 0) & is_late(self.service_s, deadline_s)
+
+    def count(self, among: Array | slice = EVERY) -> Array:
+        return np.bincount(self.ended.env[among], minlength=self.episodes)
+
+    def mean(self, values: Array, among: Array | slice = EVERY) -> Array:
+        """NaN for an episode that has no such task."""
+        sums = np.bincount(self.ended.env[among], values[among], self.episodes)
+        with np.errstate(invalid="ignore"):
+            return sums / self.count(among)
+
+    def share_without(self, marked: Array) -> Array:
+        """The share of each episode's tasks that are not marked."""
+        return self.mean(~marked)

@@ -30,5 +30,7 @@ def test_imports_run_one_way(folder):
 
 
 def test_the_command_line_starts_without_numpy():
-    script = "import sys, offramp_experiments.cli; sys.exit('numpy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+    command = [sys.executable, "-X", "importtime", "-m", "offramp_experiments", "--help"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "typer" in imports
+    assert "numpy" not in imports

@@ -47,7 +47,7 @@ __all__ = [
     "vector_env",
 ]
 
-# Loaded on first use, so that the command line starts without NumPy.
+# Loaded on first use, so that a program loads Numba, PettingZoo and Py4J only if it needs them.
 _MODULES = {
     "AtDecision": "rewards",
     "Interface": "interface",

@@ -1,24 +1,22 @@
-"""The command line. Each command imports what it needs, so that `--help` is quick."""
+"""The command line.
+
+Each command imports what it needs, even `offramp`, which loads NumPy. That keeps `--help` quick.
+"""
 
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
-from inspect import Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from offramp.errors import OfframpError, SettingError
-from offramp.runtime.storage import SNAPSHOT_EVERY_S
-
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from offramp_experiments.study.definition import Study
+SNAPSHOT_EVERY_S = 60.0
 
 app = typer.Typer(
     help="Train and compare agents for vehicular task offloading.",
@@ -72,7 +70,9 @@ def _console() -> "Console":
     return Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
-def _study_options(
+@app.command()
+def run(
+    study: Annotated[str, Argument(help="A bundled name or a YAML file.")] = "demo",
     out: Out = None,
     host: Host = None,
     train_host: TrainHost = "builtin",
@@ -83,36 +83,26 @@ def _study_options(
     tensorboard: TensorBoard = False,
     snapshot_every_s: SnapshotEvery = SNAPSHOT_EVERY_S,
 ) -> None:
-    """Declares the keywords of `run_study` as options."""
-
-
-def _study_command(describe: Callable[..., "tuple[Study, Path]"]) -> None:
-    """Makes a command that runs the study which `describe` gives, with the options of both."""
-    own = signature(describe).parameters
-    parameters = [*own.values(), *signature(_study_options).parameters.values()]
-
-    def command(**values: Any) -> None:
-        from offramp_experiments.execution.runner import run_study
-
-        study, beside = describe(**{name: values.pop(name) for name in own})
-        run_study(study, beside, _console(), **values)
-
-    command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {one.name: one.annotation for one in parameters}
-    app.command(describe.__name__, help=describe.__doc__)(command)
-
-
-@_study_command
-def run(
-    study: Annotated[str, Argument(help="A bundled name or a YAML file.")] = "demo",
-) -> "tuple[Study, Path]":
     """Run a study: train, evaluate on unseen episodes, and write a report."""
+    from offramp_experiments.execution.runner import run_study
     from offramp_experiments.study.definition import load_study
 
-    return load_study(study)
+    run_study(
+        *load_study(study),
+        _console(),
+        out=out,
+        host=host,
+        train_host=train_host,
+        jobs=jobs,
+        keep_tasks=keep_tasks,
+        ray=ray,
+        device=device,
+        tensorboard=tensorboard,
+        snapshot_every_s=snapshot_every_s,
+    )
 
 
-@_study_command
+@app.command()
 def compare(
     scenario: Scenario,
     agents: Annotated[list[str], Argument(help=_AGENT_HELP)],
@@ -121,16 +111,39 @@ def compare(
         int | None, Option(help="Evaluation episodes. Default: 100, or 3 for an application.")
     ] = None,
     seed: Seed = 0,
-) -> "tuple[Study, Path]":
+    out: Out = None,
+    host: Host = None,
+    train_host: TrainHost = "builtin",
+    jobs: Jobs = None,
+    keep_tasks: Tasks = False,
+    ray: Ray = None,
+    device: Device = "cpu",
+    tensorboard: TensorBoard = False,
+    snapshot_every_s: SnapshotEvery = SNAPSHOT_EVERY_S,
+) -> None:
     """Train the learners among AGENTS, then evaluate all on the same unseen episodes."""
     from offramp.settings import parse_assignments
+    from offramp_experiments.execution.runner import run_study
     from offramp_experiments.study.definition import Study
 
     experiment = {"scenario": scenario, "agents": agents, "set": parse_assignments(changes or [])}
     values: dict[str, object] = {"name": "compare", "experiments": [experiment], "seeds": [seed]}
     if episodes is not None:
         values["episodes"] = episodes
-    return Study.parse(values, "compare"), Path()
+    run_study(
+        Study.parse(values, "compare"),
+        Path(),
+        _console(),
+        out=out,
+        host=host,
+        train_host=train_host,
+        jobs=jobs,
+        keep_tasks=keep_tasks,
+        ray=ray,
+        device=device,
+        tensorboard=tensorboard,
+        snapshot_every_s=snapshot_every_s,
+    )
 
 
 @app.command()
@@ -269,6 +282,7 @@ def bench(
     json: Annotated[Path | None, Option(help="Also writes the figures to this new file.")] = None,
 ) -> None:
     """Time offramp against baselines that are measured in the same run."""
+    from offramp import SettingError
     from offramp_experiments.benchmarks import run_benchmarks
 
     if json is not None and json.exists():
@@ -294,5 +308,9 @@ def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app(prog_name="offramp")
-    except (OfframpError, OSError) as error:
+    except Exception as error:
+        from offramp import OfframpError
+
+        if not isinstance(error, OfframpError | OSError):
+            raise
         sys.exit(f"offramp: {error}")

@@ -7,6 +7,8 @@ import pandas as pd
 import psutil
 import pytest
 
+from offramp_experiments import cli
+from offramp_experiments.execution import runner
 from support import offramp
 
 SMALL = ("--set", "vehicles=4", "--set", "slots=10")
@@ -200,3 +202,14 @@ def test_link_makes_studies_use_the_build(edgecloudsim, tmp_path, alone):
     )
     assert str(edgecloudsim.build.home) in done.stdout
     assert pd.read_csv(tmp_path / "out" / "summary.csv")["host"].tolist() == ["edgecloudsim"]
+
+
+@pytest.mark.parametrize("command", [cli.run, cli.compare])
+def test_both_study_commands_pass_on_every_option(command, monkeypatch):
+    defaults, passed = runner.run_study.__kwdefaults__, {}
+    monkeypatch.setattr(runner, "run_study", lambda *study, **options: passed.update(options))
+    arguments = ["three-tier", ["edge"]] if command is cli.compare else []
+    command(*arguments)
+    assert passed == defaults | {"jobs": None}
+    command(*arguments, **{name: name for name in defaults})
+    assert passed == {name: name for name in defaults}

@@ -215,9 +215,6 @@ class Listing(Block):
     def __init_subclass__(cls) -> None:
         cls.names = [column.name for column in cls.columns()]
 
-    def first(self, count: int) -> Self:
-        return type(self)({name: self.arrays[name][:count].copy() for name in self.names})
-
     def among(self, wanted: Array) -> Self:
         return type(self)({name: self.arrays[name][wanted] for name in self.names})
 
@@ -286,6 +283,8 @@ class JobPage(Block):
     """As much of `State.job_list` as the file holds at a time, end to end."""
 
     facts = Column("float64", "envs page_jobs job_facts")
+    listed = Column("int32", "")
+    """The length of the whole list."""
 
 
 class TraceArrays(Block):

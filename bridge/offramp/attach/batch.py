@@ -10,7 +10,8 @@ from offramp.attach.deciders import Layers
 from offramp.attach.layout import BLOCKS, AppOrders, AppOutcomes, AppState, Trajectory
 from offramp.errors import SettingError, look_up
 from offramp.runtime.jvm import TIMEOUT_S
-from offramp.runtime.mapped import MappedBatch
+from offramp.runtime.mapped import Command, MappedBatch
+from offramp.runtime.snapshots import Heads
 from offramp.state import Array
 from offramp_java.owned import TemporaryFolder
 
@@ -103,10 +104,13 @@ class AppBatch(MappedBatch):
             "widths": self._widths,
         }
         class_path = self.host.extension_class_path(packages=_ADAPTERS[application.adapter][1])
-        super().__init__("AppBatch", settings, BLOCKS, sizes, self.host, class_path, timeout_s)
+        spare_core = mode == "PYTHON" and envs == 1  # Each simulation has a thread of its own.
+        super().__init__(
+            "AppBatch", settings, BLOCKS, sizes, self.host, class_path, timeout_s, spare_core
+        )
         self.orders = AppOrders(self._blocks["orders"])
         self.trajectory = Trajectory(self._blocks["trajectory"])
-        self._outcomes = AppOutcomes(self._blocks["outcomes"])
+        self._outcomes = Heads(AppOutcomes(self._blocks["outcomes"]))
         if network is not None:
             self.send(network)
 
@@ -122,13 +126,13 @@ class AppBatch(MappedBatch):
     def start(self, seeds: Sequence[int] | Array) -> None:
         self.orders.seed[:] = seeds
         self._blocks["state"]["over"] = False
-        self._call("reset")
+        self._request(Command.RESET)
 
     def step(self) -> AppOutcomes:
-        return self._drained(self._outcomes, self._call("step"))
+        return self._drained(self._outcomes, self._request(Command.STEP))
 
     def state(self) -> AppState:
-        return AppState(self._snapshot())
+        return AppState(self._snapshots.take())
 
     @property
     def over(self) -> bool:

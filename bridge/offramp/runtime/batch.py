@@ -8,7 +8,8 @@ from offramp.errors import HostError, SettingError
 from offramp.jobs import PADDED, WithJobs
 from offramp.runtime.cores import usable_cores
 from offramp.runtime.hosts import Host
-from offramp.runtime.mapped import MappedBatch
+from offramp.runtime.mapped import Command, MappedBatch
+from offramp.runtime.snapshots import Heads
 from offramp.scenario.keys import Scenario
 from offramp.state import BLOCKS, Array, JobPage, Orders, Outcomes, State, Tier, TraceArrays
 from offramp.traces import Trace, trace_of
@@ -99,8 +100,10 @@ class Batch(MappedBatch):
         self._constants: dict[Any, Any] = {}
         sizes = _sizes(scenario, envs, per_task, jobs)
         self.rows = sizes["rows"]
+        cores = usable_cores() if threads is None else threads
         if threads is None:
-            threads = min(usable_cores(), envs * self.rows // ROWS_PER_THREAD[host.name])
+            threads = min(cores, envs * self.rows // ROWS_PER_THREAD[host.name])
+        threads = max(1, min(threads, envs))
         blocks = dict(BLOCKS)
         self.trace = trace = trace_of(scenario)
         if trace:
@@ -110,23 +113,27 @@ class Batch(MappedBatch):
             "scenario": _for_java(scenario, trace) | {"orchestrator": host.orchestrator},
             "per_task": per_task,
             "deadline_first": deadline_first,
-            "threads": max(1, min(threads, envs)),
+            "threads": threads,
         }
         class_path = host.extension_class_path()
-        super().__init__("Batch", settings, blocks, sizes, host, class_path, timeout_s)
+        spare_core = threads == 1 and cores > 1
+        super().__init__("Batch", settings, blocks, sizes, host, class_path, timeout_s, spare_core)
         if trace:
             for column in TraceArrays.columns():
                 self._blocks["trace"][column.name][:] = getattr(trace, column.name)
         self.orders = Orders(self._blocks["orders"])
-        self._outcomes = Outcomes(self._blocks["outcomes"])
-        self._job_page = JobPage(self._blocks["job_page"]).facts.reshape(-1, len(PADDED))
+        self._outcomes = Heads(Outcomes(self._blocks["outcomes"]))
+        self._jobs = JobPage(self._blocks["job_page"]) if jobs else None
+        self._job_page = self._blocks["job_page"]["facts"].reshape(-1, len(PADDED))
 
     def state(self) -> State:
-        arrays = self._snapshot()
-        if not len(self._job_page):
-            return State(arrays, self.scenario, self._constants)
-        job_list = self._job_list(int(arrays["job_count"].sum()))
-        return State(WithJobs(arrays, job_list), self.scenario, self._constants)
+        record = self._snapshots.take()
+        arrays: Array | WithJobs = record
+        if self._jobs:
+            arrays = WithJobs(record, self._job_list(self._jobs.listed.item()))
+        state = State(arrays, self.scenario, self._constants)
+        self._snapshots.prefetch(state, record)
+        return state
 
     def _job_list(self, count: int) -> Array:
         """The file has the first page, and has it again afterwards."""
@@ -141,7 +148,9 @@ class Batch(MappedBatch):
         return np.concatenate(pages)
 
     def reset(self) -> None:
-        self._call("reset")
+        self._snapshots.forget_reads()
+        self._request(Command.RESET)
 
     def step(self, ranked: bool) -> Outcomes:
-        return self._drained(self._outcomes, self._call("step", ranked))
+        waiting = self._request(Command.RANKED_STEP if ranked else Command.STEP)
+        return self._drained(self._outcomes, waiting)

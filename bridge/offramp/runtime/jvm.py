@@ -128,11 +128,16 @@ class Jvm:
         return before
 
     @property
+    def ours(self) -> bool:
+        """False in a forked child."""
+        return self._owner == os.getpid()
+
+    @property
     def alive(self) -> bool:
-        return self._owner == os.getpid() and self.process.poll() is None
+        return self.ours and self.process.poll() is None
 
     def release(self) -> None:
-        if self._owner == os.getpid() and self._count(-1) == 1:
+        if self.ours and self._count(-1) == 1:
             self._stop()
             self.gateway.close()
             self._log.close()
@@ -144,7 +149,7 @@ class Jvm:
         self.release()
 
     def call(self, method: Callable[..., Any], *arguments: Any) -> Any:
-        if self._owner != os.getpid():
+        if not self.ours:
             raise SimulatorError("A forked process cannot use its parent's environment.")
         try:
             return method(*arguments)

@@ -4,21 +4,33 @@ import mmap
 import weakref
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from enum import IntEnum
+from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from offramp.errors import SettingError, SimulatorError
+from offramp.runtime import doorbell
+from offramp.runtime.doorbell import UNANSWERED, Doorbell, Word
 from offramp.runtime.hosts import Host
 from offramp.runtime.jvm import Jvm
-from offramp.state import Array, Block, Listing, describe, file_dtype
+from offramp.runtime.snapshots import Heads, Listed, Snapshots
+from offramp.state import Block, describe, file_dtype
 from offramp_java.compiler import join_paths
 from offramp_java.owned import TemporaryFolder
 
 MAX_FILE_BYTES = 2**30
 _ESCAPES = {ord(sign): f"\\u{ord(sign):04x}" for sign in "\\\n\r\t\f =:"}
-Listed = TypeVar("Listed", bound=Listing)
+
+
+class Command(IntEnum):
+    """What a request asks for, as in `MappedBatch.java`."""
+
+    RESET = 0
+    STEP = 1
+    RANKED_STEP = 2
 
 
 def _properties(values: Mapping[Any, Any], prefix: str = "") -> str:
@@ -43,7 +55,10 @@ def _close(jvm: Jvm, java: Any) -> None:
 
 
 class MappedBatch:
-    """An object of a class in `offramp.gateway`, and its arrays, of which `state` is first."""
+    """An object of a class in `offramp.gateway`, and its arrays.
+
+    With `spare_core`, the JVM may take a core that is free to watch for steps: see `doorbell`.
+    """
 
     def __init__(
         self,
@@ -54,7 +69,10 @@ class MappedBatch:
         host: Host,
         class_path: Sequence[Path],
         timeout_s: float,
+        spare_core: bool,
     ) -> None:
+        blocks, sizes = {**blocks, "doorbell": Doorbell}, {**sizes, "words": len(Word)}
+        patience_ns = doorbell.PATIENCE_NS if spare_core else 0
         envs = sizes["envs"]
         fixed, with_one = (
             file_dtype({**sizes, "envs": n, "outcomes": n * sizes["outcomes"] // envs}, blocks)
@@ -63,7 +81,8 @@ class MappedBatch:
         if fixed.itemsize + (with_one.itemsize - fixed.itemsize) * envs > MAX_FILE_BYTES:
             raise SettingError(f"{envs:,} such simulations need over 1 GiB of arrays; use fewer.")
         dtype = file_dtype(sizes, blocks)
-        lines = _properties({**settings, "layout": describe(dtype) | {"sizes": sizes}})
+        layout = describe(dtype) | {"sizes": sizes}
+        lines = _properties({**settings, "layout": layout, "patience_ns": patience_ns})
         self.jvm = Jvm.lease(host, timeout_s)
         try:
             # The file loses its name as soon as both sides have mapped it.
@@ -80,8 +99,9 @@ class MappedBatch:
         self.close = weakref.finalize(self, _close, self.jvm, self._java)
         self._blocks = memory.view(dtype).reshape(())
         self._room = sizes["outcomes"]
-        self._state_dtype = dtype["state"]
-        self._state_bytes = memory[: self._state_dtype.itemsize]
+        self._snapshots = Snapshots(self._blocks["state"])
+        self._requests = count(len(Command), len(Command))
+        self.doorbell = Doorbell(self._blocks["doorbell"], patience_ns)
 
     def _open(self, java_class: str, *arguments: str) -> Any:
         return getattr(self.jvm.gateway.jvm.offramp.gateway, java_class)(*arguments)
@@ -91,16 +111,26 @@ class MappedBatch:
             raise SimulatorError("The environment is closed.")
         return self.jvm.call(getattr(self._java, method), *arguments)
 
-    def _snapshot(self) -> Array:
-        return np.frombuffer(self._state_bytes.tobytes(), self._state_dtype).reshape(())
+    def _request(self, command: Command) -> int:
+        """Has Java run the command once, and gives the number of tasks that ended.
 
-    def _drained(self, outcomes: Listed, waiting: int) -> Listed:
+        Whatever goes wrong with the doorbell ends in the call, which reports it.
+        """
+        request, result = next(self._requests) + command, UNANSWERED
+        if self.doorbell.watched and self.jvm.ours:
+            result = self.doorbell.ring(request)
+        return self._call("serve", request) if result == UNANSWERED else result
+
+    def _drained(self, outcomes: Heads[Listed], waiting: int) -> Listed:
         """All of the `waiting` outcomes, of which the file holds a page at a time."""
-        pages = [outcomes.first(waiting)]
+        page = outcomes.take(waiting)
+        if waiting <= self._room:
+            return page
+        pages = [page]
         while waiting > self._room:
             waiting = self._call("drain")
-            pages.append(outcomes.first(waiting))
-        return outcomes.joined(pages)
+            pages.append(outcomes.take(waiting))
+        return page.joined(pages)
 
     def logged_totals(self, env: int) -> dict[str, float]:
         """`SimLogger`'s own sums for the last finished episode; empty on the built-in host."""

@@ -6,14 +6,12 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.ToIntBiFunction;
 import offramp.episode.Application;
-import offramp.model.Settings;
 
 /** Independent simulations of one EdgeCloudSim application, stepped together. */
-public final class AppBatch {
+public final class AppBatch extends MappedBatch {
   private static final Isolated<Application> APPLICATIONS =
       new Isolated<>(Application.class, "offramp.attach.AttachedApplication");
 
-  private final Settings settings;
   private final String classPath;
   private final AppArrays arrays;
   private final AppOutcomeWriter outcomes;
@@ -23,9 +21,8 @@ public final class AppBatch {
   private final Semaphore allStopped = new Semaphore(0);
 
   public AppBatch(String lines, String file, String classPath) throws IOException {
-    settings = Settings.parse(lines);
+    super(lines, file);
     this.classPath = classPath;
-    SharedArrays shared = new SharedArrays(file, settings.section("layout"));
     arrays = new AppArrays(shared);
     outcomes = new AppOutcomeWriter(shared);
     episodes = new AppEpisode[shared.size("envs")];
@@ -35,8 +32,17 @@ public final class AppBatch {
     }
   }
 
+  @Override
+  int run(Command command) throws InterruptedException {
+    if (command == Command.RESET) {
+      reset();
+      return 0;
+    }
+    return step();
+  }
+
   /** Gives every simulation a new episode, which begins with the next step. */
-  public synchronized void reset() throws InterruptedException {
+  private void reset() throws InterruptedException {
     abandon();
     for (int env = 0; env < episodes.length; env++) {
       applications[env] = APPLICATIONS.forNextEpisode(classPath, applications[env]);
@@ -59,7 +65,7 @@ public final class AppBatch {
   }
 
   /** Runs every unfinished episode to its next pause; returns the number of tasks that ended. */
-  public synchronized int step() {
+  private int step() {
     running.set(1);
     for (int env = 0; env < episodes.length; env++) {
       arrays.clearRecord(env);
@@ -97,7 +103,8 @@ public final class AppBatch {
     }
   }
 
-  public synchronized void close() throws InterruptedException {
+  @Override
+  void release() throws InterruptedException {
     abandon();
     APPLICATIONS.giveBack(classPath, applications);
   }

@@ -7,13 +7,12 @@ import java.util.stream.IntStream;
 import offramp.engine.Engine;
 import offramp.model.Host;
 import offramp.model.Scenario;
-import offramp.model.Settings;
 import offramp.model.Simulation;
 import offramp.model.mobility.Trace;
 import offramp.model.workload.Task;
 
 /** Independent simulations of one scenario, stepped together. */
-public final class Batch {
+public final class Batch extends MappedBatch {
   private static final Isolated<Host> HOSTS =
       new Isolated<>(Host.class, "offramp.edgecloudsim.EdgeCloudSimHost");
 
@@ -28,18 +27,17 @@ public final class Batch {
   private final OutcomeWriter outcomes;
 
   /** An empty {@code classPath} selects the built-in host. */
-  public Batch(String settings, String file, String classPath) throws IOException {
-    Settings from = Settings.parse(settings);
-    SharedArrays arrays = new SharedArrays(file, from.section("layout"));
+  public Batch(String lines, String file, String classPath) throws IOException {
+    super(lines, file);
     this.classPath = classPath;
-    scenario =
-        new Scenario(from.section("scenario"), from.has("layout.trace") ? traceIn(arrays) : null);
-    pace = new Simulation.Pace(from.flag("per_task"), from.flag("deadline_first"));
-    threads = from.count("threads");
-    orders = new OrderReader(arrays);
-    state = new StateWriter(arrays);
-    outcomes = new OutcomeWriter(arrays, scenario.scored);
-    simulations = new Simulation[arrays.size("envs")];
+    Trace trace = settings.has("layout.trace") ? traceIn(shared) : null;
+    scenario = new Scenario(settings.section("scenario"), trace);
+    pace = new Simulation.Pace(settings.flag("per_task"), settings.flag("deadline_first"));
+    threads = settings.count("threads");
+    orders = new OrderReader(shared);
+    state = new StateWriter(shared);
+    outcomes = new OutcomeWriter(shared, scenario.scored);
+    simulations = new Simulation[shared.size("envs")];
     hosts = new Host[simulations.length];
     for (int env = 0; env < hosts.length; env++) {
       hosts[env] = classPath.isEmpty() ? new Engine() : HOSTS.borrow(classPath);
@@ -57,8 +55,17 @@ public final class Batch {
     return rows == 1 ? 0 : task.vehicle;
   }
 
+  @Override
+  int run(Command command) {
+    if (command == Command.RESET) {
+      reset();
+      return 0;
+    }
+    return step(command == Command.RANKED_STEP);
+  }
+
   /** Starts the episodes that the orders mark. */
-  public synchronized void reset() {
+  private void reset() {
     forEach(env -> {
       if (orders.restarts(env)) {
         hosts[env] = HOSTS.forNextEpisode(classPath, hosts[env]);
@@ -75,7 +82,7 @@ public final class Batch {
    * Steps every unfinished simulation, and returns the number of tasks that ended. A host's own
    * orchestrator needs no orders, so it plays many slots in one step.
    */
-  public synchronized int step(boolean ranked) {
+  private int step(boolean ranked) {
     forEach(env -> step(env, simulations[env], ranked));
     writeJobs(0);
     return drain();
@@ -111,19 +118,25 @@ public final class Batch {
     return hosts[env].loggedTotals();
   }
 
-  public synchronized void close() {
+  @Override
+  void release() {
     if (!classPath.isEmpty()) {
       HOSTS.giveBack(classPath, hosts);
     }
   }
 
   private void forEach(IntConsumer work) {
-    IntStream chunks = IntStream.range(0, threads);
-    (threads > 1 ? chunks.parallel() : chunks).forEach(chunk -> {
-      int end = (chunk + 1) * hosts.length / threads;
-      for (int env = chunk * hosts.length / threads; env < end; env++) {
-        work.accept(env);
-      }
-    });
+    if (threads == 1) {
+      forChunk(0, work);
+    } else {
+      IntStream.range(0, threads).parallel().forEach(chunk -> forChunk(chunk, work));
+    }
+  }
+
+  private void forChunk(int chunk, IntConsumer work) {
+    int end = (chunk + 1) * hosts.length / threads;
+    for (int env = chunk * hosts.length / threads; env < end; env++) {
+      work.accept(env);
+    }
   }
 }

@@ -1,6 +1,7 @@
 package offramp.gateway;
 
 import java.nio.DoubleBuffer;
+import java.nio.IntBuffer;
 import offramp.model.Simulation;
 import offramp.model.compute.Server;
 import offramp.model.workload.Part;
@@ -14,11 +15,13 @@ final class JobWriter {
   private static final int FACTS = 3;
 
   private final DoubleBuffer page;
+  private final IntBuffer listed;
   /** Each simulation's jobs at its latest decision. */
   private final DoubleBuffer[] noted;
 
   JobWriter(SharedArrays arrays) {
     page = arrays.doubles("job_page.facts");
+    listed = arrays.ints("job_page.listed");
     noted = new DoubleBuffer[page.limit() == 0 ? 0 : arrays.size("envs")];
     for (int env = 0; env < noted.length; env++) {
       noted[env] = DoubleBuffer.allocate(0);
@@ -52,12 +55,15 @@ final class JobWriter {
   void writePage(int number) {
     long skipped = (long) number * page.limit();
     int written = 0;
+    int jobs = 0;
     for (DoubleBuffer facts : noted) {
       int from = (int) Math.min(skipped, facts.limit());
       int count = Math.min(facts.limit() - from, page.limit() - written);
       page.put(written, facts.array(), from, count);
       skipped -= from;
       written += count;
+      jobs += facts.limit() / FACTS;
     }
+    listed.put(0, jobs);
   }
 }

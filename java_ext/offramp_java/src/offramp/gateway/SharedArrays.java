@@ -54,6 +54,11 @@ public final class SharedArrays {
     return slice(name, "int64").asLongBuffer();
   }
 
+  /** An array of longs as its bytes, for atomic access. */
+  ByteBuffer words(String name) {
+    return slice(name, "int64");
+  }
+
   public ByteBuffer flags(String name) {
     return slice(name, "bool");
   }

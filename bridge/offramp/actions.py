@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from offramp.compiled import compiled
 from offramp.controls import usable_control
 from offramp.errors import ActionError, SettingError
 from offramp.masks import grid_mask, tier_mask
@@ -14,6 +15,9 @@ from offramp.scenario.keys import Scenario
 from offramp.selectors import Selector
 from offramp.splitting import GRID, split_servers
 from offramp.state import CLOUD, DECLINE, NOBODY, Array, State, Tier
+
+_NONE = -1
+"""A compiled check gives the first wrong row, counted through the batch, or this."""
 
 
 @dataclass(frozen=True, init=False)
@@ -42,7 +46,10 @@ class Placement:
     @classmethod
     def whole(cls, server: Array, **controls: Array) -> "Placement":
         """Each task on one server: [envs, rows]."""
-        return cls(server[..., None], np.ones((*server.shape, 1)), controls)
+        server = server[..., None]
+        share = np.empty(server.shape)
+        share.fill(1)  # Three times as quick as `np.ones`, and this runs in every step.
+        return cls(server, share, controls)
 
     def declining(self, declined: Array) -> "Placement":
         """The same placement, but the tasks that `declined` marks [envs, rows] are not run."""
@@ -50,14 +57,18 @@ class Placement:
         return Placement(server, self.share, self.controls)
 
 
+def _refusal(actions: Array, wrong_row: int, rule: str) -> ActionError:
+    env, row = divmod(wrong_row, actions.shape[1])
+    return ActionError(f"Action {actions[env, row]} at [{env}, {row}]: {rule}.")
+
+
 def _refuse(wrong: Array, actions: Array, rule: str) -> None:
     if np.count_nonzero(wrong):
         env, row = np.argwhere(wrong)[0][:2]
-        raise ActionError(f"Action {actions[env, row]} at [{env}, {row}]: {rule}.")
+        raise _refusal(actions, env * wrong.shape[1] + row, rule)
 
 
-def numbers(actions: Any, shape: tuple[int, ...], state: State, what: str = "Actions") -> Array:
-    """The finite numbers of that shape, with 0 in the rows that have no task."""
+def _shaped(actions: Any, shape: tuple[int, ...], what: str) -> Array:
     try:
         array = np.asarray(actions)
     except (ValueError, TypeError, RuntimeError) as error:
@@ -66,34 +77,103 @@ def numbers(actions: Any, shape: tuple[int, ...], state: State, what: str = "Act
         raise ActionError(
             f"{what} must be numbers of shape {shape}, not {array.dtype} of shape {array.shape}."
         )
+    return array
+
+
+def numbers(actions: Any, shape: tuple[int, ...], state: State, what: str = "Actions") -> Array:
+    """The finite numbers of that shape, with 0 in the rows that have no task."""
+    array = _shaped(actions, shape, what)
     array = np.where(state.active if array.ndim == 2 else state.active[..., None], array, 0)
     if array.dtype.kind == "f":
         _refuse(~np.isfinite(array), array, "not a finite number")
     return array
 
 
-def _whole_numbers(array: Array, low: int, high: int, declinable: bool) -> Array:
-    wrong = (array < low) | (array > high)
-    if array.dtype.kind == "f":
-        wrong |= array != np.round(array)
-    if np.count_nonzero(wrong):
-        wrong &= (array != DECLINE) | (not declinable)
-        _refuse(wrong, array, f"must be a whole number from {low} to {high}")
-    return array.astype(np.intp, copy=False)
+def _whole_numbers(
+    actions: Any, shape: tuple[int, ...], state: State, low: int, high: int, declinable: bool
+) -> Array:
+    """Like `numbers`, as integers from `low` to `high`."""
+    given = _shaped(actions, shape, "Actions").astype(np.float64, "C")
+    whole = np.zeros(shape, np.int64)
+    if (wrong := _read_whole_numbers(given, state.active, low, high, declinable, whole)) != _NONE:
+        rule = f"must be a whole number from {low} to {high}"
+        raise _refusal(numbers(actions, shape, state), wrong, rule)
+    return whole
+
+
+@compiled
+def _read_whole_numbers(
+    given: Array, active: Array, low: int, high: int, declinable: bool, whole: Array
+) -> int:
+    """Copies the active rows to `whole`, up to the first wrong row, which it gives."""
+    each = given.size // active.size
+    for row in range(active.size):
+        if active.flat[row]:
+            for at in range(row * each, (row + 1) * each):
+                value = given.flat[at]
+                allowed = low <= value <= high or (declinable and value == DECLINE)
+                if not allowed or value != int(value):
+                    return row
+                whole.flat[at] = int(value)
+    return _NONE
 
 
 def server_ids(server: Any, shape: tuple[int, ...], state: State) -> Array:
     last = state.scenario.servers - 1
-    return _whole_numbers(numbers(server, shape, state), NOBODY, last, declinable=True)
+    return _whole_numbers(server, shape, state, NOBODY, last, declinable=True)
 
 
-def _checked_shares(share: Array, state: State) -> Array:
-    share = share.astype(np.float64)
-    total = share.sum(axis=2, keepdims=True)
-    wrong = (share < 0) | (np.abs(total - 1) > 1e-5) & state.active[..., None]
-    _refuse(wrong, share, "shares must be at least 0 and add up to 1")
-    # Shares that add up within rounding stay as they are, so a second check changes nothing.
-    return share / np.where((total > 0) & (np.abs(total - 1) > 1e-15), total, 1)
+def _shares(given: Any, shape: tuple[int, ...], state: State, what: str) -> Array:
+    share = _shaped(given, shape, what).astype(np.float64, "C")
+    if (wrong := _normalise_shares(share, state.active)) != _NONE:
+        shown = numbers(given, shape, state, what).astype(np.float64)
+        raise _refusal(shown, wrong, "shares must be at least 0 and add up to 1")
+    return share
+
+
+@compiled
+def _normalise_shares(share: Array, active: Array) -> int:
+    """Makes each row add up to 1, or to 0 if it has no task. Gives the first wrong row."""
+    envs, rows, parts = share.shape
+    for env in range(envs):
+        for row in range(rows):
+            total, negative = 0.0, False
+            for part in range(parts):
+                if not active[env, row]:
+                    share[env, row, part] = 0
+                total += share[env, row, part]
+                negative |= share[env, row, part] < 0
+            if not active[env, row]:
+                continue
+            if negative or not abs(total - 1) <= 1e-5:
+                return env * rows + row
+            # Within rounding they stay as they are, so that a second check changes nothing.
+            if abs(total - 1) > 1e-15:
+                for part in range(parts):
+                    share[env, row, part] /= total
+    return _NONE
+
+
+@compiled
+def _first_repeated_server(server: Array, share: Array) -> int:
+    """The first row that sends two parts to one server."""
+    envs, rows, parts = share.shape
+    for env in range(envs):
+        for row in range(rows):
+            for later in range(1, parts):
+                for part in range(later):
+                    sent = share[env, row, part] > 0 and share[env, row, later] > 0
+                    if sent and server[env, row, part] == server[env, row, later] >= CLOUD:
+                        return env * rows + row
+    return _NONE
+
+
+@compiled
+def _declines_any(chosen: Array) -> bool:
+    for at in range(chosen.size):  # noqa: SIM110 (Numba has no generator expressions.)
+        if chosen.flat[at] == DECLINE:
+            return True
+    return False
 
 
 def _checked_controls(controls: Mapping[str, Any], state: State) -> dict[str, Array]:
@@ -110,19 +190,17 @@ def _checked_controls(controls: Mapping[str, Any], state: State) -> dict[str, Ar
 
 def checked(placement: Placement, state: State) -> Placement:
     """A placement from outside, once it is known to name real servers and whole tasks."""
-    scenario = state.scenario
-    parts = np.shape(placement.share)[-1] if np.ndim(placement.share) == 3 else 1
+    scenario, axes = state.scenario, np.shape(placement.share)
+    parts = axes[2] if len(axes) == 3 else 1
     if parts > scenario.parts:
         raise ActionError(f"A task of this scenario has at most {scenario.parts} part(s).")
     shape = (*state.active.shape, parts)
-    share = _checked_shares(numbers(placement.share, shape, state, "Shares"), state)
+    share = _shares(placement.share, shape, state, "Shares")
     server = server_ids(placement.server, shape, state)
     if scenario.cloud is None:
         _refuse((server == CLOUD) & (share > 0), server, "this scenario has no cloud")
-    for later in range(1, parts):
-        twice = (server[..., :later] == server[..., later, None]) & (share[..., :later] > 0)
-        sent = (share[..., later, None] > 0) & (server[..., later, None] >= CLOUD)
-        _refuse(twice & sent, server, "two parts name one server")
+    if parts > 1 and (wrong := _first_repeated_server(server, share)) != _NONE:
+        raise _refusal(server, wrong, "two parts name one server")
     return Placement(server, share, _checked_controls(placement.controls, state))
 
 
@@ -143,10 +221,10 @@ class ActionScheme(ABC):
 
     def read(self, state: State, actions: Any) -> Array:
         """The actions as an array, or an `ActionError`."""
-        array = numbers(actions, (*state.active.shape, *self.shape), state)
+        shape = (*state.active.shape, *self.shape)
         if self.choices is None:
-            return array
-        return _whole_numbers(array, 0, self.choices - 1, self.declinable)
+            return numbers(actions, shape, state)
+        return _whole_numbers(actions, shape, state, 0, self.choices - 1, self.declinable)
 
     @abstractmethod
     def place(self, state: State, actions: Any) -> Placement: ...
@@ -162,8 +240,9 @@ class _ListScheme(ActionScheme):
 
     def place(self, state: State, actions: Any) -> Placement:
         chosen = self.read(state, actions)
-        if not np.count_nonzero(declined := chosen == DECLINE):
+        if not _declines_any(chosen):
             return self._place(state, chosen)
+        declined = chosen == DECLINE
         return self._place(state, np.where(declined, 0, chosen)).declining(declined)
 
 
@@ -191,7 +270,10 @@ class ServerScheme(ActionScheme):
     """A server id for the whole task."""
 
     def read(self, state: State, actions: Any) -> Array:
-        return checked(Placement.whole(super().read(state, actions)), state).server[..., 0]
+        server = server_ids(actions, state.active.shape, state)
+        if state.scenario.cloud is None:
+            _refuse((server == CLOUD) & state.active, server, "this scenario has no cloud")
+        return server
 
     def place(self, state: State, actions: Any) -> Placement:
         return Placement.whole(self.read(state, actions))
@@ -210,7 +292,7 @@ class SplitScheme(_ThreeWayScheme):
     shape = (3,)
 
     def read(self, state: State, actions: Any) -> Array:
-        return _checked_shares(super().read(state, actions), state)
+        return _shares(actions, (*state.active.shape, 3), state, "Actions")
 
     def place(self, state: State, actions: Any) -> Placement:
         return Placement(split_servers(state, self.selector), self.read(state, actions))
@@ -225,7 +307,7 @@ class GridScheme(_ThreeWayScheme, _ListScheme):
         return grid_mask(state, self.selector)
 
     def _place(self, state: State, chosen: Array) -> Placement:
-        return Placement(split_servers(state, self.selector), GRID[chosen])
+        return Placement(split_servers(state, self.selector), GRID.take(chosen, axis=0))
 
 
 Placer = Callable[[State, Array], Placement | Array]

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from offramp.actions import Placement, checked, numbers
+from offramp.compiled import compiled
 from offramp.errors import SettingError, SimulatorError
 from offramp.interface import Interface, Wiring
 from offramp.rewards import AtDecision, Credit
@@ -83,7 +84,8 @@ class VectorEnv:
         orders.restart[:] = which
         self._state = None
         self.batch.reset()
-        return self._observe(self.batch.state())
+        info: Info = {}
+        return self._observe(self.batch.state(), info), info
 
     def _seeds(self, seed: int | Sequence[int] | Array) -> Array:
         seeds = np.asarray(seed)
@@ -108,21 +110,24 @@ class VectorEnv:
         outcomes = self.batch.step(ranked=priority is not None)
         credit = self._credit(before, placement, outcomes)
         state = self.batch.state()
-        over = state.over
-        extra: Info = {"outcomes": outcomes, "credit": credit}
-        if self.autoreset and np.count_nonzero(over):
-            extra["final_obs"] = self._wiring.observe(state)
-            extra["final_action_mask"] = self.scheme.mask(state)
-            self.batch.orders.restart[:] = over
-            self.batch.orders.episode[:] += over
-            self.batch.reset()
-            state = self.batch.state()
-        observation, info = self._observe(state)
-        shape = state.active.shape
-        reward = np.bincount(credit.env * self.rows + credit.row, credit.value, state.active.size)
-        truncated = over[:, None].repeat(self.rows, axis=1)
-        reward = reward.reshape(shape).astype(np.float32)
-        return observation, reward, np.zeros(shape, bool), truncated, info | extra
+        over, shape = state.over, state.active.shape
+        truncated = np.zeros(shape, bool)
+        info: Info = {"outcomes": outcomes, "credit": credit}
+        if np.count_nonzero(over):
+            truncated[over] = True
+            if self.autoreset:
+                state = self._start_again(state, info)
+        reward = _sum_by_row(credit.env, credit.row, credit.value, *shape)
+        return self._observe(state, info), reward, np.zeros(shape, bool), truncated, info
+
+    def _start_again(self, last: State, info: Info) -> State:
+        """The simulations that are over start their next episodes."""
+        info["final_obs"] = self._wiring.observe(last)
+        info["final_action_mask"] = self.scheme.mask(last)
+        self.batch.orders.restart[:] = last.over
+        self.batch.orders.episode[:] += last.over
+        self.batch.reset()
+        return self.batch.state()
 
     def _order(self, state: State, actions: Any, priority: Any) -> Placement:
         if isinstance(actions, Placement):
@@ -133,9 +138,12 @@ class VectorEnv:
         if priority is not None:
             orders.priority[:] = numbers(priority, state.active.shape, state, "Priorities")
         parts = placement.share.shape[2]
-        orders.server[..., :parts] = placement.server
-        orders.share[..., :parts] = placement.share
-        if parts < self.scenario.parts:
+        if parts == orders.share.shape[2]:
+            orders.server[...] = placement.server
+            orders.share[...] = placement.share
+        else:
+            orders.server[..., :parts] = placement.server
+            orders.share[..., :parts] = placement.share
             orders.share[..., parts:] = 0
         if placement.controls or self._controlled:
             orders.set_controls(placement.controls)
@@ -145,15 +153,17 @@ class VectorEnv:
     def _credit(self, before: State, placement: Placement, outcomes: Outcomes) -> Credit:
         reward = self._wiring.reward
         if isinstance(reward, AtDecision):
-            env, row = np.nonzero(before.active & ~before.over[:, None])
-            return Credit(env, before.step[env], row, reward.function(before, placement)[env, row])
+            values = np.ascontiguousarray(reward.function(before, placement), np.float64)
+            return Credit(*_list_decisions(values, before.active, before.over, before.step))
         rows = outcomes.vehicle if self.rows > 1 else np.zeros(len(outcomes.vehicle), np.int32)
-        return Credit(outcomes.env, outcomes.step, rows, reward(outcomes))
+        values = np.ascontiguousarray(reward(outcomes), np.float64)
+        return Credit(outcomes.env, outcomes.step, rows, values)
 
-    def _observe(self, state: State) -> tuple[Array, Info]:
-        self._state = state
-        info = {"state": state, "active": state.active, "action_mask": self.scheme.mask(state)}
-        return self._wiring.observe(state), info
+    def _observe(self, state: State, info: Info) -> Array:
+        """Also completes `info`."""
+        self._state = info["state"] = state
+        info["active"], info["action_mask"] = state.active, self.scheme.mask(state)
+        return self._wiring.observe(state)
 
     def close(self) -> None:
         self.batch.close()
@@ -163,6 +173,32 @@ class VectorEnv:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+@compiled
+def _list_decisions(
+    values: Array, active: Array, over: Array, step: Array
+) -> tuple[Array, Array, Array, Array]:
+    """The columns of a `Credit`, for the rows [envs, rows] whose tasks were placed."""
+    envs, rows = active.shape
+    places, listed = np.empty((3, envs * rows), np.int32), np.empty(envs * rows)
+    count = 0
+    for env in range(envs):
+        for row in range(rows):
+            if active[env, row] and not over[env]:
+                places[0, count], places[1, count], places[2, count] = env, step[env], row
+                listed[count] = values[env, row]
+                count += 1
+    return places[0, :count], places[1, :count], places[2, :count], listed[:count]
+
+
+@compiled
+def _sum_by_row(env: Array, row: Array, value: Array, envs: int, rows: int) -> Array:
+    """float32 [envs, rows], added up in double precision."""
+    total = np.zeros((envs, rows))
+    for index in range(len(value)):
+        total[env[index], row[index]] += value[index]
+    return total.astype(np.float32)
 
 
 def vector_env(

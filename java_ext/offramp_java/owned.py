@@ -1,11 +1,11 @@
 """Cleaning up that only the process which made a thing does, and never a forked child of it."""
 
 import os
-import shutil
-import tempfile
 import weakref
 from collections.abc import Callable
 from pathlib import Path
+
+from offramp_java.scratch import new_folder
 
 
 def only_in_this_process(clean_up: Callable[[], object]) -> Callable[[], None]:
@@ -23,12 +23,12 @@ class TemporaryFolder:
     """Like `tempfile.TemporaryDirectory`, but a forked child never removes it.
 
     It goes at `cleanup()`, at the end of a `with` block, with this object, or when Python ends.
+    If the process is killed, the next one that makes such a folder removes it.
     """
 
     def __init__(self, prefix: str = "offramp-", inside: Path | None = None) -> None:
-        self.path = path = Path(tempfile.mkdtemp(prefix=prefix, dir=inside)).resolve()
-        remove = only_in_this_process(lambda: shutil.rmtree(path, ignore_errors=True))
-        self.cleanup = weakref.finalize(self, remove)
+        self.path, remove = new_folder(prefix, inside)
+        self.cleanup = weakref.finalize(self, only_in_this_process(remove))
 
     def __enter__(self) -> Path:
         return self.path

@@ -20,7 +20,6 @@ from offramp_experiments.analysis.results import (
 from offramp_experiments.commands.extras import require_extra
 from offramp_experiments.execution.cell_work import Setup, train
 from offramp_experiments.execution.monitor import Monitor
-from offramp_experiments.execution.scratch import scratch_folder
 from offramp_experiments.execution.workspace import claimed
 from offramp_experiments.study.definition import Cell, Experiment
 from offramp_experiments.study.fingerprint import fingerprint
@@ -61,7 +60,7 @@ def train_one(
             used = scenario.host() if isinstance(scenario, Application) else host
             console.print(f"Training on {getattr(agent, 'host', used)}.")
             monitor = Monitor(workspace, {0: cell}, console, tensorboard)
-            with monitor.progress, scratch_folder():
+            with monitor.progress:
                 for job in monitor.jobs:
                     write_cell_tables(job.folder, train(setup, job, agent, monitor.hear))
                     monitor.finish(job)

@@ -131,6 +131,7 @@ class _Dispatcher:
             remote.job = self._waiting.popleft()
             self._calls[remote.actor.start.remote(_parcel(remote, remote.job))] = remote
         else:
+            ray.wait([remote.actor.close.remote()], timeout=_QUIET_S)
             ray.kill(remote.actor)
 
     def _take(self, remote: _Remote, news: News) -> None:

@@ -20,10 +20,10 @@ from offramp.runtime.storage import write_whole
 from offramp_agents.learning.checkpoint import DESCRIPTION
 from offramp_agents.learning.devices import require_device
 from offramp_experiments.execution.cell_work import Job, Report, Setup, run_cell
-from offramp_experiments.execution.scratch import scratch_folder
 from offramp_experiments.study.definition import Cell
 from offramp_experiments.study.fingerprint import build_digest, file_digest, software, what_changed
 from offramp_experiments.study.inputs import files_in, inputs_of
+from offramp_java.owned import TemporaryFolder
 
 _NEWS_EVERY_S = 0.5
 
@@ -81,7 +81,7 @@ class Worker:
 
     def __init__(self) -> None:
         self._for_life = ExitStack()
-        self._scratch = self._for_life.enter_context(scratch_folder())
+        self._scratch = self._for_life.enter_context(TemporaryFolder())
         self._root = self._scratch / "files"
         self._thread = ThreadPoolExecutor(1)
         self._reports: SimpleQueue[Report] = SimpleQueue()
@@ -103,6 +103,9 @@ class Worker:
         for host in self._setup.hosts:
             self._for_life.enter_context(Jvm.lease(host))
         return Site(self._root, homes)
+
+    def close(self) -> None:
+        self._for_life.close()
 
     def start(self, parcel: Parcel) -> News:
         folder, snapshot = self._scratch / "results", self._scratch / "snapshot"

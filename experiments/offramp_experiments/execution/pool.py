@@ -15,11 +15,9 @@ from offramp.runtime.forks import ending_forks
 from offramp.runtime.jvm import Jvm
 from offramp_experiments.execution.cell_work import Job, Report, Setup, run_cell
 from offramp_experiments.execution.monitor import Monitor
-from offramp_experiments.execution.scratch import scratch_folder
+from offramp_java.scratch import remove_abandoned
 
 _reports: "SimpleQueue[Report]"
-_for_life = ExitStack()
-"""Never closed: what it holds ends with the worker's process."""
 
 
 def _end_with_parent() -> None:
@@ -34,7 +32,6 @@ def _start_worker(reports: "SimpleQueue[Report]") -> None:
     _reports = reports
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    _for_life.enter_context(scratch_folder())
 
 
 def _in_worker(setup: Setup, job: Job) -> None:
@@ -48,9 +45,12 @@ def run_locally(setup: Setup, monitor: Monitor, processes: int) -> None:
     """An error in one job ends all."""
     processes = min(processes, len(monitor.jobs))
     if processes > 1:
-        _in_processes(replace(setup, threads=1), monitor, processes)
+        try:
+            _in_processes(replace(setup, threads=1), monitor, processes)
+        finally:
+            remove_abandoned()  # Workers end without cleaning up.
         return
-    with scratch_folder(), ExitStack() as leases:
+    with ExitStack() as leases:
         for host in setup.hosts:
             leases.enter_context(Jvm.lease(host))
         for job in monitor.jobs:

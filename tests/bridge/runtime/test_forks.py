@@ -55,10 +55,9 @@ finally:
 def test_a_child_leaves_the_scratch_folder_and_the_jvm(ending, tmp_path):
     script = f"""
 import os, sys, offramp
-from offramp_experiments.execution.scratch import scratch_folder
 from offramp_java.owned import TemporaryFolder
 kept = TemporaryFolder()
-with scratch_folder() as scratch, offramp.vector_env() as env:
+with TemporaryFolder() as scratch, offramp.vector_env() as env:
     if not os.fork():
         {ending}
     else:

@@ -12,6 +12,7 @@ import pytest
 from offramp import HostError, SettingError, load_scenario
 from offramp_experiments.execution.cluster import connected
 from offramp_experiments.execution.cluster_worker import Worker, portable_software
+from offramp_java.scratch import remove_abandoned
 from ray_cluster import PRIVATE, two_nodes
 from study_tools import GATED, Gate, contents, eventually, run, running, write_study
 from support import DATA
@@ -73,7 +74,11 @@ def test_a_cluster_gives_the_files_of_a_local_run_though_workers_are_lost(tmp_pa
         assert gate.rounds().count(0) == 1
         assert contents(tmp_path / "ray") == contents(tmp_path / "local")
         eventually(lambda: not running(family))
-        eventually(lambda: not list(nodes.glob("*/offramp-*")))
+        for left in nodes.glob("*/offramp-*"):  # Unless a later worker started on that node.
+            assert left in source.parents
+            monkeypatch.setattr("tempfile.tempdir", str(left.parent))
+            remove_abandoned()
+        assert not list(nodes.glob("*/offramp-*"))
 
 
 def test_a_node_with_other_software_is_refused():

@@ -23,6 +23,7 @@ from offramp_experiments.commands.solo_training import train_one
 from offramp_experiments.execution import monitor, runner
 from offramp_experiments.study.definition import Study
 from offramp_experiments.study.inputs import Inputs
+from offramp_java.scratch import remove_abandoned
 from study_tools import GATED, Gate, contents, eventually, run, running, write_study
 from support import DATA
 
@@ -97,7 +98,10 @@ def test_a_stopped_study_leaves_nothing_behind_and_resumes_to_the_same_files(
     assert ("The JVM died" in complaint) == (stop == "jvm")
     assert ("Repeat the command" in said) == (stop != "kill")
     eventually(lambda: not running(family))
-    eventually(lambda: not list(temporary.glob("offramp*")))
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    if stop == "kill":
+        remove_abandoned()  # As the next process does.
+    assert not list(temporary.glob("offramp*"))
 
     [folder] = Path("results").iterdir()
     said = run(file)

@@ -1,6 +1,5 @@
-"""Each experiment's parameters, with the source that the bundled scenario's comments give."""
+"""Each experiment's parameters, with their sources."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,37 +7,12 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from offramp import Scenario, load_scenario
-from offramp.scenario.keys import BUNDLED
+from offramp.scenario.sources import source_of, sources
 from offramp.settings import flattened
 
 if TYPE_CHECKING:
     from offramp.attach import Application
     from offramp_experiments.study.definition import Cell
-
-_LINE = re.compile(r"(?P<indent> *)(?P<key>\w+):(?P<value>[^#]*)(# (?P<source>.*))?")
-
-
-def sources(name: str) -> dict[str, str]:
-    """By dotted key. A section's source holds for all its keys. Empty unless it is bundled."""
-    found: dict[str, str] = {}
-    if name not in {file.stem for file in BUNDLED.glob("*.yaml")}:
-        return found
-    path: list[str] = []
-    for line in (BUNDLED / f"{name}.yaml").read_text(encoding="utf-8").splitlines():
-        if not (match := _LINE.fullmatch(line)):
-            continue
-        path[len(match["indent"]) // 2 :] = [match["key"]]
-        if path == ["extends"]:
-            found |= sources(match["value"].strip())
-        elif match["source"]:
-            found[".".join(path)] = match["source"]
-    return found
-
-
-def source_of(key: str, known: dict[str, str], unknown: str = "default") -> str:
-    while key and key not in known:
-        key = key.rpartition(".")[0]
-    return known.get(key, unknown)
 
 
 def _used_values(scenario: "Scenario | Application") -> dict[str, Any]:

@@ -7,8 +7,8 @@ from functools import cache
 from typing import Any
 
 from offramp import Scenario, load_scenario
+from offramp.scenario.sources import source_of, sources
 from offramp.settings import flattened
-from offramp_experiments.analysis.parameters import source_of, sources
 
 ANY_NAME, ANY_INDEX = "NAME", "N"
 _EXAMPLES = ("three-tier", "partial", "combined", "city")

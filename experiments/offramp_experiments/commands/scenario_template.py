@@ -7,8 +7,8 @@ from typing import Any
 from offramp import load_scenario
 from offramp.scenario.keys import bundled_scenarios
 from offramp.scenario.needless_keys import needless_alone
+from offramp.scenario.sources import source_of, sources
 from offramp.settings import merged
-from offramp_experiments.analysis.parameters import source_of, sources
 from offramp_experiments.commands.scenario_keys import Key, root_key, text_of
 
 _HEAD = """\

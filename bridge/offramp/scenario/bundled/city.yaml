@@ -2,13 +2,13 @@
 #
 # Neither paper has this scenario, so every change to three-tier is ours.
 extends: three-tier
-vehicles: 30  # ours
-service_vehicles: 14  # ours
-parked_vehicles: 6  # ours
+vehicles: 30
+service_vehicles: 14
+parked_vehicles: 6
 road:
-  trace: city.fcd.xml.gz  # ours
-  rsu_radius_m: 280  # ours
-  sites:  # ours
+  trace: city.fcd.xml.gz
+  rsu_radius_m: 280
+  sites:
     - {x_m: 600, y_m: 400, radius_m: 330, cores: 2, power_w: 60}
     - {x_m: 200, y_m: 200}
     - {x_m: 200, y_m: 600}
@@ -17,7 +17,7 @@ road:
     - {x_m: 600, y_m: 800, radius_m: 200, gips: 25, power_w: 25}
 radio:
   v2i:
-    fading: rayleigh  # ours
+    fading: rayleigh
   v2v:
-    fading: rayleigh  # ours
-  v2v_range_m: 250  # ours
+    fading: rayleigh
+  v2v_range_m: 250

@@ -211,6 +211,8 @@ class ActionScheme(ABC):
     """The shape of one action."""
     declinable = False
     """Whether `DECLINE` may stand in place of one of the `choices`."""
+    first = 0
+    """The lowest action that names anything: 1 where 0 would be a cloud that is not there."""
 
     def __init__(self, scenario: Scenario, selector: Selector) -> None:
         self.selector = selector
@@ -252,13 +254,14 @@ class TierScheme(_ListScheme):
     def __init__(self, scenario: Scenario, selector: Selector) -> None:
         super().__init__(scenario, selector)
         self.choices: int = 4 if scenario.local else 3
+        self.first = int(scenario.cloud is None)
 
     def mask(self, state: State) -> Array:
         return tier_mask(state, self.choices)
 
     def read(self, state: State, actions: Any) -> Array:
         tier = super().read(state, actions)
-        if state.scenario.cloud is None:
+        if self.first:
             _refuse((tier == Tier.CLOUD) & state.active, tier, "this scenario has no cloud")
         return tier
 
@@ -269,9 +272,13 @@ class TierScheme(_ListScheme):
 class ServerScheme(ActionScheme):
     """A server id for the whole task."""
 
+    def __init__(self, scenario: Scenario, selector: Selector) -> None:
+        super().__init__(scenario, selector)
+        self.servers, self.first = scenario.servers, int(scenario.cloud is None)
+
     def read(self, state: State, actions: Any) -> Array:
         server = server_ids(actions, state.active.shape, state)
-        if state.scenario.cloud is None:
+        if self.first:
             _refuse((server == CLOUD) & state.active, server, "this scenario has no cloud")
         return server
 

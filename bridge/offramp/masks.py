@@ -11,7 +11,7 @@ from offramp.prediction import own_room
 from offramp.scenario.keys import Scenario
 from offramp.selectors import Selector, helpers_are_contested
 from offramp.splitting import GRID, split_servers
-from offramp.state import CLOUD, NOBODY, Array, State, Tier
+from offramp.state import NOBODY, Array, State, Tier
 
 
 def _roadside(scenario: Scenario) -> tuple[bool, bool]:
@@ -87,16 +87,14 @@ def _open_splits(splits: Array, v2i_rate_bps: Array, helped: Array, room: Array 
 
 def server_mask(state: State) -> Array:
     """bool [envs, rows, servers]"""
-    scenario = state.scenario
     return _open_servers(
         state.v2i_rate_bps,
         state.helper_server,
         state.helper_rate_bps,
         state.own_server,
         own_room(state),
-        scenario.servers,
-        scenario.road.rsus,
-        scenario.cloud is not None,
+        state.server_tier,
+        state.server_present,
     )
 
 
@@ -107,17 +105,17 @@ def _open_servers(
     helper_rate_bps: Array,
     own_server: Array,
     room: Array | None,
-    servers: int,
-    rsus: int,
-    has_cloud: bool,
+    server_tier: Array,
+    server_present: Array,
 ) -> Array:
-    envs, rows, helpers = helper_server.shape
+    (envs, rows, helpers), servers = helper_server.shape, server_tier.shape[1]
     mask = np.zeros((envs, rows, servers), np.bool_)
     for env in range(envs):
         for row in range(rows):
             any_open = v2i_rate_bps[env, row] > 0
-            for server in range(rsus + 1):
-                mask[env, row, server] = any_open and (server != CLOUD or has_cloud)
+            for server in range(servers):
+                if server_tier[env, server] != Tier.VEHICLE:
+                    mask[env, row, server] = any_open and server_present[env, server]
             for index in range(helpers):
                 if helper_rate_bps[env, row, index] > 0:
                     any_open = mask[env, row, helper_server[env, row, index]] = True

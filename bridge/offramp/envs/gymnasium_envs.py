@@ -23,25 +23,35 @@ from offramp.state import Array
 
 
 class _Central(View):
-    """Leaves out the axis of rows where there is only one."""
+    """Leaves out the axis of simulations unless `batched`, and that of rows if there is one."""
+
+    def __init__(self, env: Environment, render_mode: str | None, *, batched: bool = False) -> None:
+        super().__init__(env, render_mode, batched=batched)
+        self._envs = slice(None) if batched else 0
+        self.shown = self._envs, 0 if env.rows == 1 else slice(None)
+        """The index that takes what the user sees from an array [envs, rows, ...]."""
+        self._action_shape = (env.num_envs, env.rows, *env.scheme.shape)
 
     def spaces(self) -> tuple[Space[Any], Space[Any]]:
         """One simulation's observations and actions."""
         seen, done, rows = unbounded(self.features), self.actions.space(), self.env.rows
         return (seen, done) if rows == 1 else (batch_space(seen, rows), batch_space(done, rows))
 
-    def outward(self, values: Array) -> Array:
-        return values[:, 0] if self.env.rows == 1 else values
-
     def seen(self) -> tuple[Array, Info]:
-        return self.outward(self.obs), {key: self.outward(one) for key, one in self.masks().items()}
+        return self.obs[self.shown], self.masks(self.shown)
 
     def play(self, actions: Any, space: Space[Any]) -> tuple[Array, Array]:
-        if np.shape(actions) != space.shape:
-            raise ActionError(f"An action must have shape {space.shape}, not {np.shape(actions)}.")
-        shape = (self.env.num_envs, self.env.rows, *self.env.scheme.shape)
-        reward, ended = self.step(np.reshape(actions, shape))
-        return reward.sum(axis=1, dtype=np.float64), ended
+        """Each simulation's reward, and whether its episode has ended."""
+        try:
+            array = np.asarray(actions)
+        except (ValueError, TypeError, RuntimeError) as error:
+            raise ActionError(f"An action must have shape {space.shape}: {error}") from None
+        if array.shape != space.shape:
+            raise ActionError(f"An action must have shape {space.shape}, not {array.shape}.")
+        reward, ended = self.step(array.reshape(self._action_shape))
+        if self.env.rows > 1:
+            reward = reward.sum(axis=1, dtype=np.float64, keepdims=True)
+        return reward[self._envs, 0], ended[self._envs, 0]
 
 
 class GymnasiumEnv(gymnasium.Env[Array, Any]):
@@ -52,19 +62,15 @@ class GymnasiumEnv(gymnasium.Env[Array, Any]):
         self.render_mode = render_mode
         self.observation_space, self.action_space = self.view.spaces()
 
-    def _seen(self) -> tuple[Array, Info]:
-        obs, info = self.view.seen()
-        return obs[0], {key: values[0] for key, values in info.items()}
-
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         self.view.reset(seed)
         super().reset(seed=seed)
-        return self._seen()
+        return self.view.seen()
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         reward, ended = self.view.play(action, self.action_space)
-        obs, info = self._seen()
-        return obs, float(reward[0]), False, bool(ended[0]), info
+        obs, info = self.view.seen()
+        return obs, float(reward), False, bool(ended), info
 
     def render(self) -> Any:
         frames = self.view.render()
@@ -86,10 +92,11 @@ class GymnasiumVectorEnv(gymnasium.vector.VectorEnv):
         self.single_observation_space, self.single_action_space = self.view.spaces()
         self.observation_space = batch_space(self.single_observation_space, env.num_envs)
         self.action_space = batch_space(self.single_action_space, env.num_envs)
+        self._everywhere = np.ones(env.num_envs, bool)
 
     def _seen(self) -> tuple[Array, Info]:
         obs, info = self.view.seen()
-        return obs, info | {f"_{key}": np.ones(self.num_envs, bool) for key in info}
+        return obs, info | {f"_{key}": self._everywhere.copy() for key in info}
 
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: Info | None = None
@@ -103,10 +110,10 @@ class GymnasiumVectorEnv(gymnasium.vector.VectorEnv):
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
         reward, ended = self.view.play(actions, self.action_space)
         obs, info = self._seen()
-        for index in np.flatnonzero(ended):
-            last = self.view.outward(self.view.info["final_obs"])[index]
-            info = self._add_info(info, {"final_obs": last, "final_info": {}}, int(index))
-        return obs, reward, np.zeros_like(ended), ended, info
+        for index in ended.nonzero()[0].tolist():
+            last = self.view.info["final_obs"][self.view.shown][index]
+            info = self._add_info(info, {"final_obs": last, "final_info": {}}, index)
+        return obs, reward.astype(np.float64), np.zeros(self.num_envs, bool), ended, info
 
     def render(self) -> Any:
         return self.view.render()

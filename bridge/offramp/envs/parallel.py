@@ -57,7 +57,7 @@ class ParallelEnv(PettingZooEnv):  # type: ignore[misc]
         """Takes an action for each active vehicle, and ignores those of the others."""
         self.view.expect_step()
         vehicles = self.view.state.vehicle[0].tolist()
-        ended = bool(self.view.step(self._as_rows(actions, vehicles))[1][0])
+        ended = bool(self.view.step(self._as_rows(actions, vehicles))[1][0, 0])
         self._deciders.append(vehicles)
         rewards = dict.fromkeys(self.agents, 0.0)
         steps, rows, values = (column.tolist() for column in self.view.info["credit"][1:])
@@ -100,25 +100,27 @@ class ParallelEnv(PettingZooEnv):  # type: ignore[misc]
         return None
 
     def _by_vehicle(self, rows: Array, fill: int = 0) -> Array:
-        """[1, rows, ...] to [vehicles, ...]."""
-        if rows.shape[1] == len(self.possible_agents):
-            return rows[0]
-        values = np.full((len(self.possible_agents), *rows.shape[2:]), fill, rows.dtype)
-        values[self.view.state.vehicle[0]] = rows[0]
+        """[rows, ...] to [vehicles, ...]."""
+        if len(rows) == len(self.possible_agents):
+            return rows
+        values = np.empty((len(self.possible_agents), *rows.shape[1:]), rows.dtype)
+        values.fill(fill)
+        values[self.view.state.vehicle[0, 0]] = rows[0]
         return values
 
     def _seen(self) -> tuple[dict[str, Array], dict[str, Info]]:
-        names, masks = self.possible_agents, self.view.masks()
-        infos = [{"active": active} for active in self._by_vehicle(masks["active"])]
+        names, masks = self.possible_agents, self.view.masks(0)
+        active = self._by_vehicle(masks["active"])
         if "action_mask" in masks:
-            for info, mask in zip(infos, self._by_vehicle(masks["action_mask"], 1), strict=True):
-                info["action_mask"] = mask
-        seen = self._by_vehicle(self.view.obs).copy()
-        return dict(zip(names, seen, strict=True)), dict(zip(names, infos, strict=True))
+            rows = zip(names, active, self._by_vehicle(masks["action_mask"], 1), strict=False)
+            infos = {name: {"active": one, "action_mask": mask} for name, one, mask in rows}
+        else:
+            infos = {name: {"active": one} for name, one in zip(names, active, strict=False)}
+        return dict(zip(names, self._by_vehicle(self.view.obs[0]).copy(), strict=False)), infos
 
     def state(self) -> Array:
         """All vehicles' observations end to end, for a central critic."""
-        return self._by_vehicle(self.view.obs).flatten()
+        return self._by_vehicle(self.view.obs[0]).flatten()
 
     def render(self) -> Array | None:
         frames = self.view.render()

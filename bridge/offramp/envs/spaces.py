@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box, Discrete, Space
 
-from offramp.actions import ServerScheme, SplitScheme, TierScheme, numbers
+from offramp.actions import ActionScheme, ServerScheme, SplitScheme, numbers
 from offramp.envs.vector import Info
 from offramp.errors import ActionError, SettingError
 from offramp.masks import server_mask
-from offramp.problem import Environment
 from offramp.state import Array, State
 
 
@@ -18,15 +17,15 @@ def unbounded(*shape: int) -> Box:
 
 
 class TaskActions:
-    def __init__(self, env: Environment) -> None:
-        self._scheme = scheme = env.scheme
-        # Tier 0 and server 0 are the cloud. Where there is none, the space starts at 1.
-        self.first = int(isinstance(scheme, TierScheme | ServerScheme) and not env.scenario.cloud)
-        self._choices = env.scenario.servers if isinstance(scheme, ServerScheme) else scheme.choices
+    def __init__(self, scheme: ActionScheme) -> None:
+        self._scheme, self._first = scheme, scheme.first
+        self._by_server = isinstance(scheme, ServerScheme)
+        self._by_weights = isinstance(scheme, SplitScheme)
+        self._choices = scheme.servers if isinstance(scheme, ServerScheme) else scheme.choices
 
     def space(self) -> Space[Any]:
         if self._choices is not None:
-            return Discrete(self._choices - self.first, start=self.first)
+            return Discrete(self._choices - self._first, start=self._first)
         if not self._scheme.shape:
             raise SettingError(
                 "Say which actions the function takes: offramp.action_scheme(function, choices=N), "
@@ -36,13 +35,14 @@ class TaskActions:
 
     def mask(self, info: Info) -> Array | None:
         """int8 [envs, rows, members of the space], as `Discrete.sample` takes it."""
-        by_server = isinstance(self._scheme, ServerScheme)
-        mask = server_mask(info["state"]) if by_server else info["action_mask"]
-        return None if mask is None else mask[..., self.first :].astype(np.int8)
+        mask = server_mask(info["state"]) if self._by_server else info["action_mask"]
+        if mask is None:
+            return None
+        return (mask[..., self._first :] if self._first else mask).astype(np.int8)
 
     def decode(self, state: State, actions: Any) -> Any:
         """Splits are given as weights, which need not add up to 1. All 0 means all local."""
-        if not isinstance(self._scheme, SplitScheme):
+        if not self._by_weights:
             return actions
         weights = numbers(actions, (*state.active.shape, 3), state).astype(np.float64)
         if weights.min() < 0 or weights.max() > 1:

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
@@ -10,8 +10,10 @@ from offramp.envs.spaces import TaskActions
 from offramp.envs.vector import Info, VectorEnv
 from offramp.errors import SettingError, SimulatorError, look_up
 from offramp.problem import Environment, Named, open_problem
-from offramp.render.picture import Picture
 from offramp.state import Array, State
+
+if TYPE_CHECKING:
+    from offramp.render.picture import Picture
 
 FRAMES_PER_S = 4
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": FRAMES_PER_S}
@@ -42,7 +44,7 @@ class View:
             raise SettingError(f"This environment shows one simulation, not {env.num_envs}.")
         self.env = env
         env.autoreset = batched
-        self.actions = TaskActions(env)
+        self.actions = TaskActions(env.scheme)
         self._draws = render_mode and look_up("render mode", render_mode, {"rgb_array": True})
         if self._draws and not env.scenario.has_road:
             raise SettingError("An application has no road to draw.")
@@ -60,28 +62,35 @@ class View:
             seed = secrets.randbits(61)
         self.obs, self.info = self.env.reset(seed=seed)
         self._started = True
-        if self._draws and isinstance(self.env, VectorEnv):
-            self._pictures = [Picture(self.env, index) for index in range(self.env.num_envs)]
+        if self._draws:
+            from offramp.render.picture import Picture  # Slow to import, and seldom needed.
+
+            env = cast(VectorEnv, self.env)  # A problem that has a road opens as one.
+            self._pictures = [Picture(env, index) for index in range(env.num_envs)]
 
     def expect_step(self) -> None:
-        if not self._started or np.count_nonzero(over := self.state.over) == len(over):
+        """Only a lone simulation can be over: those of a batch restart by themselves."""
+        if not self._started or self.info["state"].over[0]:
             raise SimulatorError("Call reset() to start an episode.")
 
     def step(self, actions: Any) -> tuple[Array, Array]:
-        """Rewards [envs, rows], and which episodes have ended [envs]."""
+        """The rewards, and whether the episode has ended: both [envs, rows]."""
         self.expect_step()
-        before = self.state
+        before = self.info["state"]
         self.obs, reward, _, ended, self.info = self.env.step(self.actions.decode(before, actions))
         for picture in self._pictures:
             picture.record(before, self.info["outcomes"])
-        return reward, ended[:, 0]
+        return reward, ended
 
-    def masks(self) -> Info:
-        """New arrays: who has a task [envs, rows] and, for a list of actions, which can succeed."""
-        mask = self.actions.mask(self.info)
-        return {"active": self.info["active"].copy()} | (
-            {} if mask is None else {"action_mask": mask}
-        )
+    def masks(self, part: Any) -> Info:
+        """Who has a task and, for a list of actions, which can succeed.
+
+        Each is that `part` of a new array [envs, rows, ...].
+        """
+        masks = {"active": self.info["active"].copy()[part]}
+        if (mask := self.actions.mask(self.info)) is not None:
+            masks["action_mask"] = mask[part]
+        return masks
 
     def render(self) -> tuple[Array, ...] | None:
         """uint8 [height, width, 3] for each simulation."""

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from offramp.envs.vector import VectorEnv
 from offramp.render.road_views import MARGIN, WIDTH, MapView, StripView
-from offramp.state import CLOUD, NOBODY, Outcomes, State, Status
+from offramp.state import CLOUD, NOBODY, Outcomes, State, Status, Tier
 
 COLOURS = {"cloud": "#0072b2", "edge": "#009e73", "vehicle": "#e69f00", "local": "#cc79a7"}
 _INK, _UNSENT = "#222222", "#d55e00"
@@ -40,7 +40,8 @@ class Picture:
         for row, part in np.argwhere((orders.share[index] > 0) & before.active[index, :, None]):
             server, share = int(orders.server[index, row, part]), orders.share[index, row, part]
             local = server != NOBODY and server == before.own_server[index, row]
-            if before.rsu[index, row] == NOBODY and server <= before.scenario.road.rsus:
+            roadside = server < CLOUD or before.server_tier[index, server] != Tier.VEHICLE
+            if roadside and before.rsu[index, row] == NOBODY:
                 server = NOBODY
             self._parts.append((int(before.vehicle[index, row]), server, share, local))
         self._ended.update((outcomes.status[outcomes.env == index] == Status.COMPLETED).tolist())
@@ -51,9 +52,8 @@ class Picture:
         places = zip(x.tolist(), y.tolist(), strict=True)
         return dict(zip(state.vehicle[seen].tolist(), places, strict=True))
 
-    def _colour(self, server: int) -> str:
-        rsus = self._env.scenario.road.rsus
-        return COLOURS["cloud" if server == CLOUD else "edge" if server <= rsus else "vehicle"]
+    def _colour(self, state: State, server: int) -> str:
+        return COLOURS[Tier(state.server_tier[self._index, server]).name.lower()]
 
     def draw(self, state: State) -> Image.Image:
         image = self._ground.copy()
@@ -78,7 +78,7 @@ class Picture:
                 pen.ellipse((x - 9, y - 9, x + 9, y + 9), COLOURS["local"] if local else _UNSENT)
             elif state.server_present[self._index, server]:
                 box = self._view.box(server, state, self._index)
-                pen.line((x, y, box.x, box.y), self._colour(server), 1 + round(share))
+                pen.line((x, y, box.x, box.y), self._colour(state, server), 1 + round(share))
         wide, high = self._view.vehicle_half
         for x, y in places.values():
             pen.rectangle((x - wide, y - high, x + wide, y + high), _INK)
@@ -88,6 +88,6 @@ class Picture:
         busy = state.load[index]
         for server in np.flatnonzero(state.server_present[index]).tolist():
             x, y, wide, high = self._view.box(server, state, index)
-            bottom, colour = y + high, self._colour(server)
+            bottom, colour = y + high, self._colour(state, server)
             pen.rectangle((x - wide, y - high, x + wide, bottom), "white", colour)
             pen.rectangle((x - wide, bottom - 2 * high * busy[server], x + wide, bottom), colour)

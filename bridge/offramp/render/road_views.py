@@ -6,7 +6,7 @@ import numpy as np
 from PIL import ImageDraw
 
 from offramp.scenario.keys import Scenario
-from offramp.state import CLOUD, Array, State
+from offramp.state import Array, State, Tier
 from offramp.traces import Trace
 
 WIDTH, MARGIN = 960, 40
@@ -42,15 +42,15 @@ class StripView:
         return MARGIN + x_m * self._scale, self._ROAD_Y + across * self._ROAD_HALF
 
     def box(self, server: int, state: State, index: int) -> Box:
-        rsus = len(self._circles)
-        if server == CLOUD:
+        tiers = state.server_tier[index]
+        if tiers[server] == Tier.CLOUD:
             return Box(WIDTH / 2, 75, 60, 15)
-        count = rsus if server <= rsus else self._scenario.servers - rsus - 1
-        room = (WIDTH - 2 * MARGIN) / count
-        half = min(22, 0.4 * room)
-        if server <= rsus:
-            return Box(MARGIN + self._circles[server - 1].x_m * self._scale, 150, half, 15)
-        return Box(MARGIN + (server - rsus - 0.5) * room, 335, half, 15)
+        alike = tiers == tiers[server]
+        room = (WIDTH - 2 * MARGIN) / int(np.count_nonzero(alike))
+        half, place = min(22, 0.4 * room), int(np.count_nonzero(alike[:server]))
+        if tiers[server] == Tier.EDGE:
+            return Box(MARGIN + self._circles[place].x_m * self._scale, 150, half, 15)
+        return Box(MARGIN + (place + 0.5) * room, 335, half, 15)
 
     def draw_ground(self, pen: ImageDraw.ImageDraw) -> None:
         top, road = self._ROAD_Y - self._ROAD_HALF, self._scenario.road
@@ -89,11 +89,11 @@ class MapView:
         )
 
     def box(self, server: int, state: State, index: int) -> Box:
-        if server == CLOUD:
+        tier = state.server_tier[index, server]
+        if tier == Tier.CLOUD:
             return Box(WIDTH / 2, 60, 60, 15)
         x, y = self.pixels(state.server_x_m[index, server], state.server_y_m[index, server])
-        rsus = len(self._circles)
-        half = min(14, 50 / rsus**0.5) * (1 if server <= rsus else 0.5)
+        half = min(14, 50 / len(self._circles) ** 0.5) * (1 if tier == Tier.EDGE else 0.5)
         return Box(float(x), float(y), half, half)
 
     def draw_ground(self, pen: ImageDraw.ImageDraw) -> None:

@@ -58,7 +58,7 @@ def with_team(own: Array, everyone: Array, team: float) -> Array:
 
 
 def advantages(
-    reward: Array, value: Array, live: Array, discount: float, smoothing: float
+    reward: Array, value: Array, live: Array, discount: float, gae_lambda: float
 ) -> Array:
     """Three-tier Eq. 24, over [steps, ...].
 
@@ -67,5 +67,5 @@ def advantages(
     """
     result = (reward + discount * value[1:] - value[:-1]) * live
     for step in range(len(result) - 2, -1, -1):
-        result[step] += discount * smoothing * result[step + 1]
+        result[step] += discount * gae_lambda * result[step + 1]
     return result

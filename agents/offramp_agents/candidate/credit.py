@@ -5,19 +5,19 @@ import numpy as np
 from offramp.state import Array
 
 
-def around(surprise: Array, group: Array, tick: Array, kept: float) -> Array:
-    """For each task, the others' surprises in its group, each times `kept` for every tick apart.
+def around(advantage: Array, group: Array, tick: Array, decay: float) -> Array:
+    """For each task, the others' advantages in its group, times `decay` for every tick apart.
 
     Earlier tasks fade faster, because a decision cannot touch those that have ended.
     """
     ticks = int(tick.max()) + 1
     cell = tick * (int(group.max()) + 1) + group
-    sums = np.bincount(cell, surprise, ticks * (int(group.max()) + 1)).reshape(ticks, -1)
+    sums = np.bincount(cell, advantage, ticks * (int(group.max()) + 1)).reshape(ticks, -1)
     earlier, later = sums.copy(), sums.copy()
     for index in range(1, ticks):
-        earlier[index] += kept**3 * earlier[index - 1]
-        later[-1 - index] += kept * later[-index]
-    return (earlier + later - sums).ravel()[cell] - surprise
+        earlier[index] += decay**3 * earlier[index - 1]
+        later[-1 - index] += decay * later[-index]
+    return (earlier + later - sums).ravel()[cell] - advantage
 
 
 def above_peers(reward: Array, peers: Array) -> Array:

@@ -123,10 +123,10 @@ class AppCandidatePpo:
             log_prob,
         )
         reward = ended.reward - self.config.failure * (ended.status != AppStatus.COMPLETED)
-        surprise = above_peers(reward, ended.application)
+        own = above_peers(reward, ended.application)
         tick = (ended.created_s / _TICK_S).astype(np.intp)
-        others = around(surprise, np.zeros_like(tick), tick, exp(-_TICK_S / self.config.harm_s))
-        return Round(decisions, surprise + self.config.harm * others, 1, reward, ended)
+        others = around(own, np.zeros_like(tick), tick, exp(-_TICK_S / self.config.harm_s))
+        return Round(decisions, own + self.config.harm * others, 1, reward, ended)
 
     def save(self, folder: Path) -> None:
         description = AppDescription(

@@ -29,8 +29,8 @@ from offramp_agents.candidate.credit import above_peers, around, crowding
 from offramp_agents.candidate.menu import Offer, best_allowed
 from offramp_agents.candidate.menus import menu_for
 from offramp_agents.candidate.scorer import Decisions, Round, ScorerConfig, scores, train_scorer
+from offramp_agents.learning.acting import MASKED
 from offramp_agents.learning.checkpoint import Description, write_checkpoint
-from offramp_agents.learning.network_agent import MASKED
 from offramp_agents.learning.networks import Stack, one_thread
 from offramp_agents.learning.training import Training
 

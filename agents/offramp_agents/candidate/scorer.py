@@ -1,20 +1,27 @@
 """The network that scores candidates, and its two updates: imitation, then PPO."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from pydantic import Field
+from torch import Tensor
 
 from offramp.scenario.quantities import PositiveRange
 from offramp.settings import Settings
 from offramp.state import Array, Ended
-from offramp_agents.learning.network_agent import MASKED, Widths, linear_decay
+from offramp_agents.learning.acting import MASKED, outputs_for
+from offramp_agents.learning.gradients import Piece
+from offramp_agents.learning.heads import Choices, Network
+from offramp_agents.learning.network_agent import Widths
 from offramp_agents.learning.networks import Stack, one_thread
+from offramp_agents.learning.ppo import Ppo, Samples
 from offramp_agents.learning.training import Training
-from offramp_agents.mappo import clipped_gain
+
+_STORED = ("actors", "optimiser", "generator")
+"""In a snapshot, after the counts of rounds and episodes."""
 
 
 class ScorerConfig(Settings):
@@ -60,54 +67,44 @@ class Round(NamedTuple):
 
 def scores(network: Stack, features: Array) -> Array:
     """From [features, ...] to [...]."""
-    with torch.inference_mode():
-        flat = torch.from_numpy(features).reshape(1, len(features), -1)
-        return network(flat).reshape(features.shape[1:]).numpy()
+    candidates = features.reshape(len(features), -1).T[None]
+    return outputs_for(network.frozen(), candidates).reshape(features.shape[1:])
 
 
-class _Trainer:
-    def __init__(self, features: int, config: ScorerConfig, seed: int, device: str) -> None:
-        self.config = config
-        self._generator = torch.Generator().manual_seed(seed)
-        self.network = Stack(1, (features, *config.hidden, 1), 0.1, self._generator, device)
-        self._optimiser = torch.optim.Adam(self.network.parameters(), fused=True)
+class _Candidates(Choices):
+    """The observation holds each candidate's features in turn, and the network scores each."""
 
-    def state(self, rounds: int, episodes: int) -> tuple[Any, ...]:
-        parts = self.network.state_dict(), self._optimiser.state_dict(), self._generator.get_state()
-        return rounds, episodes, *parts
+    def log_probs(self, network: Network, obs: Tensor, mask: Tensor) -> Tensor:
+        features = obs[0].T.reshape(mask.shape[2], mask.shape[1], -1)
+        return _log_probs(network, features, mask[0].T).T[None]
 
-    def resume(self, rounds: int, episodes: int, *parts: Any) -> tuple[int, int]:
-        self.network.load_state_dict(parts[0])
-        self._optimiser.load_state_dict(parts[1])
-        self._generator.set_state(parts[2])
-        return rounds, episodes
 
-    def learn(self, number: int, decisions: Decisions, advantage: Array) -> None:
-        """One pass over the decisions of round `number`."""
-        config = self.config
-        imitating = number < config.imitation
-        rate = config.learning_rate * (3 if imitating else 1)
-        linear_decay(self._optimiser, rate, number / config.rounds)
-        advantage = (advantage / (advantage.std() + 1e-8)).astype(np.float32)
-        device = self.network.device
-        columns = [torch.as_tensor(column, device=device) for column in (*decisions, advantage)]
-        order = torch.randperm(len(advantage), generator=self._generator).to(device)
-        for batch in order.split(config.batch // 8 if imitating else config.batch):
-            features, allowed, advice, chosen, old_log_prob, gain = (
-                column.index_select(0, batch) for column in columns
-            )
-            logits = self.network(features.flatten(0, 1).T[None]).reshape(allowed.shape)
-            log_probs = logits.masked_fill(~allowed, MASKED).log_softmax(dim=1)
-            if imitating:
-                wanted = advice.masked_fill(~allowed, MASKED).softmax(dim=1)
-                objective = (wanted * log_probs).sum(dim=1)
-            else:
-                ratio = (log_probs.gather(1, chosen[:, None])[:, 0] - old_log_prob).exp()
-                objective = clipped_gain(ratio, gain, config.clip)
-                objective -= config.entropy * (log_probs.exp() * log_probs).sum(dim=1)
-            self._optimiser.zero_grad()
-            (-objective.mean()).backward()
-            self._optimiser.step()
+def _log_probs(network: Network, features: Tensor, allowed: Tensor) -> Tensor:
+    """From [decisions, candidates, features] to [decisions, candidates]."""
+    logits = network(features.flatten(0, 1).T[None]).reshape(allowed.shape)
+    return logits.masked_fill(~allowed, MASKED).log_softmax(dim=1)
+
+
+def _imitation_losses(
+    network: Stack, features: Tensor, allowed: Tensor, advice: Tensor
+) -> Iterator[Piece]:
+    """The cross-entropy from the softmax of the rule's advice."""
+    wanted = advice.masked_fill(~allowed, MASKED).softmax(dim=1)
+    yield lambda: -(wanted * _log_probs(network, features, allowed)).sum(dim=1).mean()
+
+
+def _learn(ppo: Ppo, config: ScorerConfig, number: int, played: Round) -> None:
+    """One pass over the decisions of round `number`."""
+    features, allowed, advice, chosen, log_prob = played.decisions
+    done, every = number / config.rounds, np.ones(len(chosen), bool)
+    if number < config.imitation:
+        losses, columns = partial(_imitation_losses, ppo.actors), (features, allowed, advice)
+        ppo.descend(losses, columns, every, config.batch // 8, 3 * config.learning_rate, done)
+        return
+    advantage = played.advantage / (played.advantage.std() + 1e-8)
+    own = features.reshape(len(chosen), -1), allowed, chosen, log_prob, advantage, every
+    obs, mask, action, log_prob, advantage, acted = (one[:, None] for one in own)
+    ppo.update(Samples(obs, mask, action, log_prob, advantage, acted, every), config.batch, done)
 
 
 def train_scorer(
@@ -117,18 +114,37 @@ def train_scorer(
     play: Callable[[Stack, float, int], Round],
 ) -> Stack:
     """`play` gets the network, a load and the first unused seed. The curve shows load 1 alone."""
-    trainer = _Trainer(features, config, training.seed, training.device)
-    first, episodes = trainer.resume(*saved) if (saved := training.resume()) else (0, 0)
+    generator = torch.Generator().manual_seed(training.seed)
+    network = Stack(1, (features, *config.hidden, 1), 0.1, generator, training.device)
+    ppo = Ppo(
+        network,
+        _Candidates(),
+        None,
+        generator,
+        learning_rate=config.learning_rate,
+        clip=config.clip,
+        entropy=config.entropy,
+        adam_epsilon=1e-8,
+    )
+
+    def state(rounds: int, episodes: int) -> tuple[Any, ...]:
+        parts = ppo.state_dict()
+        return rounds, episodes, *(parts[name] for name in _STORED)
+
+    first = episodes = 0
+    if saved := training.resume():
+        first, episodes, *parts = saved
+        ppo.load_state_dict(dict(zip(_STORED, parts, strict=True)))
     with one_thread():
         for number in range(first, config.rounds):
             drawn = np.random.default_rng([training.seed, number]).uniform(*config.loads)
             load = drawn if number % 4 else 1
-            played = play(trainer.network.on_cpu(), load, training.env_seed + episodes)
+            played = play(network.on_cpu(), load, training.env_seed + episodes)
             episodes += played.episodes
             if len(played.advantage):
-                trainer.learn(number, played.decisions, played.advantage)
+                _learn(ppo, config, number, played)
                 if load == 1:
                     training.record(episodes, played.reward, played.ended)
             training.progress((number + 1) / config.rounds)
-            training.snapshot(partial(trainer.state, number + 1, episodes))
-    return trainer.network.on_cpu()
+            training.snapshot(partial(state, number + 1, episodes))
+    return network.on_cpu()

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import torch
 from pydantic import Field
-from torch import Tensor
 
 from offramp import Scenario, SettingError, VectorEnv
 from offramp.envs.vector import Info
@@ -65,10 +64,15 @@ class DecoupledMappo(Mappo):
         self.fleet = self._running.enter_context(closing(fleet))
         self._running.callback(setattr, self, "fleet", None)
 
-    def _parts(self) -> dict[str, Any]:
-        return super()._parts() | ({} if self.fleet is None else {"edge": self._edge})
+    def state_dict(self) -> dict[str, Any]:
+        return super().state_dict() | ({"edge": self._edge.state_dict()} if self.fleet else {})
 
-    def _draw(self, obs: Array, info: Info) -> tuple[Tensor, Tensor]:
+    def load_state_dict(self, saved: dict[str, Any]) -> None:
+        super().load_state_dict(saved)
+        if self.fleet:
+            self._edge.load_state_dict(saved["edge"])
+
+    def _draw(self, obs: Array, info: Info) -> tuple[Array, Array]:
         """While the fleet runs, it draws, and keeps the log-probabilities to itself."""
         if self.fleet is None:
             return super()._draw(obs, info)
@@ -76,9 +80,8 @@ class DecoupledMappo(Mappo):
         answers = self.fleet.ask(
             Signal.DECIDE, {k: one.swapaxes(0, 1) for k, one in sensed.items()}
         )
-        actions = np.stack([answer["action"] for answer in answers], axis=1, dtype=np.int64)
-        action = self.network.split(actions[..., None])[:, 0]
-        return action, torch.zeros(action.shape)
+        action = np.stack([answer["action"] for answer in answers], axis=1, dtype=np.int64)
+        return action, np.zeros(action.shape, np.float32)
 
     def _roll_out(self, env: VectorEnv, obs: Array, info: Info) -> Rollout:
         if self.fleet is None:

@@ -21,7 +21,10 @@ _CALL_S = 60
 
 
 def draw(weights: Arrays, sensed: Arrays) -> tuple[NDArray[Any], NDArray[Any]]:
-    """`Mappo`'s draw for one actor: an action and its log-probability for each simulation."""
+    """`Mappo`'s draw for one actor: an action and its log-probability for each simulation.
+
+    It is not the compiled one, because a whole fleet of processes would each have to load Numba.
+    """
     values = sensed["obs"] * 2 - 1
     for layer in range(len(weights) // 2):
         values = np.maximum(values, 0) if layer else values

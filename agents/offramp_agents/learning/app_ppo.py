@@ -1,4 +1,4 @@
-"""PPO on an attached application: MAPPO with one actor, whose network runs in the JVM."""
+"""PPO on an attached application, with one actor whose network runs in the JVM."""
 
 from pathlib import Path
 from typing import Any
@@ -9,19 +9,20 @@ from pydantic import Field
 
 from offramp import SettingError, SimulatorError
 from offramp.attach import AppBatch, Application, AppOutcomes, Layers
-from offramp.settings import Settings
 from offramp.state import Array
 from offramp_agents.learning.checkpoint import AppDescription, write_checkpoint
-from offramp_agents.learning.network_agent import Widths
+from offramp_agents.learning.heads import Choices
+from offramp_agents.learning.network_agent import LearnerConfig, Widths
 from offramp_agents.learning.networks import Stack, one_thread
+from offramp_agents.learning.ppo import Critic, Ppo, Trajectories
 from offramp_agents.learning.training import Training
-from offramp_agents.mappo import Mappo, MappoConfig, Rollout
 
 _STRETCH = 256
 """Consecutive decisions over which advantages are summed."""
+_EPOCHS, _MINIBATCHES, _CLIP = 2, 8, 0.2
 
 
-class PpoConfig(Settings):
+class PpoConfig(LearnerConfig):
     decisions: int = Field(600_000, ge=_STRETCH, le=10**10)
     """The training budget."""
     minutes: float = Field(3, ge=0.5)
@@ -30,7 +31,7 @@ class PpoConfig(Settings):
     learning_rate: float = Field(3e-3, gt=0)
     discount: float = Field(0.995, ge=0, lt=1)
     """For each later task, whose reward shows the congestion that a choice has caused."""
-    smoothing: float = Field(0.95, ge=0, le=1)
+    gae_lambda: float = Field(0.95, ge=0, le=1)
     entropy: float = Field(0.003, ge=0)
     sample: bool = True
     """Whether the trained policy draws its targets, or takes the likeliest."""
@@ -53,8 +54,8 @@ class _Pending:
         self._steps["reward"][ended.step[known] - self._first] = ended.reward[known]
         self._steps["known"][ended.step[known] - self._first] = True
 
-    def take(self) -> Rollout | None:
-        """The whole stretches that have all their outcomes, side by side as if in a batch."""
+    def take(self) -> tuple[Trajectories, Array] | None:
+        """The whole stretches that have all their outcomes, side by side, and their rewards."""
         stretches = int(np.append(self._steps["known"][:-1], False).argmin()) // _STRETCH
         if not stretches:
             return None
@@ -67,7 +68,7 @@ class _Pending:
         )
         mask = np.ones((*acted.shape, 1), bool)
         obs = steps["obs"].copy()
-        return Rollout(obs, mask, action, log_prob, acted, acted[..., 0], reward, reward)
+        return Trajectories(obs, mask, action, log_prob, acted, acted[..., 0]), reward
 
 
 def jvm_layers(network: Stack) -> Layers:
@@ -77,7 +78,7 @@ def jvm_layers(network: Stack) -> Layers:
     return [(2 * weight, bias[:, 0] - weight.sum(axis=1)), *layers]
 
 
-class Ppo:
+class AppPpo:
     Config = PpoConfig
     network: Stack
 
@@ -90,39 +91,48 @@ class Ppo:
 
     def train(self, training: Training) -> None:
         config, self.seed = self.config, training.seed
-        shared = config.model_dump(include=set(MappoConfig.model_fields))
-        learner = _OneActor(MappoConfig(**shared, shared=True, team=0, critic_hidden=config.hidden))
         short = self.application.model_copy(
             update={"minutes": config.minutes, "warm_up_minutes": 0}
         )
-        blank: Array = np.zeros((1, 1, len(short.features)))
         with one_thread():
-            learner.prepare(blank, len(short.targets), torch.Generator().manual_seed(self.seed))
-            self.network = learner.network
+            self._prepare(torch.Generator().manual_seed(self.seed))
             with AppBatch(short, network=self.layers(), drawn=True) as batch:
                 done, episode = 0, 0
                 while done < config.decisions:
                     batch.start([training.env_seed + episode])
-                    done = self._learn_from(batch, learner, training, done, episode)
+                    done = self._learn_from(batch, training, done, episode)
                     episode += 1
 
-    def _learn_from(
-        self, batch: AppBatch, learner: Mappo, training: Training, done: int, episode: int
-    ) -> int:
-        """Plays an episode, and returns the number of decisions trained on so far."""
-        pending, before, budget = (
-            _Pending(len(self.application.features)),
-            done,
-            self.config.decisions,
+    def _prepare(self, generator: torch.Generator) -> None:
+        config, application = self.config, self.application
+        widths = (len(application.features), *config.hidden)
+        self.network = Stack(1, (*widths, len(application.targets)), 0.01, generator)
+        critic = Stack(1, (*widths, 1), 0.1, generator)
+        self._critic = Critic(critic, config.discount, config.gae_lambda)
+        self._ppo = Ppo(
+            self.network,
+            Choices(),
+            self._critic,
+            generator,
+            learning_rate=config.learning_rate,
+            clip=_CLIP,
+            entropy=config.entropy,
+            epochs=_EPOCHS,
         )
+
+    def _learn_from(self, batch: AppBatch, training: Training, done: int, episode: int) -> int:
+        """Plays an episode, and returns the number of decisions trained on so far."""
+        pending = _Pending(len(self.application.features))
+        before, budget = done, self.config.decisions
         seen = []
         while not batch.over and done < budget:
             seen.append(batch.step())
             pending.add(batch, seen[-1])
-            if rollout := pending.take():
-                learner.update(rollout, done / budget)
+            if ready := pending.take():
+                samples = self._critic.samples(*ready)
+                self._ppo.update(samples, len(samples.obs) // _MINIBATCHES, done / budget)
                 batch.send(self.layers())
-                done += rollout.action.size
+                done += len(samples.obs)
         if done == before:
             raise SimulatorError(
                 f"A training episode finished fewer than {_STRETCH} tasks; raise ppo's `minutes`."
@@ -146,10 +156,3 @@ class Ppo:
             raise SettingError("it was trained on an application with other targets")
         widths = (len(description.features), *self.config.hidden, len(self.application.targets))
         self.network = Stack.holding(1, widths, weights)
-
-
-class _OneActor(Mappo):
-    """MAPPO's networks and update, which need no scenario."""
-
-    def __init__(self, config: MappoConfig) -> None:
-        self.config = config

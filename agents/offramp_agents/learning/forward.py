@@ -8,6 +8,7 @@ An input gives the same outputs whichever others are evaluated with it.
 """
 
 from collections.abc import Sequence
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +35,7 @@ def freeze(layers: Sequence[tuple[Array, Array]]) -> Frozen:
     parts = []
     for weight, bias in layers:
         copies, outputs, inputs = weight.shape
-        padded = np.zeros((copies, _whole_lanes(outputs), 1 + inputs), np.float32)
+        padded = np.zeros((copies, LANES * ceil(outputs / LANES), 1 + inputs), np.float32)
         padded[:, :outputs, :1], padded[:, :outputs, 1:] = bias, weight
         blocks = padded.reshape(copies, -1, LANES, 1 + inputs)
         parts.append(blocks.swapaxes(2, 3).reshape(copies, -1))
@@ -44,19 +45,16 @@ def freeze(layers: Sequence[tuple[Array, Array]]) -> Frozen:
     return Frozen(parameters, np.array(widths, np.int64))
 
 
-def workspace(network: Frozen) -> Array:
-    """Room for `forward`'s hidden values. It serves any number of inputs, one call at a time."""
-    return _aligned(2 * _TOGETHER * _whole_lanes(int(network.widths.max())))
-
-
-def _whole_lanes(width: int) -> int:
-    return -(-width // LANES) * LANES
-
-
 def _aligned(size: int) -> Array:
     """Zeros that start on a cache line, so that no load spans two."""
     room = np.zeros(size + LANES, np.float32)
     return room[-room.ctypes.data // room.itemsize % LANES :][:size]
+
+
+@compiled
+def workspace(network: Frozen) -> Array:
+    """Room for `forward`'s hidden values. It serves any number of inputs, one call at a time."""
+    return np.zeros(2 * _TOGETHER * LANES * ceil(network.widths.max() / LANES), np.float32)
 
 
 @compiled

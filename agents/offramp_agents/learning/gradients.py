@@ -1,4 +1,4 @@
-"""The gradient of a loss that is given in pieces, each small enough to stay in a core's cache."""
+"""Gradient steps: a loss in pieces that each stay in a core's cache, and a falling rate."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -33,3 +33,8 @@ def differentiating(
     workers = min(threads or usable_cores(), _MOST_THREADS) if on_cpu else 1
     with ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(1,)) as pool:
         yield set_gradients
+
+
+def linear_decay(optimiser: torch.optim.Optimizer, start: float, done: float) -> None:
+    for group in optimiser.param_groups:
+        group["lr"] = start * (1 - done)

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
 import torch
-from pydantic import Field
-from torch import Tensor
+from pydantic import Field, model_validator
 
 from offramp import Interface, Scenario, SettingError
 from offramp.envs.vector import Info
@@ -23,10 +22,28 @@ from offramp_agents.learning.networks import Stack, one_thread
 from offramp_agents.learning.training import Training
 
 Widths = tuple[Annotated[int, Field(ge=1, le=4096)], ...]
-MASKED = -1e9
+_FORMER_KEYS = {
+    "smoothing": "gae_lambda",
+    "memory": "buffer_size",
+    "explore_for": "exploration_fraction",
+}
+"""As checkpoints and study files may have them."""
 
 
-class NetworkConfig(Settings):
+class LearnerConfig(Settings):
+    @model_validator(mode="before")
+    @classmethod
+    def _former_keys_still_open(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        kept = dict(values)
+        for former, key in _FORMER_KEYS.items():
+            if former in kept and key in cls.model_fields:
+                kept.setdefault(key, kept.pop(former))
+        return kept
+
+
+class NetworkConfig(LearnerConfig):
     selector: str | None = None
     reward: str | None = None
     actions: Literal["tier", "grid"] | None = None
@@ -68,24 +85,21 @@ class NetworkAgent(ABC):
     def _train(self, training: Training, generator: torch.Generator) -> None: ...
 
     @abstractmethod
-    def _choose(self, obs: Array, info: Info) -> Tensor:
-        """[copies, batch]"""
+    def act(self, obs: Array, info: Info) -> Array: ...
 
-    def _build(self, obs: Array, outputs: int, gain: float, generator: torch.Generator) -> None:
+    def _policy_network(
+        self, obs: Array, outputs: int, output_gain: float, generator: torch.Generator
+    ) -> Stack:
+        """A fresh one, for observations shaped like `obs` [envs, rows, features]."""
         _, rows, features = obs.shape
         widths = (features, *self.config.hidden, outputs)
-        copies = 1 if self.config.shared else rows
-        self.network = Stack(copies, widths, gain, generator, self.device)
+        return Stack(1 if self.config.shared else rows, widths, output_gain, generator, self.device)
 
     def train(self, training: Training) -> None:
         self.seed, self.device = training.seed, training.device
         with one_thread():
             self._train(training, torch.Generator().manual_seed(training.seed))
             self.network = self.network.on_cpu()
-
-    def act(self, obs: Array, info: Info) -> Array:
-        with torch.inference_mode(), one_thread():
-            return Stack.join(self._choose(obs, info), obs.shape[:2]).numpy()
 
     def save(self, folder: Path) -> None:
         parts = {key: getattr(self.interface, key) for key in ("selector", "reward", "actions")}
@@ -117,8 +131,3 @@ class NetworkAgent(ABC):
             raise SettingError("it was trained on a scenario with other actions")
         self.seed = description.seed
         self.network = Stack.holding(description.copies, description.widths, weights)
-
-
-def linear_decay(optimiser: torch.optim.Optimizer, start: float, done: float) -> None:
-    for group in optimiser.param_groups:
-        group["lr"] = start * (1 - done)

@@ -20,6 +20,7 @@ class Stack(nn.Module):
     brings arrays to the networks' device, and `join` brings results back to the CPU.
     """
 
+    @torch.inference_mode(False)  # Or the weights would not count their changes.
     def __init__(
         self,
         copies: int,
@@ -33,6 +34,7 @@ class Stack(nn.Module):
         self.widths = list(widths)
         self.device = torch.device(device)
         self._layers = []
+        self._frozen: dict[int, Frozen] = {}
         for index, (inputs, outputs) in enumerate(pairwise(widths)):
             weight = torch.empty(copies, outputs, inputs)
             gain = output_gain if index == len(widths) - 2 else 2**0.5
@@ -57,6 +59,8 @@ class Stack(nn.Module):
 
     def forward(self, inputs: Tensor, copies: slice | None = None) -> Tensor:
         """With `copies`, the inputs and outputs are of those alone."""
+        if torch.is_grad_enabled():
+            self._frozen.clear()  # A step may follow, which a fused optimiser does not count.
         layers: Sequence[tuple[Tensor, Tensor]] = self._layers
         if copies:
             layers = [(weight[copies], bias[copies]) for weight, bias in layers]
@@ -77,8 +81,12 @@ class Stack(nn.Module):
         return values.T.reshape(*shape).cpu()
 
     def frozen(self) -> Frozen:
-        """The weights as they are now, for the compiled `forward`."""
-        return freeze([(w.numpy(force=True), b.numpy(force=True)) for w, b in self._layers])
+        """The weights as they are now, for compiled loops. They are copied only after a change."""
+        changes = sum([weight._version + bias._version for weight, bias in self._layers])
+        if changes not in self._frozen:
+            layers = [(w.detach().cpu().numpy(), b.detach().cpu().numpy()) for w, b in self._layers]
+            self._frozen = {changes: freeze(layers)}
+        return self._frozen[changes]
 
     def on_cpu(self) -> "Stack":
         """The network as a training hands it over to act. It is an error if that has diverged."""

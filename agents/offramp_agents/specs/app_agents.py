@@ -15,7 +15,7 @@ from offramp_agents.specs.registry import AgentSpec
 
 _CLASSES = {
     "link-budget": "rules.link_budget:LinkBudget",
-    "ppo": "learning.app_ppo:Ppo",
+    "ppo": "learning.app_ppo:AppPpo",
     "candidate-ppo": "candidate.on_application:AppCandidatePpo",
 }
 

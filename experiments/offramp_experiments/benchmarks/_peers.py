@@ -98,13 +98,13 @@ def _sb3_rate(scenario: Scenario, config: DqnConfig) -> float:
         model = DQN(
             "MlpPolicy",
             env,
-            buffer_size=config.memory,
+            buffer_size=config.buffer_size,
             learning_starts=0,
             batch_size=config.batch,
             train_freq=config.envs * config.update_every,
             policy_kwargs={"net_arch": list(config.hidden)},
             exploration_final_eps=1 - config.greedy_share,
-            exploration_fraction=config.explore_for,
+            exploration_fraction=config.exploration_fraction,
             device="cpu",
             seed=0,
         )

@@ -48,3 +48,31 @@ def test_inputs_of_another_width_are_refused():
 def test_the_compiled_pass_needs_no_torch():
     code = "import sys, offramp_agents.learning.forward; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def fused_step(network):
+    network(torch.ones(1, 5, 1)).sum().backward()
+    torch.optim.Adam(network.parameters(), fused=True).step()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        fused_step,
+        lambda network: network.load_state_dict(Stack(1, (5, 3), 2, None).state_dict()),
+        lambda network: network.bias0.detach().add_(1),
+    ],
+    ids=["step", "load", "in place"],
+)
+def test_weights_are_frozen_again_only_after_a_change(change):
+    network = stack(1, (5, 3))
+    before = network.frozen()
+    assert network.frozen() is before
+    change(network)
+    assert (network.frozen().parameters != before.parameters).any()
+
+
+def test_a_network_that_is_made_in_inference_mode_can_be_frozen():
+    with torch.inference_mode():
+        loaded = Stack.holding(1, (5, 3), Stack(1, (5, 3), 1, None).state_dict())
+        assert loaded.frozen().widths.tolist() == [5, 3]

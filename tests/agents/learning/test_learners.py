@@ -114,7 +114,7 @@ def test_a_damaged_or_newer_checkpoint_is_refused(tmp_path):
 
 def test_advantages_bootstrap_at_the_time_limit_and_stop_there():
     reward, value = np.array([1.0, 2.0, 9.0]), np.array([0.5, 1.0, 4.0, 7.0])
-    gain = advantages(reward, value, np.array([True, True, False]), discount=0.5, smoothing=0.8)
+    gain = advantages(reward, value, np.array([True, True, False]), discount=0.5, gae_lambda=0.8)
     last = 2 + 0.5 * 4 - 1
     assert gain.tolist() == pytest.approx([1 + 0.5 * 1 - 0.5 + 0.4 * last, last, 0])
 
@@ -163,3 +163,33 @@ def test_only_its_own_class_loads_a_checkpoint_with_another_observation(tmp_path
         AgentSpec(str(tmp_path)).make(scenario)
     loaded = f"{name},checkpoint={tmp_path}"
     assert_same(*(outcomes_of(one, scenario, range(2)) for one in (agent, loaded)))
+
+
+@pytest.mark.parametrize(
+    ("name", "former", "key"),
+    [
+        ("mappo", "smoothing", "gae_lambda"),
+        ("mad3qnss", "memory", "buffer_size"),
+        ("mad3qnss", "explore_for", "exploration_fraction"),
+    ],
+)
+def test_a_settings_former_key_opens_from_a_checkpoint_and_from_a_name(name, former, key):
+    folder = DATA / "format-1" / name
+    stored = json.loads((folder / "agent.json").read_text())["config"][former]
+    for text, value in ((str(folder), stored), (f"{name},{former}=1", 1), (f"{folder},{key}=1", 1)):
+        config = AgentSpec(text).make(toy(name)).config.model_dump()
+        assert config[key] == value
+        assert former not in config
+
+
+@pytest.mark.parametrize("name", ["mappo", "mad3qnss"])
+def test_it_acts_as_torch_would_with_its_latest_weights(name):
+    scenario = toy(name)
+    agent = trained(f"{name},episodes=2,envs=2,learning_rate=1e-5", scenario)
+    obs = np.random.default_rng(0).random((200, 2, agent.network.widths[0]), np.float32)
+    info = {"action_mask": np.ones((200, 2, 3), bool)}
+    before = agent.act(obs, info)
+    agent.train(Training(scenario, seed=1))
+    likeliest = agent.network(agent.network.split(obs))[:, -3:].argmax(dim=1).T.numpy()
+    assert (agent.act(obs, info) == likeliest).all()
+    assert (before != likeliest).any()

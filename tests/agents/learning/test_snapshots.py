@@ -17,7 +17,7 @@ from offramp_agents.learning.training import Training
 from offramp_agents.specs.registry import AgentSpec
 
 SMALL = {"vehicles": 3, "slots": 6}
-DQN = "episodes=9,envs=3,batch=8,target_every=4,memory=20,hidden=[8]"
+DQN = "episodes=9,envs=3,batch=8,target_every=4,buffer_size=20,hidden=[8]"
 LEARNERS = [
     ("three-tier", "madrlss,episodes=8,envs=2"),
     ("partial", "mappo,episodes=8,envs=2"),

@@ -83,9 +83,19 @@ public final class Batch extends MappedBatch {
    * orchestrator needs no orders, so it plays many slots in one step.
    */
   private int step(boolean ranked) {
-    forEach(env -> step(env, simulations[env], ranked));
+    int ended;
+    if (threads == 1) {
+      // Each simulation's outcomes are written at once, while they are in the processor's cache.
+      ended = outcomes.drain(simulations.length, env -> {
+        step(env, simulations[env], ranked);
+        return simulations[env].offloading.outcomes;
+      });
+    } else {
+      forEach(env -> step(env, simulations[env], ranked));
+      ended = drain();
+    }
     writeJobs(0);
-    return drain();
+    return ended;
   }
 
   private void step(int env, Simulation simulation, boolean ranked) {
@@ -126,17 +136,12 @@ public final class Batch extends MappedBatch {
   }
 
   private void forEach(IntConsumer work) {
-    if (threads == 1) {
-      forChunk(0, work);
-    } else {
-      IntStream.range(0, threads).parallel().forEach(chunk -> forChunk(chunk, work));
-    }
-  }
-
-  private void forChunk(int chunk, IntConsumer work) {
-    int end = (chunk + 1) * hosts.length / threads;
-    for (int env = chunk * hosts.length / threads; env < end; env++) {
-      work.accept(env);
-    }
+    IntStream chunks = IntStream.range(0, threads);
+    (threads > 1 ? chunks.parallel() : chunks).forEach(chunk -> {
+      int end = (chunk + 1) * hosts.length / threads;
+      for (int env = chunk * hosts.length / threads; env < end; env++) {
+        work.accept(env);
+      }
+    });
   }
 }

@@ -9,6 +9,8 @@ import offramp.model.Tier;
 import offramp.model.World;
 import offramp.model.compute.Server;
 import offramp.model.radio.RoadsideUnit;
+import offramp.model.workload.Part;
+import offramp.model.workload.Task;
 
 /** Writes each server's load, place and equipment. */
 final class ServerWriter {
@@ -53,25 +55,42 @@ final class ServerWriter {
   }
 
   void write(int env, Simulation simulation) {
-    int at = env * simulation.world.servers.size();
+    int first = env * simulation.world.servers.size();
     for (Server server : simulation.world.servers) {
       if (simulation.step() == 0) {
-        writeConstants(at, server, simulation);
+        writeConstants(first + server.id, server, simulation);
       }
-      if (server.vehicle != null) {
-        xM.put(at, (float) server.vehicle.xM);
-        yM.put(at, (float) server.vehicle.yM);
-        present.put(at, (byte) (server.vehicle.onRoad ? 1 : 0));
-      }
-      writeCongestion(at, server, simulation);
-      lastSlotPicks.put(at, server.lastSlotPicks);
-      picks.put(at, server.picks);
-      uploads.put(at, server.uploads);
-      covered.put(at, server.covered);
-      battery.put(at, server.vehicle == null ? 1 : charge(server.vehicle.battery));
-      jobCount.put(at, server.parts.size());
-      at++;
+      writeChanging(first, server, simulation);
     }
+  }
+
+  /** Placing a task changes only the servers and radios of its parts, and its vehicle's battery. */
+  void writeThoseOf(Task placed, int env, Simulation simulation) {
+    int first = env * simulation.world.servers.size();
+    writeChanging(first, simulation.world.vehicles[placed.vehicle].server, simulation);
+    for (Part part : placed.parts) {
+      writeChanging(first, part.server, simulation);
+      writeChanging(first, part.usesBackhaul() ? part.radio : null, simulation);
+    }
+  }
+
+  private void writeChanging(int first, Server server, Simulation simulation) {
+    if (server == null) {
+      return;
+    }
+    int at = first + server.id;
+    if (server.vehicle != null) {
+      xM.put(at, (float) server.vehicle.xM);
+      yM.put(at, (float) server.vehicle.yM);
+      present.put(at, (byte) (server.vehicle.onRoad ? 1 : 0));
+    }
+    writeCongestion(at, server, simulation);
+    lastSlotPicks.put(at, server.lastSlotPicks);
+    picks.put(at, server.picks);
+    uploads.put(at, server.uploads);
+    covered.put(at, server.covered);
+    battery.put(at, server.vehicle == null ? 1 : charge(server.vehicle.battery));
+    jobCount.put(at, server.parts.size());
   }
 
   /** Only an empty battery may show 0, so a charge that is too small for a float is rounded up. */

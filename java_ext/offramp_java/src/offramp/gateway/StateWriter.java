@@ -13,6 +13,8 @@ import offramp.model.workload.Task;
 final class StateWriter {
   final JobWriter jobs;
   private final int rows;
+  /** The task in each simulation's first row. */
+  private final Task[] shown;
   private final TaskWriter tasks;
   private final CandidateWriter candidates;
   private final ServerWriter servers;
@@ -26,6 +28,7 @@ final class StateWriter {
 
   StateWriter(SharedArrays arrays) {
     rows = arrays.size("rows");
+    shown = new Task[arrays.size("envs")];
     tasks = new TaskWriter(arrays);
     candidates = new CandidateWriter(arrays);
     servers = new ServerWriter(arrays);
@@ -40,6 +43,11 @@ final class StateWriter {
   }
 
   void write(int env, Simulation simulation) {
+    if (onlyPlacedOneTask(env, simulation)) {
+      servers.writeThoseOf(shown[env], env, simulation);
+    } else {
+      servers.write(env, simulation);
+    }
     timeS.put(env, simulation.nowS());
     slot.put(env, simulation.slot());
     step.put(env, simulation.step());
@@ -51,9 +59,14 @@ final class StateWriter {
       tierFailed.put(env * tiers + tier, offloading.failed[tier]);
       tierUploading.put(env * tiers + tier, offloading.uploading[tier]);
     }
-    servers.write(env, simulation);
     jobs.note(env, simulation);
     writeRows(env, simulation);
+  }
+
+  /** Whether the placing of the task that the file shows is all that has happened since. */
+  private boolean onlyPlacedOneTask(int env, Simulation simulation) {
+    return rows == 1 && simulation.step() == step.get(env) + 1 && simulation.slot() == slot.get(env)
+        && simulation.nowS() == timeS.get(env);
   }
 
   private void writeRows(int env, Simulation simulation) {
@@ -61,6 +74,7 @@ final class StateWriter {
     for (Task task : simulation.waiting()) {
       byRow[Batch.rowOf(task, rows)] = task;
     }
+    shown[env] = byRow[0];
     Nearest edges = candidates.newEdgeList();
     Nearest helpers = candidates.newHelperList();
     for (int row = 0; row < rows; row++) {

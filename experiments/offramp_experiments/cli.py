@@ -280,6 +280,7 @@ def check() -> None:
 def bench(
     names: Annotated[list[str] | None, Argument(help="Benchmarks to run. Default: all.")] = None,
     json: Annotated[Path | None, Option(help="Also writes the figures to this new file.")] = None,
+    rounds: Annotated[int, Option(help="Gives the median of this odd number of rounds.")] = 1,
 ) -> None:
     """Time offramp against baselines that are measured in the same run."""
     from offramp import SettingError
@@ -287,7 +288,7 @@ def bench(
 
     if json is not None and json.exists():
         raise SettingError(f"{json} already exists, and offramp overwrites nothing.")
-    run_benchmarks(_console(), names or [], json)
+    run_benchmarks(_console(), names or [], json, rounds)
 
 
 @app.command("scenario")

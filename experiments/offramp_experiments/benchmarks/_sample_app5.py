@@ -7,7 +7,7 @@ import time
 from offramp.errors import SimulatorError
 from offramp.runtime.builds import PACKAGE, linked_builds
 from offramp.runtime.hosts import host_on
-from offramp_experiments.benchmarks import Timing
+from offramp_experiments.benchmarks import Timing, once_a_round
 from offramp_java.compiler import join_paths, through_file
 from offramp_java.owned import TemporaryFolder
 
@@ -23,7 +23,7 @@ file_log_enabled=false
 """
 
 
-def stock_rate() -> Timing:
+def time_stock() -> Timing:
     """RANDOM at 1,800 vehicles, by the application's own `main` and config files."""
     builds = [build for build in linked_builds() if not build.missing([_MAIN])]
     if not builds:
@@ -49,3 +49,6 @@ def stock_rate() -> Timing:
     if not tasks:
         raise SimulatorError("sample_app5 did not finish:\n" + "".join(lines[-15:]))
     return Timing(NAME, int(tasks[1]) / (ended - started), note="RANDOM, 1,800 vehicles")
+
+
+stock_rate = once_a_round(time_stock)

@@ -19,7 +19,7 @@ from offramp_agents.learning.networks import Stack, one_thread
 from offramp_experiments.benchmarks import Timing
 from offramp_experiments.benchmarks._callback import callback_rate, draw, sample_app5, untrained
 from offramp_experiments.benchmarks._clock import memory_mb, rate, warm_rate
-from offramp_experiments.benchmarks._sample_app5 import stock_rate
+from offramp_experiments.benchmarks._sample_app5 import time_stock
 
 _COLD_S = 15
 _TURNS = 3
@@ -39,7 +39,7 @@ def _against_stock(application: Application, network: Stack) -> list[Timing]:
     """They take turns, so that a drift in the machine's speed hits both."""
     stocks, ours = [], []
     for _ in range(_TURNS):
-        stocks.append(stock_rate())
+        stocks.append(time_stock())
         ours.append(_in_jvm(application, network=jvm_layers(network), drawn=True))
     stock = replace(stocks[0], per_s=mean(one.per_s or 0 for one in stocks))
     per_s, memory = map(mean, zip(*ours, strict=True))

@@ -35,7 +35,9 @@ def run() -> Iterator[Timing]:
     yield Timing("offramp --help", None, numpy, seconds=_seconds([*_OFFRAMP, "--help"]))
     java_s = _seconds([find_host("builtin").jdk.tool("java"), "-version"])
     yield (both := Timing("an empty JVM and import numpy", seconds=numpy_s + java_s))
-    yield Timing("first step", None, both, seconds=_seconds([sys.executable, "-c", _FIRST_STEP]))
+    first_s = _seconds([sys.executable, "-c", _FIRST_STEP])
+    yield Timing("first step", None, both, seconds=first_s)
+    yield Timing("first step, less an empty JVM's start", seconds=first_s - java_s)
     for episodes in (2, 1000):
         compare = ["compare", "three-tier", "edge", "randomss", "--host=builtin"]
         seconds = _seconds([*_OFFRAMP, *compare, f"--episodes={episodes}"], turns=1)

@@ -85,6 +85,9 @@ class Wiring:
             reward = look_up("reward", reward, REWARDS)(scenario)
         else:
             reward = user_functions.checked_reward(reward)
+        parts = given.selector, given.observation, given.actions, given.reward
+        self.bundled = all(isinstance(part, str) for part in parts)
+        """Whether every function is offramp's own. Those keep nothing of what they are given."""
         self.observe: Observation = observe
         self.scheme: ActionScheme = scheme(scenario, selector)
         self.reward: Reward = reward

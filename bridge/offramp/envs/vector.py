@@ -12,7 +12,7 @@ from offramp.actions import Placement, checked, numbers
 from offramp.compiled import compiled
 from offramp.errors import SettingError, SimulatorError
 from offramp.interface import Interface, Wiring
-from offramp.rewards import AtDecision, Credit
+from offramp.rewards import AtDecision, Credit, OutcomeReward
 from offramp.runtime.batch import Batch
 from offramp.runtime.hosts import Host, find_host
 from offramp.runtime.jvm import TIMEOUT_S
@@ -22,6 +22,15 @@ from offramp.state import Array, Outcomes, State
 Info = dict[str, Any]
 MAX_ENVS = 65_536
 MAX_SEED = 2**62
+_NO_CREDIT = Credit._make(np.empty(0, kind) for kind in (np.int32, np.int32, np.int32, np.float64))
+
+
+class _LiveBatch(Batch):
+    def live_state(self) -> State:
+        """The file itself, with no jobs listed. It costs nothing, but changes with every step."""
+        record = self._blocks["state"].view()
+        record.flags.writeable = False
+        return State(record, self.scenario)
 
 
 class VectorEnv:
@@ -51,7 +60,7 @@ class VectorEnv:
         self.autoreset = autoreset
         self._wiring = Wiring(interface, scenario)
         self.scheme = self._wiring.scheme
-        self.batch = Batch(
+        self.batch = _LiveBatch(
             scenario,
             self.host,
             self.num_envs,
@@ -64,7 +73,9 @@ class VectorEnv:
         self.rows = self.batch.rows
         self._seeded = False
         self._controlled = False
+        self._live = self.batch.live_state() if self._wiring.bundled else None
         self._state: State | None = None
+        """What the interface's functions read: the live state, unless one of them is a user's."""
 
     def reset(self, *, seed: int | Sequence[int] | Array | None = None) -> tuple[Array, Info]:
         """Simulation i gets `seed + i`, or `seed[i]`. With none, each starts its next episode."""
@@ -106,24 +117,31 @@ class VectorEnv:
         if before is None:
             raise SimulatorError("Call reset() before step(), and again after an interrupted step.")
         placement = self._order(before, actions, priority)
+        reward, shape = self._wiring.reward, before.active.shape
         self._state = None
-        outcomes = self.batch.step(ranked=priority is not None)
-        credit = self._credit(before, placement, outcomes)
+        if isinstance(reward, AtDecision):
+            credit = self._credit_decisions(reward, before, placement)
+            outcomes = self.batch.step(priority is not None)
+        else:
+            outcomes = self.batch.step(priority is not None)
+            credit = self._credit_outcomes(reward, outcomes)
         state = self.batch.state()
-        over, shape = state.over, state.active.shape
         truncated = np.zeros(shape, bool)
         info: Info = {"outcomes": outcomes, "credit": credit}
-        if np.count_nonzero(over):
-            truncated[over] = True
+        if np.count_nonzero(state.over):
+            truncated[state.over] = True
             if self.autoreset:
                 state = self._start_again(state, info)
-        reward = _sum_by_row(credit.env, credit.row, credit.value, *shape)
-        return self._observe(state, info), reward, np.zeros(shape, bool), truncated, info
+        if len(credit.value):
+            earned = _sum_by_row(credit.env, credit.row, credit.value, *shape)
+        else:
+            earned = np.zeros(shape, np.float32)
+        return self._observe(state, info), earned, np.zeros(shape, bool), truncated, info
 
     def _start_again(self, last: State, info: Info) -> State:
         """The simulations that are over start their next episodes."""
-        info["final_obs"] = self._wiring.observe(last)
-        info["final_action_mask"] = self.scheme.mask(last)
+        info["final_obs"] = self._wiring.observe(self._live or last)
+        info["final_action_mask"] = self.scheme.mask(self._live or last)
         self.batch.orders.restart[:] = last.over
         self.batch.orders.episode[:] += last.over
         self.batch.reset()
@@ -150,20 +168,23 @@ class VectorEnv:
             self._controlled = bool(placement.controls)
         return placement
 
-    def _credit(self, before: State, placement: Placement, outcomes: Outcomes) -> Credit:
-        reward = self._wiring.reward
-        if isinstance(reward, AtDecision):
-            values = np.ascontiguousarray(reward.function(before, placement), np.float64)
-            return Credit(*_list_decisions(values, before.active, before.over, before.step))
-        rows = outcomes.vehicle if self.rows > 1 else np.zeros(len(outcomes.vehicle), np.int32)
+    def _credit_decisions(self, reward: AtDecision, state: State, placement: Placement) -> Credit:
+        values = np.ascontiguousarray(reward.function(state, placement), np.float64)
+        return Credit(*_list_decisions(values, state.active, state.over, state.step))
+
+    def _credit_outcomes(self, reward: OutcomeReward, outcomes: Outcomes) -> Credit:
+        if not len(outcomes.env) and self._wiring.bundled:
+            return _NO_CREDIT
+        rows = outcomes.vehicle if self.rows > 1 else np.zeros(len(outcomes.env), np.int32)
         values = np.ascontiguousarray(reward(outcomes), np.float64)
         return Credit(outcomes.env, outcomes.step, rows, values)
 
     def _observe(self, state: State, info: Info) -> Array:
         """Also completes `info`."""
-        self._state = info["state"] = state
-        info["active"], info["action_mask"] = state.active, self.scheme.mask(state)
-        return self._wiring.observe(state)
+        seen = self._state = self._live or state
+        info["state"], info["active"] = state, state.active
+        info["action_mask"] = self.scheme.mask(seen)
+        return self._wiring.observe(seen)
 
     def close(self) -> None:
         self.batch.close()

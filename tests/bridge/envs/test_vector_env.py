@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 
@@ -244,3 +245,45 @@ def test_misuse():
             env.reset(seed=-1)
     with pytest.raises(SimulatorError, match="closed"):
         env.reset()
+
+
+@pytest.mark.parametrize("reward", ["utility", "shaped"])
+def test_what_a_step_gave_stays_as_it_was(reward):
+    def arrays(obs, earned, terminated, truncated, info):
+        masks = info["active"], info["action_mask"], info.get("final_obs", obs)
+        return obs, earned, terminated, truncated, *masks, *info["credit"], info["state"].load
+
+    with vector_env(vehicles=3, slots=2, pace="task", reward=reward) as env:
+        env.reset(seed=0)
+        given, copies = [], []
+        for _ in range(8):
+            given += arrays(*env.step([[Tier.EDGE]]))
+            copies += [array.copy() for array in given[len(copies) :]]
+    assert all(map(np.array_equal, given, copies))
+
+
+def test_a_users_function_may_keep_the_states_and_may_be_compiled():
+    kept, doubled = [], numba.njit(lambda values: 2 * values)
+
+    def observation(state):
+        kept.append(state)
+        return doubled(state.length_gi)[..., None]
+
+    with vector_env(vehicles=2, observation=observation, actions="server") as env:
+        env.reset(seed=0)
+        for _ in range(2):
+            obs, *_, info = env.step([[1, 1]])
+    assert [state.step.item() for state in kept] == [0, 1, 2]
+    assert obs[..., 0] == pytest.approx(2 * info["state"].length_gi)
+
+
+def test_actions_may_be_any_kind_of_number_in_any_layout():
+    actions = np.array([[0, 1, 2], [1, 1, 0]])
+    with vector_env(num_envs=2, vehicles=3) as env:
+        state = env.reset(seed=0)[1]["state"]
+        for kind in (np.uint8, np.int32, np.float16, np.longdouble):
+            given = np.asfortranarray(actions, kind)
+            np.testing.assert_array_equal(env.scheme.read(state, given), actions)
+        for wrong in (np.inf, 1e300, np.uint64(2**64 - 2)):
+            with pytest.raises(ActionError, match=r"at \[0, 0\]"):
+                env.step(np.full((2, 3), wrong))

@@ -1,150 +1,342 @@
-"""What a placement would cost, from the facts at its decision."""
+"""What a placement would cost in time and energy, from the facts at its decision.
 
-from dataclasses import dataclass
+Each equation is one small function, for compiled loops to call:
+
+    way = route(facts, env, row, server)
+    joules = energy_j(facts, env, row, server, way, upload_s(way, 1))
+
+`facts_of(state)` gives such a loop its `facts`. From Python, `offramp.splitting.branches` predicts
+the times of a whole batch.
+"""
+
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from offramp.compiled import compiled
 from offramp.scenario.keys import Scenario
-from offramp.state import CLOUD, NOBODY, Array, State, Tier
+from offramp.state import NOBODY, Array, State, Tier
 
 LEAST_AVAILABLE = 0.05
 """A full server is predicted to keep this share of its speed."""
+SLACK_S = 1e-9
+"""A finish this close to a limit has met it, as in the simulator."""
 _ROUNDING = 1e-12
 """Lets shares that add up to exactly 100% fit. It is less than the least that a VM counts."""
 
+in_loop = compiled(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+"""For a function that takes many arrays, and that only compiled loops call. It cannot make arrays.
 
-@dataclass(frozen=True)
-class Route:
-    """The way to servers [envs, rows, k] for a whole task. A share scales all but `latency_s`."""
+Numba would otherwise count a reference to each array at each call, which outweighs the arithmetic.
+"""
 
-    reachable: Array
-    radio: Array
+
+class Network(NamedTuple):
+    """A scenario's links."""
+
+    has_cloud: bool
+    v2i_shared: bool
+    v2v_shared: bool
+    wan_rate_bps: float
+    wan_latency_s: float
+    wan_power_w: float
+    man_rate_bps: float
+    man_latency_s: float
+    man_power_w: float
+
+
+class Facts(NamedTuple):
+    """All that a prediction reads: three things from the scenario, then columns of the state."""
+
+    network: Network
+    reserved: bool
+    vm_shares: Array
+    """[applications, 3]: the share of a cloud, edge and vehicle VM that a whole task holds."""
+    active: Array
+    application: Array
+    input_bits: Array
+    output_bits: Array
+    length_gi: Array
+    deadline_s: Array
+    power_w: Array
+    own_server: Array
+    rsu: Array
+    v2i_rate_bps: Array
+    dwell_s: Array
+    helper_count: Array
+    helper_server: Array
+    helper_rate_bps: Array
+    helper_contact_s: Array
+    server_tier: Array
+    gips: Array
+    vms: Array
+    cores: Array
+    compute_w: Array
+    held_share: Array
+    wait_s: Array
+    job_count: Array
+    uploads: Array
+    battery: Array
+
+
+_columns = attrgetter(*Facts._fields[Facts._fields.index("active") :])
+
+
+def _vm_shares(scenario: Scenario) -> Array:
+    shares = [application.vm_share_pct for application in scenario.applications.values()]
+    table = np.array([(share.cloud, share.edge, share.vehicle) for share in shares]) / 100
+    return table * (scenario.discipline == "shared")  # A reservation holds none.
+
+
+def _constants(scenario: Scenario) -> tuple[Any, ...]:
+    radio, fibres = scenario.radio, (scenario.wan, scenario.man)
+    wired = [float(value) for one in fibres for value in (one.rate_bps, one.latency_s, one.power_w)]
+    network = Network(scenario.cloud is not None, radio.v2i.shared, radio.v2v.shared, *wired)
+    return network, scenario.discipline == "reserved", _vm_shares(scenario)
+
+
+def facts_of(state: State) -> Facts:
+    """The state in the form that a compiled loop takes."""
+    return Facts._make(state.constant(_constants) + _columns(state))
+
+
+class Route(NamedTuple):
+    """The way to a server for a whole task. A share scales all times but the latencies."""
+
+    tier: int
+    reachable: bool
+    radio: int
     """The server whose radio receives the upload; -1 on the task's own vehicle, and in a gap."""
-    shared: Array
+    shared: bool
     """Whether uploads divide that radio."""
-    solo_upload_s: Array
-    backhaul_s: Array
-    latency_s: Array
-    """The propagation delay one way; a cloud task pays it twice."""
-    result_s: Array
-    limit_s: Array
+    solo_upload_s: float
+    backhaul_s: float
+    latency_s: float
+    """The propagation delay to the server."""
+    result_s: float
+    return_latency_s: float
+    limit_s: float
     """How long the link to the server lasts."""
-    cloud: Array
-
-    def upload_s(self, uploads: Array) -> Array:
-        """Three-tier Eq. 2, with `uploads` on the radio, this one included."""
-        return self.solo_upload_s * np.where(self.shared, uploads, 1)
-
-    @property
-    def fibre_s(self) -> Array:
-        return self.backhaul_s + self.result_s + self.latency_s * (1 + self.cloud)
 
 
-def route(state: State, server: Array) -> Route:
-    scenario = state.scenario
-    cloud = server == CLOUD
-    roadside = (server >= CLOUD) & (server <= scenario.road.rsus)
-    migrates = roadside & ~cloud & (server != state.rsu[..., None])
-    local = (server == state.own_server[..., None]) & (server != NOBODY)
-    rate_bps = np.where(roadside, state.v2i_rate_bps[..., None], 0.0)
-    limit_s = np.where(roadside, state.dwell_s[..., None], np.where(local, np.inf, 0.0))
-    for index in range(state.helper_count.max()):
-        helps = server == state.helper_server[..., index, None]
-        np.copyto(rate_bps, state.helper_rate_bps[..., index, None], where=helps)
-        np.copyto(limit_s, state.helper_contact_s[..., index, None], where=helps)
-    bits = state.input_bits[..., None]
+@in_loop
+def tier_of(facts: Facts, env: int, row: int, server: int) -> int:
+    """As the row's task sees it. A negative id is a vehicle that is not there."""
+    if server < 0:
+        return Tier.VEHICLE.value
+    if server == facts.own_server[env, row]:
+        return Tier.LOCAL.value
+    return facts.server_tier[env, server]
+
+
+@in_loop
+def route(facts: Facts, env: int, row: int, server: int) -> Route:
+    """The transfers of three-tier Eq. 3, 5 and 8."""
+    network, bits = facts.network, facts.input_bits[env, row]
+    tier = tier_of(facts, env, row, server)
+    rate_bps = limit_s = backhaul_s = latency_s = result_s = return_latency_s = 0.0
+    if tier == Tier.LOCAL:
+        radio, shared, limit_s = NOBODY, False, np.inf
+    elif tier == Tier.VEHICLE:
+        radio, shared = server, network.v2v_shared
+        for index in range(facts.helper_count[env, row]):
+            if facts.helper_server[env, row, index] == server:
+                rate_bps = facts.helper_rate_bps[env, row, index]
+                limit_s = facts.helper_contact_s[env, row, index]
+    else:
+        radio, shared = facts.rsu[env, row], network.v2i_shared
+        rate_bps, limit_s = facts.v2i_rate_bps[env, row], facts.dwell_s[env, row]
+        if tier == Tier.CLOUD:
+            backhaul_s = bits * (1 / network.wan_rate_bps)
+            latency_s = return_latency_s = network.wan_latency_s
+            result_s = facts.output_bits[env, row] / network.wan_rate_bps
+        elif server != radio:
+            backhaul_s, latency_s = bits * (1 / network.man_rate_bps), network.man_latency_s
+    linked = rate_bps > 0 and (tier != Tier.CLOUD or network.has_cloud)
     return Route(
-        reachable=local | (rate_bps > 0) & ~(cloud & (scenario.cloud is None)),
-        radio=np.where(roadside, state.rsu[..., None], np.where(local, NOBODY, server)),
-        shared=np.where(roadside, scenario.radio.v2i.shared, scenario.radio.v2v.shared),
-        solo_upload_s=np.divide(bits, rate_bps, out=np.zeros(server.shape), where=rate_bps > 0),
-        backhaul_s=bits * (cloud / scenario.wan.rate_bps + migrates / scenario.man.rate_bps),
-        latency_s=cloud * scenario.wan.latency_s + migrates * scenario.man.latency_s,
-        result_s=cloud * (state.output_bits[..., None] / scenario.wan.rate_bps),
+        tier=tier,
+        reachable=linked or tier == Tier.LOCAL,
+        radio=radio,
+        shared=shared,
+        solo_upload_s=bits / rate_bps if rate_bps > 0 else 0.0,
+        backhaul_s=backhaul_s,
+        latency_s=latency_s,
+        result_s=result_s,
+        return_latency_s=return_latency_s,
         limit_s=limit_s,
-        cloud=cloud,
     )
 
 
-def vm_shares(scenario: Scenario) -> Array:
-    """[applications, 3]: the share of a cloud, edge and vehicle VM that a whole task holds."""
-    shares = [application.vm_share_pct for application in scenario.applications.values()]
-    return np.array([(share.cloud, share.edge, share.vehicle) for share in shares]) / 100
+@compiled
+def upload_s(way: Route, uploads: int) -> float:
+    """Three-tier Eq. 2, with `uploads` on the radio, this one included."""
+    return way.solo_upload_s * (uploads if way.shared else 1)
 
 
-def _own_processor_can_refuse(scenario: Scenario) -> bool:
+@compiled
+def fibre_s(way: Route) -> float:
+    """The time on the wired links, there and back."""
+    return way.backhaul_s + way.result_s + (way.latency_s + way.return_latency_s)
+
+
+@compiled
+def finish_s(wait_s: Any, arrival_s: Any, compute_s: Any, return_s: Any) -> Any:
+    """Work starts when it has arrived and the processor is free. Then its result returns."""
+    return max(wait_s, arrival_s) + compute_s + return_s
+
+
+@in_loop
+def nominal_compute_s(facts: Facts, env: int, row: int, server: int) -> float:
+    """For a whole task on an idle VM; 0 on a cloud that is not there."""
+    gips = facts.gips[env, server]
+    return facts.length_gi[env, row] / gips if gips > 0 else 0.0
+
+
+@in_loop
+def loaded_compute_s(facts: Facts, env: int, row: int, server: int) -> float:
+    """The c/F of three-tier Eq. 3 and 5, where F is what the held shares leave, up to one core.
+
+    A task there that holds no share adds its work instead, up to this task's own length.
+    """
+    nominal_s = nominal_compute_s(facts, env, row, server)
+    if facts.reserved:
+        return nominal_s
+    cores = facts.cores[env, server]
+    available = max(1 - facts.held_share[env, server], LEAST_AVAILABLE)
+    jobs_per_core = facts.job_count[env, server] / max(facts.vms[env, server], 1) / cores
+    unheld_s = min(jobs_per_core * nominal_s, facts.wait_s[env, server])
+    return max(nominal_s, nominal_s / (available * cores) + unheld_s)
+
+
+@compiled
+def sharing_s(length_gi: Any, others_gi: Any, gips: Any, cores: Any) -> Any:
+    """A task's time on a VM that does `others_gi` of other work meanwhile. It uses one core."""
+    return max(length_gi, (length_gi + others_gi) / cores) / gips
+
+
+@in_loop
+def energy_j(facts: Facts, env: int, row: int, server: int, way: Route, sending_s: float) -> float:
+    """Three-tier Eq. 4, 7 and 9, for a whole task that is admitted after that long an upload."""
+    fibre_w = facts.network.wan_power_w if way.tier == Tier.CLOUD else facts.network.man_power_w
+    return (
+        facts.power_w[env, row] * sending_s
+        + fibre_w * fibre_s(way)
+        + facts.compute_w[env, server] * nominal_compute_s(facts, env, row, server)
+    )
+
+
+@compiled
+def qoe(service_s: float, deadline_s: float, sensitivity: float) -> float:
+    """Three-tier Eq. 12."""
+    if service_s <= deadline_s:
+        return 1.0
+    return max(0.0, 2 - service_s / deadline_s) * (1 - sensitivity)
+
+
+@compiled
+def _room(whole_share: float, held_share: float, battery: float) -> float:
+    """A local part has no way to travel, so an empty battery or a full VM is sure to refuse it."""
+    if battery <= 0:
+        return 0.0
+    return (1 - held_share + _ROUNDING) / whole_share if whole_share > 0 else np.inf
+
+
+@in_loop
+def local_room(facts: Facts, env: int, row: int) -> float:
+    """The largest share of the task that its own vehicle's processor would accept."""
+    own = facts.own_server[env, row]
+    whole_share = facts.vm_shares[facts.application[env, row], Tier.VEHICLE.value]
+    return _room(whole_share, facts.held_share[env, own], facts.battery[env, own])
+
+
+class Branch(NamedTuple):
+    """Times for a whole task on one server, from which those of any share follow."""
+
+    wait_s: float
+    send_s: float
+    compute_s: float
+    limit_s: float
+    """The latest finish that the deadline and the link allow; 0 if there is no link."""
+    latency_s: float
+    """Spent before the processor whatever the share."""
+    return_s: float
+    """Spent after it."""
+    room: float
+    """The largest share that is not certain to be refused."""
+
+
+@in_loop
+def branch_along(
+    facts: Facts, env: int, row: int, server: int, way: Route, sending_s: float
+) -> Branch:
+    """Exact on reserved processors, and an estimate from present loads on shared ones."""
+    return Branch(
+        wait_s=facts.wait_s[env, server] if facts.reserved and way.reachable else 0.0,
+        send_s=sending_s + way.backhaul_s,
+        compute_s=max(loaded_compute_s(facts, env, row, server) + way.result_s, 1e-300),
+        limit_s=min(way.limit_s, facts.deadline_s[env, row]) if way.reachable else 0.0,
+        latency_s=way.latency_s,
+        return_s=way.return_latency_s,
+        room=local_room(facts, env, row) if way.tier == Tier.LOCAL else np.inf,
+    )
+
+
+@in_loop
+def branch_to(facts: Facts, env: int, row: int, server: int) -> Branch:
+    """With the task's upload joining those that are under way."""
+    way = route(facts, env, row, server)
+    sending_s = upload_s(way, facts.uploads[env, way.radio] + 1)
+    return branch_along(facts, env, row, server, way, sending_s)
+
+
+@compiled
+def delay_s(branch: Branch, share: float) -> float:
+    """Partial Eq. 8, 9 and 11. An unused branch takes no time."""
+    if not share > 0:
+        return 0.0
+    arrival_s = branch.latency_s + share * branch.send_s
+    return finish_s(branch.wait_s, arrival_s, share * branch.compute_s, branch.return_s)
+
+
+@compiled
+def keeps_limits(branch: Branch, share: float) -> bool:
+    """Partial Eq. 17 to 19."""
+    on_time = delay_s(branch, share) - branch.limit_s <= SLACK_S
+    return on_time and share <= branch.room * (1 + _ROUNDING)
+
+
+@compiled
+def share_by(branch: Branch, time_s: float) -> float:
+    """The largest share that the branch finishes by then and within its limits."""
+    left_s = min(time_s, branch.limit_s) - branch.return_s
+    after_wait = (left_s - branch.wait_s) / branch.compute_s
+    after_upload = (left_s - branch.latency_s) / (branch.send_s + branch.compute_s)
+    return min(max(0.0, min(after_wait, after_upload)), branch.room)
+
+
+def own_processor_can_refuse(scenario: Scenario) -> bool:
     runs_out = scenario.battery.capacity_j is not None or scenario.battery.start[1] == 0
-    fills = scenario.discipline == "shared" and bool(vm_shares(scenario)[:, Tier.VEHICLE].any())
+    fills = bool(_vm_shares(scenario)[:, Tier.VEHICLE].any())
     return scenario.local is not None and (runs_out or fills)
+
+
+@compiled
+def _rooms(shares: Array, application: Array, own: Array, held: Array, battery: Array) -> Array:
+    room = np.empty(own.shape)
+    for env in range(own.shape[0]):
+        for row in range(own.shape[1]):
+            whole_share, server = shares[application[env, row], Tier.VEHICLE.value], own[env, row]
+            room[env, row] = _room(whole_share, held[env, server], battery[env, server])
+    return room
 
 
 def own_room(state: State) -> Array | None:
     """[envs, rows]: the largest share of each task that its own vehicle would accept.
 
-    A local part has no way to travel, so an empty battery or a full VM is certain to refuse it.
-    None stands for a scenario in which neither can happen.
+    None stands for a scenario in which a vehicle never refuses.
     """
-    if not state.constant(_own_processor_can_refuse):
+    if not state.constant(own_processor_can_refuse):
         return None
-    room = np.full(state.active.shape, np.inf)
-    if state.scenario.discipline == "shared":
-        whole = state.constant(vm_shares)[state.application, Tier.VEHICLE]
-        free = 1 - state.at(state.held_share, state.own_server) + _ROUNDING
-        np.divide(free, whole, out=room, where=whole > 0)
-    return np.where(state.at(state.battery, state.own_server) > 0, room, 0)
-
-
-def nominal_compute_s(state: State, server: Array) -> Array:
-    """For a whole task on an idle VM; 0 on a cloud that is not there."""
-    gips = state.at(state.gips, server)
-    return np.divide(state.length_gi[..., None], gips, out=np.zeros(server.shape), where=gips > 0)
-
-
-def reserved_wait_s(state: State, server: Array) -> Array:
-    """Until a reserved processor is free. A shared one starts a task at once."""
-    if state.scenario.discipline == "shared":
-        return np.zeros(server.shape)
-    return state.at(state.wait_s, server)
-
-
-def loaded_compute_s(state: State, server: Array) -> Array:
-    """The c/F of three-tier Eq. 3 and 5, where F is what the held shares leave, up to one core.
-
-    A task there that holds no share adds its work instead, up to this task's own length.
-    """
-    nominal_s = nominal_compute_s(state, server)
-    if state.scenario.discipline == "reserved":
-        return nominal_s
-    cores = state.at(state.cores, server)
-    available = np.maximum(1 - state.at(state.held_share, server), LEAST_AVAILABLE)
-    compute_s = nominal_s / (available * cores)
-    if np.count_nonzero(state.wait_s):
-        jobs_per_core = state.at(state.job_count / np.maximum(state.vms, 1), server) / cores
-        compute_s += np.minimum(jobs_per_core * nominal_s, state.at(state.wait_s, server))
-    return np.maximum(nominal_s, compute_s)
-
-
-def count_per_server(state: State, server: Array, counted: Array) -> Array:
-    """How many of the entries [envs, ...] that are `counted` name each server: [envs, servers]."""
-    envs, servers = state.load.shape
-    cells = server.reshape(envs, -1) + np.arange(envs)[:, None] * servers
-    counts = np.bincount(cells[counted.reshape(envs, -1)], minlength=envs * servers)
-    return counts.reshape(envs, servers)
-
-
-def qoe(service_s: Array, deadline_s: Array, sensitivity: Array) -> Array:
-    """Three-tier Eq. 12, for predicted times."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        late = np.maximum(0, 2 - service_s / deadline_s) * (1 - sensitivity)
-    return np.where(service_s <= deadline_s, 1.0, late)
-
-
-def energy_j(state: State, server: Array, way: Route, upload_s: Array) -> Array:
-    """Three-tier Eq. 4, 7 and 9, for a whole task that is admitted."""
-    scenario = state.scenario
-    fibre_w = np.where(way.cloud, scenario.wan.power_w, scenario.man.power_w)
-    return (
-        state.power_w[..., None] * upload_s
-        + fibre_w * way.fibre_s
-        + state.at(state.compute_w, server) * nominal_compute_s(state, server)
-    )
+    shares = state.constant(_vm_shares)
+    return _rooms(shares, state.application, state.own_server, state.held_share, state.battery)

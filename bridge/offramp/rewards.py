@@ -3,16 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from offramp import prediction
 from offramp.actions import Placement
+from offramp.compiled import compiled
 from offramp.errors import SettingError
+from offramp.prediction import Facts
 from offramp.scenario.keys import Scenario, Utility
-from offramp.splitting import branches
-from offramp.state import CLOUD, DECLINE, Array, Outcomes, State, Tier
+from offramp.state import DECLINE, Array, Outcomes, State
 
 OutcomeReward = Callable[[Outcomes], Array]
 
@@ -36,89 +37,155 @@ class Credit(NamedTuple):
     value: Array
 
 
-def utility(qoe: Array, energy_j: Array, weights: Utility) -> Array:
+class _Weights(NamedTuple):
+    """A scenario's `utility`, in the form that compiled code takes."""
+
+    qoe_weight: float
+    reference_j: float
+
+
+def utility(qoe: Any, energy_j: Any, weights: Utility | _Weights) -> Any:
     """Three-tier Eq. 13, with energy in units of the reference."""
     return weights.qoe_weight * qoe - (1 - weights.qoe_weight) * energy_j / weights.reference_j
 
 
-def feedback(completed: Array, failed: Array, uploading: Array) -> Array:
-    """The alpha of three-tier Eq. 19."""
+def feedback(completed: Any, failed: Any, uploading: Any) -> Any:
+    """The alpha of three-tier Eq. 19. Until a part has ended, the share of successes is 1."""
     ended = completed + failed
-    return np.where(ended > 0, completed / np.maximum(ended, 1), 1) + 1 / np.maximum(1, uploading)
+    return (completed + (ended == 0)) / np.maximum(ended, 1) + 1 / np.maximum(1, uploading)
 
 
-def shaped(linked: Array, penalty: Array, weight: Array, alpha: Array, benefit: Array) -> Array:
+def shaped(linked: Any, penalty: Any, weight: Any, alpha: Any, benefit: Any) -> Array:
     """Three-tier Eq. 19."""
     return np.where(linked, weight * alpha * benefit, -penalty)
 
 
-def _shaped_reward(state: State, placement: Placement, weights: Utility) -> Array:
-    server = placement.server[..., :1]
-    way = prediction.route(state, server)
-    sent = way.reachable & state.active[..., None]
-    uploads = state.uploads + prediction.count_per_server(state, way.radio, sent)
-    upload_s = way.upload_s(state.at(uploads, way.radio))
-    service_s = upload_s + way.fibre_s + prediction.loaded_compute_s(state, server)
-    if state.scenario.discipline == "reserved":
-        arrival_s = upload_s + way.backhaul_s + way.latency_s
-        service_s += np.maximum(prediction.reserved_wait_s(state, server) - arrival_s, 0)
-    benefit = utility(
-        prediction.qoe(service_s[..., 0], state.deadline_s, state.per_application("sensitivity")),
-        prediction.energy_j(state, server, way, upload_s)[..., 0],
-        weights,
-    )
-    edge = (server > CLOUD) & (server <= state.scenario.road.rsus)
-    tier = np.where(way.cloud, Tier.CLOUD, np.where(edge, Tier.EDGE, Tier.VEHICLE))
-    starting = (sent & (tier == np.arange(len(Tier)))).sum(axis=1)
-    alpha = feedback(state.tier_completed, state.tier_failed, state.tier_uploading + starting)
-    return shaped(
-        way.reachable[..., 0],
-        state.per_application("no_link_penalty"),
-        np.take_along_axis(state.per_application("tier_weights"), tier, axis=2)[..., 0],
-        np.take_along_axis(alpha, tier[..., 0], axis=1),
-        benefit,
-    )
-
-
-def delay_reward(delay_s: Array, deadline_s: Array, feasible: Array, penalty: float) -> Array:
+def delay_reward(delay_s: Any, deadline_s: Any, feasible: Any, penalty: float) -> Array:
     """Partial Eq. 22, where the penalty is 1."""
     return np.where(feasible, -delay_s / np.maximum(deadline_s, 1e-300), -penalty)
 
 
-def _delay_reward(state: State, placement: Placement, penalty: float) -> Array:
-    delay_s, feasible = branches(state, placement.server).outcome(placement.share)
-    if np.count_nonzero(declined := placement.server == DECLINE):
-        feasible &= ~(declined & (placement.share > 0)).any(axis=2)
-    return delay_reward(delay_s, state.deadline_s, feasible, penalty)
+# Those four take whatever NumPy takes. The loops below call the same equations, compiled.
+_utility, _feedback = compiled(utility), compiled(feedback)
+_shaped_value, _delay_value = compiled(shaped), compiled(delay_reward)
 
 
-def _weights(scenario: Scenario) -> Utility:
+@compiled
+def _utilities(qoe: Array, energy_j: Array, qoe_weight: float, reference_j: float) -> Array:
+    reward = np.empty(len(qoe))
+    for task in range(len(qoe)):
+        reward[task] = _utility(qoe[task], energy_j[task], _Weights(qoe_weight, reference_j))
+    return reward
+
+
+class _Shaping(NamedTuple):
+    """What the shaped reward reads beside the facts: three arrays by application, three by tier."""
+
+    weights: _Weights
+    sensitivity: Array
+    no_link_penalty: Array
+    tier_weights: Array
+    completed: Array
+    failed: Array
+    uploading: Array
+
+
+@compiled
+def _shaped_rewards(facts: Facts, shaping: _Shaping, placed: Array) -> Array:
+    """Each task's prediction counts all the uploads that start in its step."""
+    envs, rows = facts.active.shape
+    reward = np.zeros((envs, rows))
+    for env in range(envs):
+        uploads, uploading = facts.uploads[env].copy(), shaping.uploading[env].copy()
+        for row in range(rows):
+            way = prediction.route(facts, env, row, placed[env, row, 0])
+            if facts.active[env, row] and way.reachable:
+                uploads[way.radio] += 1
+                uploading[way.tier] += 1
+        for row in range(rows):
+            server, kind = placed[env, row, 0], facts.application[env, row]
+            way = prediction.route(facts, env, row, server)
+            upload_s = prediction.upload_s(way, uploads[way.radio])
+            branch = prediction.branch_along(facts, env, row, server, way, upload_s)
+            service_s = prediction.delay_s(branch, 1.0)
+            qoe = prediction.qoe(service_s, facts.deadline_s[env, row], shaping.sensitivity[kind])
+            energy_j = prediction.energy_j(facts, env, row, server, way, upload_s)
+            completed, failed = shaping.completed[env, way.tier], shaping.failed[env, way.tier]
+            reward[env, row] = _shaped_value(
+                way.reachable,
+                shaping.no_link_penalty[kind],
+                shaping.tier_weights[kind, way.tier],
+                _feedback(completed, failed, uploading[way.tier]),
+                _utility(qoe, energy_j, shaping.weights),
+            ).item()
+    return reward
+
+
+@compiled
+def _delay_rewards(facts: Facts, placed: Array, shares: Array, penalty: float) -> Array:
+    envs, rows, parts = placed.shape
+    reward = np.zeros((envs, rows))
+    for env in range(envs):
+        for row in range(rows):
+            delay_s, feasible = 0.0, True
+            for part in range(parts):
+                server, share = placed[env, row, part], shares[env, row, part]
+                if share > 0:
+                    branch = prediction.branch_to(facts, env, row, server)
+                    delay_s = max(delay_s, prediction.delay_s(branch, share))
+                    feasible &= server != DECLINE and prediction.keeps_limits(branch, share)
+            deadline_s = facts.deadline_s[env, row]
+            reward[env, row] = _delay_value(delay_s, deadline_s, feasible, penalty).item()
+    return reward
+
+
+def _servers(placement: Placement) -> Array:
+    return np.ascontiguousarray(placement.server, np.intp)
+
+
+def _weights(scenario: Scenario) -> _Weights:
     if scenario.utility is None:
         raise SettingError("This reward needs a scenario with a `utility` section.")
-    return scenario.utility
+    return _Weights(float(scenario.utility.qoe_weight), float(scenario.utility.reference_j))
 
 
 def _realised(scenario: Scenario) -> Reward:
-    weights = _weights(scenario)
-    return lambda outcomes: utility(outcomes.qoe, outcomes.energy_j, weights)
+    qoe_weight, reference_j = _weights(scenario)
+    return lambda outcomes: _utilities(outcomes.qoe, outcomes.energy_j, qoe_weight, reference_j)
 
 
 def _shaped(scenario: Scenario) -> Reward:
     if scenario.local:
         raise SettingError("The shaped reward is for whole tasks that leave their vehicle.")
-    return AtDecision(partial(_shaped_reward, weights=_weights(scenario)))
+    weights = _weights(scenario)
+    sensitivity, penalty, tier_weights = (
+        np.array([getattr(kind, key) for kind in scenario.applications.values()], np.float64)
+        for key in ("sensitivity", "no_link_penalty", "tier_weights")
+    )
+
+    def reward(state: State, placement: Placement) -> Array:
+        counts = state.tier_completed, state.tier_failed, state.tier_uploading
+        shaping = _Shaping(weights, sensitivity, penalty, tier_weights, *counts)
+        return _shaped_rewards(prediction.facts_of(state), shaping, _servers(placement))
+
+    return AtDecision(reward)
 
 
 def _delay(scenario: Scenario, penalty: float) -> Reward:
     if scenario.discipline != "reserved":
         raise SettingError("The delay rewards need a scenario with `discipline: reserved`.")
-    return AtDecision(partial(_delay_reward, penalty=penalty))
+
+    def reward(state: State, placement: Placement) -> Array:
+        shares = np.ascontiguousarray(placement.share, np.float64)
+        return _delay_rewards(prediction.facts_of(state), _servers(placement), shares, penalty)
+
+    return AtDecision(reward)
 
 
 REWARDS: dict[str, Callable[[Scenario], Reward]] = {
     "utility": _realised,
     "shaped": _shaped,
-    "delay": partial(_delay, penalty=1),
+    "delay": partial(_delay, penalty=1.0),
     "delay-strict": partial(_delay, penalty=1.5),
     "completion": lambda scenario: lambda outcomes: (outcomes.status == 0).astype(np.float64),
 }

@@ -1,13 +1,14 @@
 """Three-way splits: the servers on offer, and when each share of a task would finish."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
-from offramp.prediction import loaded_compute_s, own_room, reserved_wait_s, route
+from offramp import prediction
+from offramp.compiled import compiled
+from offramp.prediction import Branch, Facts, in_loop
 from offramp.selectors import Selector
-from offramp.state import Array, State, Tier
+from offramp.state import DECLINE, Array, State, Tier
 
 GRID = (
     np.array(
@@ -16,17 +17,17 @@ GRID = (
     / 10
 )
 """Every split in tenths: [66, 3]. The first 11 use no helper."""
-SLACK_S = 1e-9
-"""A finish this close to a limit has met it, as in the simulator."""
+_TIMES = len(Branch._fields)
 
 
-@lru_cache(maxsize=1)  # The observation, the agent and the action scheme all ask.
 def split_servers(state: State, selector: Selector) -> Array:
     """The local, edge and helper server: [envs, rows, 3]."""
-    picks = [
-        selector(state, np.full(state.active.shape, tier)) for tier in (Tier.EDGE, Tier.VEHICLE)
-    ]
-    return np.stack([state.own_server, *picks], axis=2)
+    shape = state.active.shape
+    server = np.empty((*shape, 3), np.intp)
+    server[..., 0] = state.own_server
+    server[..., 1] = selector(state, np.full(shape, Tier.EDGE.value))
+    server[..., 2] = selector(state, np.full(shape, Tier.VEHICLE.value))
+    return server
 
 
 @dataclass(frozen=True)
@@ -45,46 +46,80 @@ class Branches:
     room: Array | None = None
     """The largest share that is not certain to be refused, where there can be such a limit."""
 
+    def table(self, *beside: Array) -> Array:
+        """[columns, ..., k]: the arrays that `branch_in` reads, then any that broadcast to them."""
+        times = self.wait_s, self.send_s, self.compute_s, self.limit_s, self.latency_s
+        columns = *times, self.return_s, np.inf if self.room is None else self.room, *beside
+        table = np.empty((len(columns), *np.broadcast(*columns).shape))
+        for index, column in enumerate(columns):
+            table[index] = column
+        return table
+
+    def _with_shares(self, share: Array) -> tuple[Array, Array]:
+        table = self.table(share)
+        delay_s, within = _delays(table.reshape(len(table), -1))
+        return delay_s.reshape(table.shape[1:]), within.reshape(table.shape[1:])
+
     def delay_s(self, share: Array) -> Array:
-        """Partial Eq. 8, 9 and 11. An unused branch takes no time."""
-        start_s = np.maximum(self.wait_s, self.latency_s + share * self.send_s)
-        return np.where(share > 0, start_s + share * self.compute_s + self.return_s, 0)
+        """When each branch finishes its share. An unused branch takes no time."""
+        return self._with_shares(share)[0]
 
     def share_by(self, time_s: Array) -> Array:
         """The largest share that each branch finishes by then and within its limit."""
-        left_s = np.minimum(time_s, self.limit_s) - self.return_s
-        after_wait = (left_s - self.wait_s) / self.compute_s
-        after_upload = (left_s - self.latency_s) / (self.send_s + self.compute_s)
-        share = np.maximum(0, np.minimum(after_wait, after_upload))
-        return share if self.room is None else np.minimum(share, self.room)
+        table = self.table(time_s)
+        return _shares_by(table.reshape(len(table), -1)).reshape(table.shape[1:])
 
     def outcome(self, share: Array) -> tuple[Array, Array]:
         """Partial Eq. 13 and 17 to 19: the task's delay, and whether every limit holds."""
-        delay_s = self.delay_s(share)
-        excess_s = delay_s - self.limit_s
-        if self.room is not None:
-            excess_s = np.where(share > self.room * (1 + 1e-12), np.inf, excess_s)
-        return delay_s.max(axis=-1), excess_s.max(axis=-1) <= SLACK_S
+        delay_s, within = self._with_shares(share)
+        return delay_s.max(axis=-1), within.all(axis=-1)
+
+
+@in_loop
+def branch_in(table: Array, at: int) -> Branch:
+    """One branch of a `Branches.table` that has been flattened to [columns, n]."""
+    one = table[:, at]
+    return Branch(one[0], one[1], one[2], one[3], one[4], one[5], one[6])
+
+
+@compiled
+def _delays(table: Array) -> tuple[Array, Array]:
+    delay_s, within = np.empty(table.shape[1]), np.empty(table.shape[1], np.bool_)
+    for at in range(table.shape[1]):
+        branch, share = branch_in(table, at), table[_TIMES, at]
+        delay_s[at] = prediction.delay_s(branch, share)
+        within[at] = prediction.keeps_limits(branch, share)
+    return delay_s, within
+
+
+@compiled
+def _shares_by(table: Array) -> Array:
+    share = np.empty(table.shape[1])
+    for at in range(table.shape[1]):
+        share[at] = prediction.share_by(branch_in(table, at), table[_TIMES, at])
+    return share
+
+
+@compiled
+def _branches(facts: Facts, server: Array) -> Array:
+    envs, rows, parts = server.shape
+    table = np.empty((_TIMES, envs, rows, parts))
+    for env in range(envs):
+        for row in range(rows):
+            for part in range(parts):
+                if not DECLINE <= server[env, row, part] < facts.gips.shape[1]:
+                    raise IndexError("There is no server with that id.")
+                branch = prediction.branch_to(facts, env, row, server[env, row, part])
+                for column in range(_TIMES):
+                    table[column, env, row, part] = branch[column]
+    return table
 
 
 def branches(state: State, server: Array) -> Branches:
-    """Exact on reserved processors, and an estimate from present loads on shared ones."""
-    return _branches(state, server.astype(np.intp, copy=False).tobytes())
+    """The times of each row's task on the servers [envs, rows, k].
 
-
-@lru_cache(maxsize=1)  # The observation and the reward ask about the same servers.
-def _branches(state: State, server_ids: bytes) -> Branches:
-    server = np.frombuffer(server_ids, np.intp).reshape(*state.active.shape, -1)
-    way = route(state, server)
-    upload_s = way.upload_s(state.at(state.uploads, way.radio) + 1)
-    if (room := own_room(state)) is not None:
-        room = np.where(server == state.own_server[..., None], room[..., None], np.inf)
-    return Branches(
-        wait_s=reserved_wait_s(state, server) * way.reachable,
-        send_s=upload_s + way.backhaul_s,
-        compute_s=np.maximum(loaded_compute_s(state, server) + way.result_s, 1e-300),
-        limit_s=np.minimum(way.limit_s, state.deadline_s[..., None]) * way.reachable,
-        latency_s=way.latency_s,
-        return_s=way.latency_s * way.cloud,
-        room=room,
-    )
+    They are exact on reserved processors, and an estimate from present loads on shared ones.
+    """
+    server = np.array(server, np.intp, order="C").reshape(*state.active.shape, -1)
+    table = _branches(prediction.facts_of(state), server)
+    return Branches(*table[: None if state.constant(prediction.own_processor_can_refuse) else -1])

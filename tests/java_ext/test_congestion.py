@@ -5,8 +5,8 @@ import pytest
 
 from offramp import Outcomes, Placement, Tier, load_scenario, vector_env
 from offramp.observations import splits, tiers
-from offramp.prediction import loaded_compute_s
 from offramp.selectors import fastest, ss_live
+from offramp.splitting import branches
 from support import outcomes_of, states_of
 
 NO_SHARES = {"discipline": "shared", "collaboration": None, "task_probability": 1, "slots": 6}
@@ -86,7 +86,7 @@ def test_observations_show_work_that_holds_no_share():
 )
 def test_a_prediction_counts_each_running_task_once(shares_pct, slot_s, compute_s):
     state = second_state(**parked(shares_pct, slot_s=slot_s))
-    assert loaded_compute_s(state, state.rsu[..., None])[0, 0, 0] == pytest.approx(compute_s)
+    assert branches(state, state.rsu[..., None]).compute_s.item(0) == pytest.approx(compute_s)
 
 
 def test_a_selector_leaves_a_busy_server_whose_tasks_hold_no_share():

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from offramp import Placement, Status, Tier, load_scenario, parallel_env, prediction, vector_env
+from offramp import Placement, Status, Tier, load_scenario, parallel_env, vector_env
 from offramp.splitting import branches
+from predictions import predicted_j
 from support import finish, outcomes_of, states_of
 
 SITES = [
@@ -101,11 +102,9 @@ def test_a_task_runs_on_one_core(host, discipline, cores, expected_s):
     }
     with vector_env("partial", host=host, autoreset=False, pace="slot", **changes) as env:
         state = env.reset(seed=0)[1]["state"]
-        server = state.rsu[..., None]
-        predicted_j = prediction.energy_j(state, server, prediction.route(state, server), 0)
         ended = finish(env, lambda state: Placement.whole(state.rsu))
     assert ended.finished_s.tolist() == pytest.approx(expected_s, abs=1e-8)
-    assert ended.energy_j.tolist() == predicted_j.ravel().tolist() == [7, 7, 7]
+    assert ended.energy_j.tolist() == predicted_j(state, state.rsu).ravel().tolist() == [7, 7, 7]
 
 
 def test_predicted_splits_hold_on_reserved_cores_with_fading():

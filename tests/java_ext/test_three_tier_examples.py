@@ -138,7 +138,7 @@ def test_a_radio_with_no_power_fails_its_task():
 def test_qoe(model, case):
     values = float(case.T), float(case.maxE), float(case.sen)
     assert model.workload.Task.qoe(*values) == exactly(case.expected["QoE"])
-    assert prediction.qoe(*map(np.array, values)) == exactly(case.expected["QoE"])
+    assert prediction.qoe(*values) == exactly(case.expected["QoE"])
 
 
 @examples("three-tier-utility")

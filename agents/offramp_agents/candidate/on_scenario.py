@@ -26,16 +26,13 @@ from offramp.scenario.keys import MAX_VEHICLES
 from offramp.state import Array
 from offramp.traces import trace_of
 from offramp_agents.candidate.credit import above_peers, around, crowding
-from offramp_agents.candidate.menu import Offer, best_allowed
+from offramp_agents.candidate.menu import SHORTLIST, Draws, Menu, Picker
 from offramp_agents.candidate.menus import menu_for
-from offramp_agents.candidate.scorer import Decisions, Round, ScorerConfig, scores, train_scorer
-from offramp_agents.learning.acting import MASKED
+from offramp_agents.candidate.scorer import Decisions, Round, ScorerConfig, train_scorer
 from offramp_agents.learning.checkpoint import Description, write_checkpoint
-from offramp_agents.learning.networks import Stack, one_thread
+from offramp_agents.learning.networks import Stack
 from offramp_agents.learning.training import Training
 
-_SHORTLIST = 7
-"""Training draws among the best-scored candidates and declining, so that updates are cheap."""
 _TWINS = 4
 """Simulations that meet the same tasks. A task's mean reward over them is its baseline."""
 _MOST_EPISODES = 128
@@ -61,37 +58,23 @@ class CandidateConfig(ScorerConfig):
 class _Explorer:
     """Draws candidates by their scores, and remembers each decision."""
 
-    def __init__(self, network: Stack, random: np.random.Generator) -> None:
-        self._network, self._random = network, random
-        self.state: State
+    def __init__(self, menu: Menu, network: Stack, random: np.random.Generator) -> None:
+        self._menu, self._random = menu, random
+        self._picker = Picker.scoring(network.frozen())
         self.decisions: list[Decisions] = []
         self.tasks: list[tuple[Array, Array, Array]] = []
         """The simulation, id and length of each decision's task."""
 
-    def __call__(self, offer: Offer) -> Array:
-        described = offer.describe()
-        logits = np.where(offer.allowed, scores(self._network, described), np.float32(MASKED))
-        envs, offered = logits.shape
-        env = np.arange(envs)
-        best = (-logits[:, :-1]).argsort(axis=1)[:, :_SHORTLIST]
-        listed = np.full((envs, _SHORTLIST + 1), offered - 1)
-        listed[:, : best.shape[1]] = best
-        cells = listed + offered * env[:, None]
-        allowed = offer.allowed.take(cells)
-        allowed[:, best.shape[1] : -1] = False
-        logits = np.where(allowed, logits.take(cells), np.float32(MASKED))
-        chosen = (logits + self._random.gumbel(size=logits.shape)).argmax(axis=1)
-        logits -= logits.max(axis=1, keepdims=True)
-        log_prob = logits[env, chosen] - np.log(np.exp(logits).sum(axis=1))
-        free = self.state.active[env, offer.row] & ~self.state.over & (allowed.sum(axis=1) > 1)
-        features = described.reshape(len(described), -1).T[cells[free]]
-        advice = offer.advice.take(cells[free]).astype(np.float32)
-        self.decisions.append(
-            Decisions(features, allowed[free], advice, chosen[free], log_prob[free])
-        )
-        task = env[free], offer.row[free]
-        self.tasks.append((task[0], self.state.task[task], self.state.length_gi[task]))
-        return listed[env, chosen]
+    def place(self, state: State) -> Placement:
+        envs, rows = state.active.shape
+        draws = Draws.blank(self._random.gumbel(size=(rows, envs, SHORTLIST)), self._menu.features)
+        placement = self._menu.place(state, self._picker._replace(draws=draws))
+        made = np.nonzero((draws.row >= 0) & ~state.over)
+        columns = draws.features, draws.allowed, draws.advice, draws.chosen, draws.log_prob
+        self.decisions.append(Decisions(*(column[made] for column in columns)))
+        task = made[1], draws.row[made]
+        self.tasks.append((task[0], state.task[task], state.length_gi[task]))
+        return placement
 
 
 def _places(ended: Outcomes, env: Array, task: Array) -> Array:
@@ -123,32 +106,30 @@ class CandidatePpo:
         self._menu = menu_for(scenario)
         self.interface = self._menu.interface
 
-    def _best(self, offer: Offer) -> Array:
-        return best_allowed(offer, scores(self.network, offer.describe()))
+    def _adopt(self, network: Stack) -> None:
+        self.network, self._picker = network, Picker.scoring(network.frozen())
 
     def act(self, obs: Array, info: Info) -> Placement:
-        with one_thread():
-            return self._menu.place(info["state"], self._best)
+        return self._menu.place(info["state"], self._picker)
 
     def train(self, training: Training) -> None:
         self.seed = training.seed
         play = partial(self._round, training)
         with Jvm.lease(find_host(training.host)):  # Or each round would start one.
-            self.network = train_scorer(self._menu.features, self.config, training, play)
+            self._adopt(train_scorer(self._menu.features, self.config, training, play))
 
     def _round(self, training: Training, network: Stack, load: float, seed: int) -> Round:
         scenario = _at_load(self.scenario, load, self.config.slots)
         tasks = round(scenario.tasks_per_slot * scenario.slots, 6)
         episodes = min(max(1, int(self.config.tasks / _TWINS / tasks)), _MOST_EPISODES)
-        explorer, steps = _Explorer(network, np.random.default_rng(seed)), []
+        explorer, steps = _Explorer(self._menu, network, np.random.default_rng(seed)), []
         envs, host, threads = episodes * _TWINS, training.host, training.threads
         with VectorEnv(
             scenario, self.interface, envs, host, autoreset=False, threads=threads
         ) as env:
             info = env.reset(seed=seed + np.arange(envs) // _TWINS)[1]
             while not info["state"].over.all():
-                explorer.state = info["state"]
-                info = env.step(self._menu.place(info["state"], explorer))[4]
+                info = env.step(explorer.place(info["state"]))[4]
                 steps.append(info["outcomes"])
         ended = Outcomes.joined(steps)
         reward = self._reward(ended)
@@ -191,4 +172,4 @@ class CandidatePpo:
         if description.scenario.discipline != self.scenario.discipline:
             raise SettingError(f"it was trained on {description.scenario.discipline} processors")
         self.seed = description.seed
-        self.network = Stack.holding(1, description.widths, weights)
+        self._adopt(Stack.holding(1, description.widths, weights))

@@ -1,20 +1,54 @@
 """The menu on shared processors: every server that `greedy` weighs, from the same forecast."""
 
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from offramp import Interface, Placement, Scenario, State
-from offramp.prediction import energy_j
+from offramp import Interface, Placement, Scenario, State, Tier, prediction
+from offramp.compiled import compiled
+from offramp.prediction import Facts, in_loop
 from offramp.state import DECLINE, NOBODY, Array
-from offramp_agents.candidate.menu import Offer, Picker, squashed
-from offramp_agents.rules.forecast import Forecast, Turn, listed_work_gi, sharing_s
+from offramp_agents.candidate.menu import (
+    Offer,
+    Picker,
+    blank_offer,
+    describe,
+    describe_task,
+    needs_features,
+    pick,
+    squashed,
+)
+from offramp_agents.rules.forecast import (
+    Company,
+    Forecast,
+    Outlook,
+    Traffic,
+    book,
+    company_at,
+    forecast_of,
+    outlook_at,
+    traffic_of,
+)
 
 _KEPT_BUSY = 0.95
 """A part that stays on its vehicle fills this share of a slot, or of the deadline if less."""
 _SHARPNESS = 6
 """The heuristic prefers the earliest finish, and declines a task that would be late."""
-_TASK_FEATURES, _FIXED_FEATURES, _LIVE_FEATURES = 8, 8, 14
+_TASK_FEATURES, _FEATURES = 8, 30
+
+
+class _Context(NamedTuple):
+    """What the menu reads beside the facts and the traffic."""
+
+    splits: bool
+    slot_s: float
+    reference_j: float
+    mean_demand_gi: float
+    """Stands for a slot's work where a step shows only some of its tasks; otherwise negative."""
+    sensitivity: Array
+    """[applications]"""
+    server_present: Array
+    last_slot_picks: Array
 
 
 def _mean_demand_gi(scenario: Scenario) -> float:
@@ -30,195 +64,250 @@ def _mean_demand_gi(scenario: Scenario) -> float:
     )
 
 
-def _task_features(state: State) -> list[Array]:
-    """[envs, rows] each: the task, and how busy the whole road is."""
-    scenario = state.scenario
-    able_gi = state.gips * state.vms * state.cores * state.server_present * scenario.slot_s
-    slot_gi = able_gi.sum(axis=1, keepdims=True)
-    edge_gi = able_gi[:, 1 : 1 + scenario.road.rsus].mean(axis=1, keepdims=True)
-    demand_gi = state.length_gi.sum(axis=1, keepdims=True)
-    if scenario.arrivals != "together":  # A step then shows only a part of its slot's tasks.
-        demand_gi[:] = state.constant(_mean_demand_gi)
-    rows = state.active.shape[1]
-    return [
-        state.per_application("sensitivity"),
-        squashed(state.deadline_s / scenario.slot_s),
-        squashed(demand_gi / slot_gi) * 3 - 1,
-        squashed(listed_work_gi(state).sum(axis=1, keepdims=True) / slot_gi),
-        (np.arange(rows) - state.slot[:, None]) % rows / rows,
-        np.where(state.own_server == NOBODY, 1, state.at(state.battery, state.own_server)),
-        squashed(state.length_gi / edge_gi) * 2,
-        squashed(state.at(state.covered, state.rsu) / 5) * (state.rsu != NOBODY),
-    ]
+def _constants(scenario: Scenario) -> tuple[float, float, float, Array]:
+    return (
+        float(scenario.slot_s),
+        float(scenario.utility.reference_j) if scenario.utility else np.inf,
+        -1.0 if scenario.arrivals == "together" else _mean_demand_gi(scenario),
+        np.array([kind.sensitivity for kind in scenario.applications.values()], np.float64),
+    )
 
 
-def _fixed_features(forecast: Forecast) -> list[Array]:
-    """[envs, rows, k] each: what the slot's earlier picks do not change."""
-    state, server, way = forecast.state, forecast.server, forecast.way
-    return [
-        way.cloud,
-        server == state.rsu[..., None],
-        server > state.scenario.road.rsus,
-        way.radio == NOBODY,
-        squashed(state.length_gi[..., None] / (forecast.gips * state.scenario.slot_s)),
-        squashed(state.at(state.last_slot_picks, server) / 2),
-        squashed(state.at(state.covered, server) / 3),
-        state.at(state.battery, server),
-    ]
+class _Road(NamedTuple):
+    """How busy a whole simulation is."""
+
+    demand: float
+    """The slot's new work, over what all servers can do in a slot."""
+    backlog: float
+    """The earlier work that is left, likewise."""
+    edge_gi: float
+    """What an edge server does in a slot, on average."""
 
 
-class _Slot:
-    """What one slot's offers have in common.
+@in_loop
+def _road(facts: Facts, context: _Context, env: int, job_list: Array) -> _Road:
+    able_gi = edge_gi = demand_gi = left_gi = 0.0
+    edges = 0
+    for server in range(facts.gips.shape[1]):
+        cores = facts.vms[env, server] * facts.cores[env, server]
+        slot_gi = facts.gips[env, server] * cores * context.slot_s
+        slot_gi *= context.server_present[env, server]
+        able_gi += slot_gi
+        if facts.server_tier[env, server] == Tier.EDGE:
+            edge_gi, edges = edge_gi + slot_gi, edges + 1
+    for row in range(facts.active.shape[1]):
+        demand_gi += facts.length_gi[env, row]
+    if context.mean_demand_gi >= 0:
+        demand_gi = context.mean_demand_gi
+    for job in range(len(job_list)):
+        left_gi += job_list[job, 0]
+    return _Road(demand_gi / able_gi, left_gi / able_gi, edge_gi / edges)
 
-    The first way sends the whole task. Where tasks divide, a second keeps a part on the vehicle.
+
+@in_loop
+def _task_features(
+    facts: Facts, traffic: Traffic, context: _Context, road: _Road, env: int, row: int, turn: int
+) -> tuple[float, ...]:
+    own, rsu = facts.own_server[env, row], facts.rsu[env, row]
+    return (
+        context.sensitivity[facts.application[env, row]],
+        squashed(facts.deadline_s[env, row] / context.slot_s),
+        squashed(road.demand) * 3 - 1,
+        squashed(road.backlog),
+        turn / facts.active.shape[1],
+        1.0 if own == NOBODY else facts.battery[env, own],
+        squashed(facts.length_gi[env, row] / road.edge_gi) * 2,
+        0.0 if rsu == NOBODY else squashed(traffic.covered[env, rsu] / 5),
+    )
+
+
+class _Prospect(NamedTuple):
+    """How a share of a task would fare at a server."""
+
+    sent: float
+    length_gi: float
+    company: Company
+    finish_s: float
+    lateness: float
+    """The finish over the deadline, up to 3."""
+    filled: float
+    """The shares that would then be held of its VM."""
+    rejected: float
+
+
+@in_loop
+def _prospect(
+    facts: Facts, forecast: Forecast, row: int, outlook: Outlook, share: float
+) -> _Prospect:
+    """In the network's single precision, which also decides `deadline-greedy`'s ties."""
+    single, env, way = np.float32, forecast.env, outlook.way
+    sent = single(share)
+    length_gi = single(facts.length_gi[env, row]) * sent
+    company = company_at(forecast, outlook, length_gi)
+    gips, cores = single(outlook.gips), single(outlook.cores)
+    compute_s = prediction.sharing_s(length_gi, company.others_gi, gips, cores)
+    wire_s = single(outlook.upload_s + (way.backhaul_s + way.result_s))
+    travel_s = single(way.latency_s + way.return_latency_s) + sent * wire_s  # There and back.
+    finish_s = prediction.finish_s(single(0), travel_s, compute_s, single(0))
+    lateness = min(finish_s / single(max(facts.deadline_s[env, row], 1e-9)), single(3))
+    filled = single(company.held) + sent * single(outlook.share)
+    rejected = single(filled > single(1 + 1e-6))
+    return _Prospect(sent, length_gi, company, finish_s, lateness, filled, rejected)
+
+
+@in_loop
+def _candidate_features(
+    facts: Facts,
+    traffic: Traffic,
+    context: _Context,
+    env: int,
+    row: int,
+    outlook: Outlook,
+    prospect: _Prospect,
+) -> tuple[float, ...]:
+    server, way, company, sent = outlook.server, outlook.way, prospect.company, prospect.sent
+    deadline_s = max(facts.deadline_s[env, row], 1e-9)
+    slot_gi = outlook.gips * outlook.cores * context.slot_s
+    joules = sent * prediction.energy_j(facts, env, row, server, way, outlook.upload_s)
+    if sent < 1:
+        own = facts.own_server[env, row]
+        home = prediction.route(facts, env, row, own)
+        joules += (1 - sent) * prediction.energy_j(facts, env, row, own, home, 0.0)
+    on_vehicle = way.tier in (Tier.VEHICLE.value, Tier.LOCAL.value)
+    linked_s = prospect.finish_s if on_vehicle else sent * outlook.upload_s
+    return (
+        1.0 * (way.tier == Tier.CLOUD),
+        1.0 * (server == facts.rsu[env, row]),
+        1.0 * on_vehicle,
+        1.0 * (way.tier == Tier.LOCAL),
+        squashed(facts.length_gi[env, row] / (outlook.gips * context.slot_s)),
+        squashed(context.last_slot_picks[env, server] / 2),
+        squashed(traffic.covered[env, server] / 3),
+        1.0 * facts.battery[env, server],
+        prospect.lateness / 2,
+        min(max(2.5 * prospect.lateness - 2, 0.0), 1.0),
+        1.0 * prospect.rejected,
+        min(prospect.filled, 1.5),
+        squashed(prospect.length_gi / (outlook.gips * deadline_s)),
+        squashed(sent * outlook.arrival_s / deadline_s),
+        squashed(company.others_gi / slot_gi),
+        squashed(company.left_gi / slot_gi),
+        squashed(company.jobs / 3),
+        squashed(company.longer_jobs / 2),
+        min(joules / context.reference_j, 2.0),
+        min(linked_s / max(way.limit_s, 1e-9), 1.0),
+        1.0 - sent,
+    )
+
+
+@in_loop
+def _share_to_send(
+    facts: Facts, context: _Context, forecast: Forecast, row: int, home: Outlook
+) -> float:
+    """What is left if the vehicle keeps itself busy, or 1 if that is too little or all of it."""
+    env, length_gi = forecast.env, facts.length_gi[forecast.env, row]
+    busy_s = _KEPT_BUSY * min(facts.deadline_s[env, row], context.slot_s)
+    free_gi = busy_s * home.gips - company_at(forecast, home, length_gi).left_gi
+    kept = min(free_gi / max(length_gi, 1e-12), prediction.local_room(facts, env, row))
+    return 1 - kept if 0.02 < kept < 1 else 1.0
+
+
+@in_loop
+def _list_candidates(
+    facts: Facts,
+    traffic: Traffic,
+    context: _Context,
+    forecast: Forecast,
+    row: int,
+    rest: float,
+    described: bool,
+    offer: Offer,
+    servers: Array,
+    shares: Array,
+) -> int:
+    """Offers each usable server the whole task, then each remote one the `rest`. Counts them."""
+    env, count = forecast.env, 0
+    for splitting in range(2 if rest < 1 else 1):
+        share = rest if splitting else 1.0
+        for index in range(forecast.candidates.shape[1]):
+            server = forecast.candidates[row, index]
+            if server == NOBODY or (splitting and server == facts.own_server[env, row]):
+                continue
+            outlook = outlook_at(facts, traffic, forecast, row, server)
+            if not outlook.usable:
+                continue
+            prospect = _prospect(facts, forecast, row, outlook, share)
+            offer.advice[count] = np.float32(-_SHARPNESS) * (prospect.lateness + prospect.rejected)
+            if described:
+                own = _candidate_features(facts, traffic, context, env, row, outlook, prospect)
+                describe(offer, count, _TASK_FEATURES, own)
+            servers[count], shares[count] = server, share
+            count += 1
+    offer.advice[count] = -_SHARPNESS
+    return count
+
+
+@compiled
+def _place_in_turn(
+    facts: Facts, traffic: Traffic, context: _Context, picker: Picker
+) -> tuple[Array, Array]:
+    """The server of each task and the share that it gets: [envs, rows]. The vehicle keeps the rest.
+
+    A task that has nowhere to go fails for that reason, and not as declined.
     """
-
-    def __init__(self, state: State, ways: int) -> None:
-        self.state, self.ways = state, ways
-        self.forecast = Forecast(state)
-
-    @cached_property
-    def task_features(self) -> Array:
-        shape = self.state.active.shape
-        return _stacked(_task_features(self.state), (_TASK_FEATURES, *shape))
-
-    @cached_property
-    def fixed_features(self) -> Array:
-        shape = self.forecast.server.shape
-        return _stacked(_fixed_features(self.forecast), (_FIXED_FEATURES, *shape))
-
-    @cached_property
-    def joules(self) -> Array:
-        """Without the upload."""
-        return energy_j(self.state, self.forecast.server, self.forecast.way, np.zeros(1))
-
-    def sent(self, turn: Turn) -> Array:
-        """[envs, ways, 1]: the share of the task that goes to the candidate."""
-        state = self.state
-        sent = np.ones((len(turn.task[0]), self.ways, 1))
-        if self.ways > 1:
-            busy_s = _KEPT_BUSY * np.minimum(state.deadline_s[turn.task], state.scenario.slot_s)
-            free_gi = busy_s * self.forecast.gips[turn.task][:, -1] - turn.left_gi[..., -1].sum(0)
-            kept = free_gi / np.maximum(state.length_gi[turn.task], 1e-12)
-            if self.forecast.own_room is not None:
-                kept = np.minimum(kept, self.forecast.own_room[turn.task])
-            sent[:, 1, 0] -= np.where((kept > 0.02) & (kept < 1), kept, 0)
-        return sent
-
-
-class _Candidates:
-    """One turn's candidates. Their arrays have the axes [envs, ways, k]."""
-
-    def __init__(self, slot: _Slot, turn: Turn, sent: Array) -> None:
-        state, forecast, way, task = slot.state, slot.forecast, slot.forecast.way, turn.task
-        self.slot, self.turn = slot, turn
-        self.sent = sent = sent.astype(np.float32)
-        self.deadline_s = _each(np.maximum(state.deadline_s[task], 1e-9)[:, None])
-        self.gips, self.cores = _each(forecast.gips[task]), _each(forecast.cores[task])
-        self.length_gi = _each(state.length_gi[task][:, None]) * sent
-        self.left_gi = turn.left_gi.astype(np.float32)[:, :, None]
-        vms = _each(forecast.vms[task])
-        self.others_gi = np.minimum(self.left_gi, self.length_gi).sum(axis=0) / vms
-        latency_s = _each(way.latency_s[task] * (1 + way.cloud[task]))
-        wire_s = _each(turn.upload_s + (way.backhaul_s[task] + way.result_s[task]))
-        compute_s = sharing_s(self.length_gi, self.others_gi, self.gips, self.cores)
-        self.finish_s = latency_s + sent * wire_s + compute_s
-        self.lateness = np.minimum(self.finish_s / self.deadline_s, 3)
-        self.filled = _each(turn.held) + sent * _each(forecast.share[task])
-        self.rejected = self.filled > 1 + 1e-6
-
-    def offer(self) -> Offer:
-        allowed = self.turn.usable[:, None].repeat(self.slot.ways, axis=1)
-        if self.slot.ways > 1:
-            allowed[:, 1] &= self.sent[:, 1] < 1
-            allowed[:, 1, -1] = False
-        advice = _with_last(-_SHARPNESS * (self.lateness + self.rejected), -_SHARPNESS)
-        return Offer(self._features, _with_last(allowed, True), advice, self.turn.task[1])
-
-    def _live_features(self) -> list[Array]:
-        slot, turn, sent, left_gi = self.slot, self.turn, self.sent, self.left_gi
-        scenario, task = slot.state.scenario, turn.task
-        slot_gi = self.gips * self.cores * scenario.slot_s
-        joules = _each(slot.joules[task] + slot.state.power_w[task][:, None] * turn.upload_s)
-        joules = sent * joules + (1 - sent) * joules[..., -1:]
-        on_vehicle = slot.forecast.server[task] > scenario.road.rsus
-        linked_s = np.where(on_vehicle[:, None], self.finish_s, sent * _each(turn.upload_s))
-        reference_j = scenario.utility.reference_j if scenario.utility else np.inf
-        return [
-            self.lateness / 2,
-            np.clip(2.5 * self.lateness - 2, 0, 1),
-            self.rejected,
-            np.minimum(self.filled, 1.5),
-            squashed(self.length_gi / (self.gips * self.deadline_s)),
-            squashed(sent * _each(turn.arrival_s) / self.deadline_s),
-            squashed(self.others_gi / slot_gi),
-            squashed(left_gi.sum(axis=0) / slot_gi),
-            squashed((left_gi > 0).sum(axis=0, dtype=np.float32) / 3),
-            squashed((left_gi > self.length_gi).sum(axis=0, dtype=np.float32) / 2),
-            np.minimum(joules / reference_j, 2),
-            np.minimum(linked_s / _each(np.maximum(slot.forecast.way.limit_s[task], 1e-9)), 1),
-            1 - sent,
-            np.zeros(1),  # Marks the last candidate, which declines.
-        ]
-
-    def _features(self) -> Array:
-        slot, task = self.slot, self.turn.task
-        envs, ways, servers = self.lateness.shape
-        described = np.empty((_FIXED_FEATURES + _LIVE_FEATURES, envs, ways, servers), np.float32)
-        described[:_FIXED_FEATURES] = slot.fixed_features[:, *task][:, :, None]
-        for into, values in zip(described[_FIXED_FEATURES:], self._live_features(), strict=True):
-            into[:] = values
-        features = np.zeros((ServerMenu.features, envs, ways * servers + 1), np.float32)
-        features[:_TASK_FEATURES] = slot.task_features[:, *task, None]
-        features[_TASK_FEATURES:, :, :-1] = described.reshape(len(described), envs, -1)
-        features[-1, :, -1] = 1
-        return features
-
-
-def _each(values: Array) -> Array:
-    """[envs, k] for each way."""
-    return values.astype(np.float32)[:, None]
-
-
-def _stacked(features: list[Array], shape: tuple[int, ...]) -> Array:
-    stack = np.empty(shape, np.float32)
-    for into, values in zip(stack, features, strict=True):
-        into[:] = values
-    return stack
-
-
-def _with_last(values: Array, last: float) -> Array:
-    flat = values.reshape(len(values), -1)
-    return np.concatenate([flat, np.full((len(flat), 1), last, flat.dtype)], axis=1)
+    envs, rows = facts.active.shape
+    chosen, sent, listed = np.full((envs, rows), NOBODY), np.ones((envs, rows)), 0
+    described = needs_features(picker)
+    for env in range(envs):
+        forecast = forecast_of(facts, traffic, env, listed)
+        road = _road(facts, context, env, traffic.job_list[listed : forecast.listed])
+        listed, most = forecast.listed, 2 * forecast.candidates.shape[1]
+        offer = blank_offer(most, _FEATURES)
+        servers, shares = np.empty(most, np.intp), np.empty(most)
+        for turn in range(rows):
+            row = (traffic.slot[env] + turn) % rows
+            if not facts.active[env, row]:
+                continue
+            home = outlook_at(facts, traffic, forecast, row, forecast.candidates[row, -1])
+            rest = _share_to_send(facts, context, forecast, row, home) if context.splits else 1.0
+            count = _list_candidates(
+                facts, traffic, context, forecast, row, rest, described, offer, servers, shares
+            )
+            if count == 0:
+                continue
+            if described:
+                task = _task_features(facts, traffic, context, road, env, row, turn)
+                describe_task(offer, count, task)
+            index = pick(picker, offer, count, turn, env, row)
+            if index == count:
+                chosen[env, row] = DECLINE
+                continue
+            chosen[env, row], sent[env, row] = servers[index], shares[index]
+            outlook = outlook_at(facts, traffic, forecast, row, servers[index])
+            book(facts, traffic, forecast, row, outlook, shares[index])
+            if shares[index] < 1:
+                book(facts, traffic, forecast, row, home, 1 - shares[index])
+    return chosen, sent
 
 
 class ServerMenu:
+    """With `splits`, each remote server is also offered what the vehicle cannot do in a slot."""
+
     interface = Interface(actions="server", observation="none", jobs=True)
-    features = _TASK_FEATURES + _FIXED_FEATURES + _LIVE_FEATURES
+    features = _FEATURES
 
     def __init__(self, splits: bool) -> None:
-        self._ways = 2 if splits else 1
+        self._splits = splits
 
-    def place(self, state: State, pick: Picker) -> Placement:
-        slot = _Slot(state, self._ways)
-        forecast = slot.forecast
-        servers = forecast.server.shape[2]
-        server, share = np.full(state.active.shape, NOBODY), np.ones(state.active.shape)
-        for turn in forecast.turns():
-            sent = slot.sent(turn)
-            offer = _Candidates(slot, turn, sent).offer()
-            way, index = np.divmod(pick(offer), servers)
-            taken = way < self._ways
-            portion = share[turn.task] = sent[turn.task[0], way * taken, 0]
-            # A task that has nowhere to go fails for that reason, and not as declined.
-            unplaced = np.where(offer.allowed[:, :-1].any(axis=1), DECLINE, NOBODY)
-            server[turn.task] = np.where(taken, forecast.server[(*turn.task, index)], unplaced)
-            forecast.book(turn, index, portion * taken)
-            if self._ways > 1:
-                forecast.book(turn, np.full_like(index, servers - 1), 1 - portion)
-        if self._ways == 1:
-            return Placement.whole(server)
+    def place(self, state: State, picker: Picker) -> Placement:
+        constants = state.constant(_constants)
+        context = _Context(self._splits, *constants, state.server_present, state.last_slot_picks)
+        server, sent = _place_in_turn(
+            prediction.facts_of(state), traffic_of(state), context, picker
+        )
+        if not self._splits:
+            return Placement(server[..., None], sent[..., None])
         # The kept part goes first, so that the upload cannot empty the battery before it starts.
         return Placement(
-            np.stack([state.own_server, server], axis=2), np.stack([1 - share, share], axis=2)
+            np.stack([state.own_server, server], axis=2), np.stack([1 - sent, sent], axis=2)
         )

@@ -4,7 +4,7 @@ from offramp import Placement, Scenario
 from offramp.envs.vector import Info
 from offramp.settings import Settings
 from offramp.state import Array
-from offramp_agents.candidate.menu import best_allowed
+from offramp_agents.candidate.menu import BY_ADVICE
 from offramp_agents.candidate.menus import menu_for
 
 
@@ -19,4 +19,4 @@ class DeadlineGreedy:
         self.interface = self._menu.interface
 
     def act(self, obs: Array, info: Info) -> Placement:
-        return self._menu.place(info["state"], lambda offer: best_allowed(offer, offer.advice))
+        return self._menu.place(info["state"], BY_ADVICE)

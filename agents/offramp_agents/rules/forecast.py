@@ -1,182 +1,224 @@
-"""What each server would do with a task, as a slot's vehicles pick their servers in turn."""
+"""What each shared server would do with a task, as a slot's vehicles pick their servers in turn.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+A compiled loop starts a `forecast_of` each simulation. Then, for each task in turn, it takes the
+`outlook_at` each candidate and `book`s its pick, which the later tasks will see.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from offramp import State
-from offramp.prediction import count_per_server, own_room, route, vm_shares
-from offramp.selectors import helpers_are_contested
+from offramp import Scenario, State, Tier, prediction
+from offramp.compiled import compiled
+from offramp.prediction import Facts, Route, in_loop
 from offramp.state import CLOUD, NOBODY, Array
 
-
-def candidates(state: State) -> Array:
-    """[envs, rows, k]: the cloud, the edge servers, the vehicles in range and the own processor."""
-    cloud = np.full((*state.active.shape, 1), CLOUD)
-    helpers = state.helper_server[..., : state.helper_count.max()]
-    own = state.own_server[..., None][..., : state.scenario.local is not None]
-    return np.concatenate([cloud, state.edge_server, helpers, own], axis=2)
+_WORK, _ARRIVAL, _SHARE = range(3)
+"""The columns of `State.job_list`."""
 
 
-def _vm_shares(state: State, server: Array) -> tuple[Array, Array]:
-    """The share that a row's task would hold at each server, and the VMs that are there."""
-    scenario = state.scenario
-    kind = (server > CLOUD).astype(np.intp) + (server > scenario.road.rsus)
-    table = state.constant(vm_shares)
-    return table[state.application[..., None], kind], np.maximum(state.at(state.vms, server), 1)
+class Traffic(NamedTuple):
+    """What a forecast reads beside the facts: two values of the scenario, then of the state."""
+
+    exclusive: bool
+    """Whether a helper serves only one task in a slot."""
+    battery_j: float
+    """A battery's capacity; 0 where batteries never drain."""
+    slot: Array
+    edge_server: Array
+    covered: Array
+    backlog_s: Array
+    job_list: Array
 
 
-def listed_work_gi(state: State) -> Array:
-    """[envs, servers]: what is left of all that runs at each server or is on its way."""
-    count = state.job_count
-    cells = np.arange(count.size).repeat(count.ravel())
-    return np.bincount(cells, state.job_list[:, 0], count.size).reshape(count.shape)
+def _helper_limits(scenario: Scenario) -> tuple[bool, float]:
+    rules = scenario.collaboration
+    return rules is not None and rules.exclusive, float(scenario.battery.capacity_j or 0)
 
 
-def sharing_s(length_gi: Array, others_gi: Array, gips: Array, cores: Array) -> Array:
-    """A task's time on a VM that does `others_gi` of other work meanwhile. It uses one core."""
-    return np.maximum(length_gi, (length_gi + others_gi) / cores) / gips
+def traffic_of(state: State) -> Traffic:
+    """Needs a state that lists the jobs."""
+    columns = state.slot, state.edge_server, state.covered, state.backlog_s, state.job_list
+    return Traffic._make(state.constant(_helper_limits) + columns)
 
 
-class _Jobs:
-    """The work at each server, with this slot's picks added as they are made.
+@compiled
+def candidates(edges: Array, helpers: Array, own_server: Array) -> Array:
+    """[rows, k] for one simulation: the cloud, the edge servers, the helpers and the own processor.
 
-    Each server has a stretch of one table: its jobs, then a zero more than it can get picks.
+    Places that are not used hold -1.
     """
-
-    def __init__(self, state: State, possible_picks: Array) -> None:
-        envs, servers = state.job_count.shape
-        self._first = np.arange(envs) * servers
-        self._count = state.job_count.flatten()
-        room = self._count + possible_picks.ravel() + 1
-        self._start = room.cumsum() - room
-        # [work, arrival and share; places]
-        self._table = np.zeros((3, room.sum()))
-        listed_before = self._count.cumsum() - self._count
-        place = (self._start - listed_before).repeat(self._count) + np.arange(len(state.job_list))
-        self._table[:, place] = state.job_list.T
-
-    def expected(
-        self, server: Array, at_s: Array, gips: Array, cores: Array
-    ) -> tuple[Array, Array]:
-        """Each job's work [jobs, envs, k] that is left by then, and the shares that they hold."""
-        cells = server + self._first[:, None]
-        count = self._count[cells]
-        place = np.minimum(np.arange(count.max())[:, None, None], count)
-        place += self._start[cells]
-        left_gi, served_gi, share = self._table.take(place, axis=1)
-        np.subtract(at_s, served_gi, out=served_gi).clip(0, out=served_gi)
-        served_gi *= gips / np.maximum(count / cores, 1)
-        np.subtract(left_gi, served_gi, out=left_gi).clip(0, out=left_gi)
-        share *= left_gi > 0
-        return left_gi, share.sum(axis=0)
-
-    def add(self, server: Array, placed: Array, *job: Array) -> None:
-        cells = (server + self._first)[placed]
-        self._table[:, self._start[cells] + self._count[cells]] = [values[placed] for values in job]
-        self._count[cells] += 1
+    rows, first_helper = len(own_server), 1 + edges.shape[1]
+    server = np.empty((rows, first_helper + helpers.shape[1] + 1), np.intp)
+    for row in range(rows):
+        server[row, 0], server[row, -1] = CLOUD, own_server[row]
+        for index in range(edges.shape[1]):
+            server[row, 1 + index] = edges[row, index]
+        for index in range(helpers.shape[1]):
+            server[row, first_helper + index] = helpers[row, index]
+    return server
 
 
-class _Helpers:
-    """Which helpers the work that is already bound for them leaves free for more."""
+class Forecast(NamedTuple):
+    """One simulation's servers, with the slot's picks added as they are made."""
 
-    def __init__(self, state: State) -> None:
-        scenario = state.scenario
-        self._exclusive = helpers_are_contested(state)
-        self._is_helper = np.arange(scenario.servers) > scenario.road.rsus
-        running_gi = state.backlog_s * state.gips * state.cores * state.vms
-        self._coming_gi = listed_work_gi(state) - running_gi
-        self._picked = np.zeros(running_gi.shape, bool)
-        self._charge_gi = np.full(running_gi.shape, np.inf)
-        if capacity_j := scenario.battery.capacity_j:
-            # The charge is a float32, so a little less than it shows is counted on.
-            charge_j = state.battery.astype(np.float64) * (1 - 1e-6) * capacity_j
-            drains = self._is_helper & (state.compute_w > 0)
-            np.divide(charge_j * state.gips, state.compute_w, out=self._charge_gi, where=drains)
-
-    def would_refuse(self, at: tuple[Array, Array], length_gi: Array) -> Array:
-        """Any charge admits one part, but of several the last to arrive may find none left."""
-        coming_gi = self._coming_gi[at]
-        runs_out = (coming_gi > 1e-6) & (coming_gi + length_gi >= self._charge_gi[at])
-        return runs_out | self._picked[at]
-
-    def add(self, at: tuple[Array, Array], length_gi: Array) -> None:
-        self._coming_gi[at] += length_gi
-        self._picked[at] |= self._exclusive & self._is_helper[at[1]] & (length_gi > 0)
+    env: int
+    candidates: Array
+    jobs: Array
+    """Like `State.job_list`, with room after each server's jobs for all that it may be given."""
+    first_job: Array
+    """[servers], like the rest."""
+    job_count: Array
+    uploads: Array
+    coming_gi: Array
+    """The work that is on its way."""
+    engaged: Array
+    """Marks the exclusive helpers that have been picked."""
+    listed: int
+    """How many of the state's jobs belong to this simulation and the ones before it."""
 
 
-@dataclass(frozen=True)
-class Turn:
-    """One row of each simulation, with its whole task on each candidate: [envs, k]."""
+@compiled
+def _spread(job_list: Array, count: Array, offered: Array) -> tuple[Array, Array, Array]:
+    """A forecast's `jobs` and `first_job`, and the work that is left at each server."""
+    first_job, work_gi = np.zeros(len(count), np.intp), np.zeros(len(count))
+    room = np.zeros(len(count), np.intp)
+    for server in offered.flat:
+        if server != NOBODY:
+            room[server] += 1
+    jobs = np.empty((len(job_list) + offered.size, 3))
+    place = listed = 0
+    for server in range(len(count)):
+        first_job[server] = place
+        for job in range(count[server]):
+            for column in range(3):
+                jobs[place + job, column] = job_list[listed + job, column]
+            work_gi[server] += job_list[listed + job, _WORK]
+        listed += count[server]
+        place += count[server] + room[server]
+    return jobs, first_job, work_gi
 
-    task: tuple[Array, Array]
-    """Indexes [envs, rows] arrays."""
-    upload_s: Array
-    arrival_s: Array
-    left_gi: Array
-    """[jobs, envs, k]: what will be left of each other task there, on arrival."""
-    held: Array
-    """The shares that they will hold of a VM."""
-    finish_s: Array
-    rejected: Array
-    """Whether the VM is expected to be full."""
-    usable: Array
-    """False where the whole task would find no link, or be refused by a vehicle."""
+
+@compiled(no_cpython_wrapper=True, no_cfunc_wrapper=True)
+def forecast_of(facts: Facts, traffic: Traffic, env: int, listed: int) -> Forecast:
+    """`listed` is that of the previous simulation's forecast, or 0."""
+    offered = candidates(traffic.edge_server[env], facts.helper_server[env], facts.own_server[env])
+    count, uploads = facts.job_count[env].copy(), facts.uploads[env].copy()
+    end = listed + count.sum()
+    if end > len(traffic.job_list):
+        raise ValueError("A forecast needs the state's jobs: set `jobs=True` in the interface.")
+    jobs, first_job, coming_gi = _spread(traffic.job_list[listed:end], count, offered)
+    for server in range(len(count)):
+        gips, cores, vms = facts.gips[env, server], facts.cores[env, server], facts.vms[env, server]
+        coming_gi[server] -= traffic.backlog_s[env, server] * gips * cores * vms
+    engaged = np.zeros(len(count), np.bool_)
+    return Forecast(env, offered, jobs, first_job, count, uploads, coming_gi, engaged, end)
 
 
-class Forecast:
-    """Needs a state that lists the jobs. Take each of `turns`, and `book` its pick."""
+class Outlook(NamedTuple):
+    """A whole task's way to a server, and the VM that it would get there."""
 
-    def __init__(self, state: State) -> None:
-        self.state = state
-        self.server = candidates(state)
-        self.way = route(state, self.server)
-        self.share, self.vms = _vm_shares(state, self.server)
-        self.gips = np.maximum(state.at(state.gips, self.server), 1e-9)
-        self.cores = np.maximum(state.at(state.cores, self.server), 1)
-        self._jobs = _Jobs(state, count_per_server(state, self.server, self.way.reachable))
-        self._uploads = state.uploads.copy()
-        self.own_room = own_room(state)
-        self._usable = self.way.reachable.copy()
-        if self.own_room is not None:
-            self._usable[..., -1] &= self.own_room >= 1
-        can_refuse = helpers_are_contested(state) or state.scenario.battery.capacity_j
-        self._helpers = _Helpers(state) if can_refuse and state.helper_count.any() else None
+    server: int
+    way: Route
+    usable: bool
+    """False where the task would find no link, or be refused by a vehicle."""
+    upload_s: float
+    arrival_s: float
+    share: float
+    """Of a VM, which the task would hold."""
+    gips: float
+    cores: int
+    vms: int
 
-    def turns(self) -> Iterator[Turn]:
-        state, way = self.state, self.way
-        envs, rows = state.active.shape
-        env = np.arange(envs)
-        onward_s = way.backhaul_s + way.latency_s
-        return_s = way.fibre_s - onward_s
-        busiest = state.uploads + state.covered  # Vehicles that pick later share the radio too.
-        for turn in range(rows):
-            task = env, (state.slot + turn) % rows
-            if not state.active[task].any():
-                continue
-            length_gi, gips, vms = state.length_gi[task][:, None], self.gips[task], self.vms[task]
-            cores = self.cores[task]
-            radio = env[:, None], way.radio[task]
-            sharing = np.maximum(self._uploads[radio] + 1, busiest[radio])
-            upload_s = way.solo_upload_s[task] * np.where(way.shared[task], sharing, 1)
-            arrival_s = upload_s + onward_s[task]
-            left_gi, held = self._jobs.expected(self.server[task], arrival_s, gips * vms, cores)
-            others_gi = np.minimum(left_gi, length_gi).sum(axis=0) / vms
-            finish_s = arrival_s + sharing_s(length_gi, others_gi, gips, cores) + return_s[task]
-            rejected = held / vms + self.share[task] > 1 + 1e-9
-            usable = self._usable[task]
-            if self._helpers is not None:
-                usable &= ~self._helpers.would_refuse(radio, length_gi) | (radio[1] == NOBODY)
-            yield Turn(task, upload_s, arrival_s, left_gi, held / vms, finish_s, rejected, usable)
 
-    def book(self, turn: Turn, index: Array, portion: Array | float = 1) -> None:
-        """Adds that portion of each simulation's task to its candidate `index`."""
-        env = turn.task[0]
-        picked, placed = (*turn.task, index), self.state.active[turn.task] & (portion > 0)
-        job = self.state.length_gi[turn.task], turn.arrival_s[env, index], self.share[picked]
-        self._jobs.add(self.server[picked], placed, *(portion * value for value in job))
-        radio = self.way.radio[picked]
-        self._uploads[env, radio] += placed & (radio >= 0)
-        if self._helpers is not None:
-            self._helpers.add((env, radio), portion * job[0] * (placed & (radio >= 0)))
+@in_loop
+def _helper_refuses(
+    facts: Facts, traffic: Traffic, forecast: Forecast, row: int, server: int
+) -> bool:
+    """Any charge admits one part, but of several the last to arrive may find none left."""
+    env, coming_gi = forecast.env, forecast.coming_gi[server]
+    if forecast.engaged[server]:
+        return True
+    if traffic.battery_j == 0 or facts.compute_w[env, server] <= 0 or coming_gi <= 1e-6:
+        return False
+    # The charge is a float32, so a little less than it shows is counted on.
+    charge_j = facts.battery[env, server] * (1 - 1e-6) * traffic.battery_j
+    lasts_gi = charge_j * facts.gips[env, server] / facts.compute_w[env, server]
+    return coming_gi + facts.length_gi[env, row] >= lasts_gi
+
+
+@in_loop
+def outlook_at(
+    facts: Facts, traffic: Traffic, forecast: Forecast, row: int, server: int
+) -> Outlook:
+    env = forecast.env
+    way = prediction.route(facts, env, row, server)
+    usable = way.reachable
+    if way.tier == Tier.LOCAL:
+        usable = prediction.local_room(facts, env, row) >= 1
+    elif way.tier == Tier.VEHICLE and usable:
+        usable = not _helper_refuses(facts, traffic, forecast, row, server)
+    # Vehicles that pick later share the radio too.
+    busiest = facts.uploads[env, way.radio] + traffic.covered[env, way.radio]
+    upload_s = prediction.upload_s(way, max(forecast.uploads[way.radio] + 1, busiest))
+    return Outlook(
+        server=server,
+        way=way,
+        usable=usable,
+        upload_s=upload_s,
+        arrival_s=upload_s + (way.backhaul_s + way.latency_s),
+        share=facts.vm_shares[facts.application[env, row], min(way.tier, Tier.VEHICLE.value)],
+        gips=max(facts.gips[env, server], 1e-9),
+        cores=max(facts.cores[env, server], 1),
+        vms=max(facts.vms[env, server], 1),
+    )
+
+
+class Company(NamedTuple):
+    """The other jobs that a task would find at a server, when it arrives."""
+
+    others_gi: float
+    """What its VM would do for them while the task runs."""
+    held: float
+    """The share of a VM that they hold."""
+    left_gi: float
+    jobs: int
+    longer_jobs: int
+    """Those that have more left than the task's length."""
+
+
+@in_loop
+def company_at(forecast: Forecast, outlook: Outlook, length_gi: Any) -> Company:
+    """The amounts of work have the precision of `length_gi`."""
+    real = type(length_gi)
+    first, count = forecast.first_job[outlook.server], forecast.job_count[outlook.server]
+    others_gi = all_gi = real(0)
+    held, jobs, longer_jobs = 0.0, 0, 0
+    pace_gips = outlook.gips * outlook.vms / max(count / outlook.cores, 1.0)
+    for job in range(first, first + count):
+        served_gi = max(outlook.arrival_s - forecast.jobs[job, _ARRIVAL], 0.0) * pace_gips
+        left_gi = max(forecast.jobs[job, _WORK] - served_gi, 0.0)
+        held += forecast.jobs[job, _SHARE] * (left_gi > 0)
+        others_gi += min(real(left_gi), length_gi)
+        all_gi += real(left_gi)
+        jobs += left_gi > 0
+        longer_jobs += real(left_gi) > length_gi
+    return Company(others_gi / real(outlook.vms), held / outlook.vms, all_gi, jobs, longer_jobs)
+
+
+@in_loop
+def book(
+    facts: Facts, traffic: Traffic, forecast: Forecast, row: int, outlook: Outlook, portion: float
+) -> None:
+    """Adds that portion of the row's task to the server of the outlook."""
+    server, work_gi = outlook.server, portion * facts.length_gi[forecast.env, row]
+    job = forecast.first_job[server] + forecast.job_count[server]
+    forecast.jobs[job, _WORK] = work_gi
+    forecast.jobs[job, _ARRIVAL] = portion * outlook.arrival_s
+    forecast.jobs[job, _SHARE] = portion * outlook.share
+    forecast.job_count[server] += 1
+    if outlook.way.tier != Tier.LOCAL:
+        forecast.uploads[outlook.way.radio] += 1
+    if outlook.way.tier == Tier.VEHICLE:
+        forecast.coming_gi[server] += work_gi
+        forecast.engaged[server] |= traffic.exclusive and work_gi > 0

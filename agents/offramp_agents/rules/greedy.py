@@ -3,12 +3,60 @@
 import numpy as np
 
 from offramp import Interface, Scenario, SettingError
+from offramp.compiled import compiled
 from offramp.envs.vector import Info
+from offramp.prediction import Facts, facts_of, fibre_s, finish_s, in_loop, sharing_s
 from offramp.settings import Settings
 from offramp.state import NOBODY, Array
-from offramp_agents.rules.forecast import Forecast
+from offramp_agents.rules.forecast import (
+    Forecast,
+    Outlook,
+    Traffic,
+    book,
+    company_at,
+    forecast_of,
+    outlook_at,
+    traffic_of,
+)
 
 _REJECTED_S = 1e9
+
+
+@in_loop
+def cost_s(forecast: Forecast, outlook: Outlook, length_gi: float) -> float:
+    """The predicted finish, or far later if the VM is expected to be full."""
+    way, company = outlook.way, company_at(forecast, outlook, length_gi)
+    compute_s = sharing_s(length_gi, company.others_gi, outlook.gips, outlook.cores)
+    return_s = fibre_s(way) - (way.backhaul_s + way.latency_s)
+    rejected = company.held + outlook.share > 1 + 1e-9
+    return finish_s(0.0, outlook.arrival_s, compute_s, return_s) + _REJECTED_S * rejected
+
+
+@compiled
+def _pick_in_turn(facts: Facts, traffic: Traffic) -> Array:
+    envs, rows = facts.active.shape
+    chosen, listed = np.full((envs, rows), NOBODY), 0
+    for env in range(envs):
+        forecast = forecast_of(facts, traffic, env, listed)
+        listed = forecast.listed
+        for turn in range(rows):
+            row = (traffic.slot[env] + turn) % rows
+            if not facts.active[env, row]:
+                continue
+            best, best_s = NOBODY, np.inf
+            for index in range(forecast.candidates.shape[1]):
+                server = forecast.candidates[row, index]
+                if server == NOBODY:
+                    continue
+                outlook = outlook_at(facts, traffic, forecast, row, server)
+                time_s = cost_s(forecast, outlook, facts.length_gi[env, row])
+                if outlook.usable and time_s < best_s:
+                    best, best_s = server, time_s
+            if best != NOBODY:
+                outlook = outlook_at(facts, traffic, forecast, row, best)
+                book(facts, traffic, forecast, row, outlook, 1.0)
+                chosen[env, row] = best
+    return chosen
 
 
 class Greedy:
@@ -24,12 +72,5 @@ class Greedy:
             raise SettingError("it needs a scenario with `discipline: shared`")
 
     def act(self, obs: Array, info: Info) -> Array:
-        forecast = Forecast(info["state"])
-        chosen = np.zeros(info["active"].shape, np.intp)
-        for turn in forecast.turns():
-            cost_s = np.where(turn.usable, turn.finish_s + _REJECTED_S * turn.rejected, np.inf)
-            index = cost_s.argmin(axis=1)
-            linked = turn.usable[turn.task[0], index]
-            chosen[turn.task] = np.where(linked, forecast.server[*turn.task, index], NOBODY)
-            forecast.book(turn, index, linked)
-        return chosen
+        state = info["state"]
+        return _pick_in_turn(facts_of(state), traffic_of(state))

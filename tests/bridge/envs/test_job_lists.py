@@ -5,8 +5,8 @@ import pytest
 
 from offramp import Tier, load_scenario, vector_env
 from offramp_agents.remote.service import serving
-from offramp_agents.rules.forecast import Forecast
 from offramp_agents.specs.registry import AgentSpec
+from predictions import forecast_s
 from support import assert_same, outcomes_of, states_of
 
 TASK = {"input_kb": 1, "length_gi": 10, "vm_share_pct": {"cloud": 0.01}}
@@ -57,8 +57,7 @@ def test_a_batch_lists_what_each_simulation_lists_alone():
 
 def test_a_forecast_counts_every_job():
     *_, state = states_of("three-tier", 1, Tier.CLOUD, jobs=True, **PILING_UP)
-    turn = next(Forecast(state).turns())
-    assert turn.finish_s[0, 0] == pytest.approx(146 * 10 / 1e-3, rel=1e-3)
+    assert forecast_s(state, 0) == pytest.approx(146 * 10 / 1e-3, rel=1e-3)
 
 
 def test_a_served_agent_sees_every_job(tmp_path, monkeypatch):

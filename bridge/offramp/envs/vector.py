@@ -73,9 +73,9 @@ class VectorEnv:
         self.rows = self.batch.rows
         self._seeded = False
         self._controlled = False
-        self._live = self.batch.live_state() if self._wiring.bundled else None
         self._state: State | None = None
-        """What the interface's functions read: the live state, unless one of them is a user's."""
+        self._live = self.batch.live_state() if self._wiring.bundled else None
+        """The bundled functions read this in place of each step's copy of the state."""
 
     def reset(self, *, seed: int | Sequence[int] | Array | None = None) -> tuple[Array, Info]:
         """Simulation i gets `seed + i`, or `seed[i]`. With none, each starts its next episode."""
@@ -113,9 +113,9 @@ class VectorEnv:
 
     def step(self, actions: Any, priority: Any = None) -> tuple[Array, Array, Array, Array, Info]:
         """Takes an action per row, or a `Placement`. Lower `priority` is served first."""
-        before = self._state
-        if before is None:
+        if self._state is None:
             raise SimulatorError("Call reset() before step(), and again after an interrupted step.")
+        before = self._live or self._state
         placement = self._order(before, actions, priority)
         reward, shape = self._wiring.reward, before.active.shape
         self._state = None
@@ -181,7 +181,7 @@ class VectorEnv:
 
     def _observe(self, state: State, info: Info) -> Array:
         """Also completes `info`."""
-        seen = self._state = self._live or state
+        self._state, seen = state, self._live or state
         info["state"], info["active"] = state, state.active
         info["action_mask"] = self.scheme.mask(seen)
         return self._wiring.observe(seen)

@@ -8,13 +8,13 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from offramp import Outcomes, Tier, load_scenario, vector_env
 from offramp.runtime.hosts import find_host
 from offramp.state import State
 from offramp_agents.specs.registry import AgentSpec
-from offramp_experiments.execution.evaluation import play
 
 DATA = Path(__file__).parent / "data"
 
@@ -36,7 +36,13 @@ def outcomes_of(agent, scenario, seeds, host="builtin", **changes):
     scenario = load_scenario(scenario, changes)
     if isinstance(agent, str):
         agent = AgentSpec(agent).make(scenario)
-    return Outcomes.joined(list(play(agent, scenario, find_host(host), list(seeds), threads=1)))
+    return Outcomes.joined(list(scenario.play(agent, list(seeds), find_host(host), threads=1)))
+
+
+def app_tasks(agent, application, seeds):
+    """Every task of each of those episodes, as a table."""
+    played = application.play(agent, seeds)
+    return [pd.DataFrame(ended.arrays).drop(columns="env") for ended in played]
 
 
 def finish(env, act, seed=0):

@@ -16,10 +16,8 @@ import pytest
 from offramp import SettingError, load_scenario, vector_env
 from offramp.attach import load_application
 from offramp.runtime.builds import linked_builds
-from offramp_agents.specs.app_agents import AppAgentSpec
 from offramp_agents.specs.registry import AgentSpec
-from offramp_experiments.execution.app_evaluation import play
-from support import DATA, outcomes_of
+from support import DATA, app_tasks, outcomes_of
 
 FILE = DATA / "same_results.json"
 RECORDED = json.loads(FILE.read_text())
@@ -122,7 +120,7 @@ def network_picks(agent, where):
 def application_results(agent, build):
     short = {"vehicles": 300, "minutes": 0.5, "warm_up_minutes": 0.1, "build": str(build.home)}
     application = load_application("sample_app5", short).linked()
-    (tasks,) = play(AppAgentSpec(agent).make(application), application, [0])
+    (tasks,) = app_tasks(AgentSpec(agent).make(application), application, [0])
     return {
         "status": digest(tasks["status"]),
         "target": digest(tasks["target"]),

@@ -31,7 +31,7 @@ def _placements(agent: Agent, scenario: Scenario, seeds: list[int]) -> Array:
 
 def _checks(spec: AgentSpec, scenario: Scenario, opened: ExitStack) -> Iterator[str]:
     def made(spec: AgentSpec) -> Agent:
-        agent = spec.make(scenario)
+        agent: Agent = spec.make(scenario)
         opened.callback(close, agent)
         if spec.learns:
             assert isinstance(agent, Learner)
@@ -43,6 +43,7 @@ def _checks(spec: AgentSpec, scenario: Scenario, opened: ExitStack) -> Iterator[
         if placed.shape != first.shape or not np.allclose(placed, first, rtol=0, atol=1e-5):
             raise AgentError(f"Agent {spec.text}: {otherwise}.")
 
+    spec.refuse_stock()
     agent = made(spec)
     yield "it is made and trains" if spec.learns else "it is made"
     folder = opened.enter_context(TemporaryFolder())

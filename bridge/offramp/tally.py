@@ -40,8 +40,8 @@ class Tally:
     tier_share: Array
     """[tasks, tiers]"""
     energy_j: Array
-    statuses: Mapping[int, str]
-    """The name of each status that these tasks can have."""
+    statuses: Sequence[str]
+    """The names that `ended.status` counts through: `completed`, then the causes of failure."""
     task_kinds: Sequence[str]
     """The names that `ended.application` counts through."""
     has_qoe: bool
@@ -62,7 +62,7 @@ class Tally:
             server=ended.server,
             tier_share=ended.tier_share,
             energy_j=ended.energy_j,
-            statuses={status: status.name.lower() for status in Status},
+            statuses=[status.name.lower() for status in Status],
             task_kinds=list(scenario.applications),
             has_qoe=scenario.utility is not None,
             utility=scenario.utility,

@@ -23,7 +23,7 @@ TRACES = {
 def trace(name, host):
     agent, scenario, changes = TRACES[name]
     ended = outcomes_of(agent, scenario, [7], host, **changes)
-    table = task_table(ended, load_scenario(scenario, changes))
+    table = task_table(load_scenario(scenario, changes).tally(ended, ended.env.max() + 1))
     return table[["task", "vehicle", "status", "server", "finished_s", "energy_j"]]
 
 

@@ -8,14 +8,13 @@ from typing import Any
 import grpc
 from pydantic import Field
 
-from offramp import Interface, Scenario
+from offramp import Interface
 from offramp.actions import Placement
-from offramp.attach import Application
 from offramp.envs.vector import Info
+from offramp.problem import Problem, ProblemKind
 from offramp.settings import Settings
 from offramp.state import Array
 from offramp_agents.protocol import AgentError
-from offramp_agents.remote.offer import on_offer
 from offramp_agents.remote.transport import TOKEN_VARIABLE, channel_to, credentials
 from offramp_agents.remote.wire import read_array, read_arrays, write_array
 from offramp_java.owned import only_in_this_process
@@ -24,6 +23,8 @@ from offramp_proto.policy_pb2_grpc import PolicyStub
 
 OPEN_S = 60.0
 _CLOSE_S = 2.0
+_FIELDS: Mapping[ProblemKind, str] = {"scenario": "json", "application": "application_json"}
+"""Where an `OpenRequest` carries each kind of problem."""
 
 
 class RemoteConfig(Settings):
@@ -37,7 +38,7 @@ class RemoteAgent:
     def __init__(
         self,
         address: str,
-        scenario: Scenario | Application,
+        problem: Problem,
         config: RemoteConfig,
         token: str | None = None,
         wait: bool = False,
@@ -47,14 +48,11 @@ class RemoteAgent:
         self._metadata = credentials(token)
         self._channel = channel_to(address)
         self._stub = PolicyStub(self._channel)
-        blocks = on_offer(scenario)
+        blocks = problem.info_arrays()
         self._on_offer = {f"{block}.{name}" for block, names in blocks.items() for name in names}
         self._wanted = set(self._on_offer if config.send_all else ())
-        settings = scenario.model_dump_json()
-        if isinstance(scenario, Scenario):
-            request = messages.OpenRequest(json=settings)
-        else:
-            request = messages.OpenRequest(application_json=settings)
+        request = messages.OpenRequest()
+        setattr(request, _FIELDS[problem.kind], problem.model_dump_json())
         try:
             reply = self._call(self._stub.Open, request, OPEN_S, wait)
         except BaseException:
@@ -109,6 +107,6 @@ class RemoteAgent:
             self._session = None
 
 
-def connect(address: str, scenario: Scenario, settings: Mapping[str, Any]) -> RemoteAgent:
+def connect(address: str, problem: Problem, settings: Mapping[str, Any]) -> RemoteAgent:
     config = RemoteConfig.parse(settings, "settings")
-    return RemoteAgent(address, scenario, config, os.environ.get(TOKEN_VARIABLE))
+    return RemoteAgent(address, problem, config, os.environ.get(TOKEN_VARIABLE))

@@ -15,12 +15,13 @@ from typing import Any
 import docker
 from docker.errors import APIError, DockerException, ImageNotFound, NotFound
 
-from offramp import Scenario, SettingError
+from offramp import SettingError
 from offramp.envs.vector import Info
+from offramp.problem import Problem, ProblemKind
 from offramp.state import Array
 from offramp_agents.protocol import AgentError
 from offramp_agents.remote.client import OPEN_S, RemoteAgent, RemoteConfig
-from offramp_agents.specs.recipes import AGENTS
+from offramp_agents.specs.recipes import recipes_for
 from offramp_java.owned import TemporaryFolder, only_in_this_process
 
 LABEL = "offramp.agent"
@@ -57,14 +58,14 @@ class _Copies:
         return data.getvalue()
 
 
-def _command(settings: dict[str, Any], copies: _Copies) -> list[str] | None:
+def _command(settings: dict[str, Any], copies: _Copies, kind: ProblemKind) -> list[str] | None:
     """None leaves the image its own command."""
     if "agent" not in settings:
         if settings:
             raise SettingError(f"{', '.join(settings)}: settings for the agent need agent=NAME")
         return None
     name = str(settings.pop("agent"))
-    if name not in AGENTS:
+    if name not in recipes_for(kind):
         name = copies.inside(name)
     if "checkpoint" in settings:
         settings["checkpoint"] = copies.inside(str(settings["checkpoint"]))
@@ -86,12 +87,13 @@ class ContainerAgent:
     """The container goes at `close` and at exit. If this process is killed, its stdin closes."""
 
     def __init__(
-        self, image: str, scenario: Scenario, settings: Mapping[str, Any], beside: Path
+        self, image: str, problem: Problem, settings: Mapping[str, Any], beside: Path
     ) -> None:
         own = {key: settings[key] for key in settings.keys() & RemoteConfig.model_fields}
         config = RemoteConfig.parse(own, "settings")
         copies = _Copies(beside)
-        command = _command({key: settings[key] for key in settings if key not in own}, copies)
+        others = {key: settings[key] for key in settings if key not in own}
+        command = _command(others, copies, problem.kind)
         self._output: deque[bytes] = deque(maxlen=50)
         with ExitStack() as opened:
             try:
@@ -103,7 +105,7 @@ class ContainerAgent:
             except DockerException as error:
                 raise AgentError(f"Docker is not running, or refused: {error}") from None
             self._await(socket)
-            self._remote = RemoteAgent(f"unix:{socket}", scenario, config, wait=True)
+            self._remote = RemoteAgent(f"unix:{socket}", problem, config, wait=True)
             opened.callback(self._remote.close)
             self.interface = self._remote.interface
             self.close = weakref.finalize(self, only_in_this_process(opened.pop_all().close))

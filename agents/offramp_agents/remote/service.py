@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from offramp import OfframpError, Scenario, SettingError, load_scenario
 from offramp.attach import Application
 from offramp.errors import look_up
+from offramp.problem import Problem
 from offramp.scenario.keys import BUNDLED
 from offramp_agents.remote.session import LONGEST_CALL_S, Session
 from offramp_agents.remote.transport import listening
@@ -25,7 +26,7 @@ MAX_SESSIONS = 256
 """Beyond this, the session that has been idle longest is closed: its client has likely died."""
 
 
-def _scenario(request: messages.OpenRequest) -> Scenario | Application:
+def _problem(request: messages.OpenRequest) -> Problem:
     """Never a file that the client names."""
     if request.HasField("name"):
         bundled = {file.stem: file for file in BUNDLED.glob("*.yaml")}
@@ -61,7 +62,7 @@ class PolicyService:
 
     def Open(self, request: messages.OpenRequest, context: Any) -> messages.OpenReply:
         with _as_status(context), self._making:
-            session = Session(self._spec, _scenario(request))
+            session = Session(self._spec, _problem(request))
         key = secrets.token_hex(16)
         with self._lock:
             self._sessions[key] = session

@@ -6,15 +6,13 @@ from dataclasses import asdict, replace
 from queue import Empty, SimpleQueue
 from typing import Any, cast
 
-from offramp import Interface, OfframpError, Outcomes, Scenario, State
+from offramp import Interface, OfframpError, SettingError, State
 from offramp.actions import Placement
-from offramp.attach import Application, AppOutcomes, AppState
 from offramp.envs.vector import Info
-from offramp.interface import Wiring
+from offramp.problem import Problem, Wired
 from offramp.rewards import Credit
-from offramp.state import Array, Block
-from offramp_agents.protocol import close
-from offramp_agents.remote.offer import on_offer
+from offramp.state import Array
+from offramp_agents.protocol import Agent, close
 from offramp_agents.remote.wire import WireError, read_arrays, write_array, write_arrays
 from offramp_agents.specs.guard import blaming
 from offramp_agents.specs.registry import AgentSpec
@@ -64,25 +62,29 @@ class _Lazy(Mapping[str, Any]):
 
 
 class Session:
-    def __init__(self, spec: AgentSpec, scenario: Scenario | Application) -> None:
-        self._name, self._scenario = spec.text, scenario
-        self._offer = on_offer(scenario)
-        self._agent = spec.make(scenario)
-        self._wiring: Wiring | None = None
+    def __init__(self, spec: AgentSpec, problem: Problem) -> None:
+        self._name, self._problem = spec.text, problem
+        self._offer = problem.info_arrays()
+        self._agent: Agent = spec.make(problem)
+        if problem.decides_for(self._agent):
+            raise SettingError(
+                f"Agent {spec.text}: on an application, only your own agents can be served"
+            )
+        self._wiring: Wired | None = None
         """Where the agent observes and places on this side, because functions cannot travel."""
-        self.interface = self._named(scenario) if isinstance(scenario, Scenario) else Interface()
+        self.interface = self._named()
         self._decision: _Decision | None = None
         self._decisions: SimpleQueue[_Decision | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
-    def _named(self, scenario: Scenario) -> Interface:
+    def _named(self) -> Interface:
         """The agent's interface for the client, with no function in it."""
-        own = self._agent.interface.completed(scenario)
-        if not all(isinstance(one, str) for one in (own.observation, own.actions, own.selector)):
-            self._wiring = Wiring(own, scenario)
+        own = self._problem.completed(self._agent.interface)
+        if any(map(callable, (own.observation, own.actions, own.selector))):
+            self._wiring = self._problem.wiring(own)
             own = replace(own, observation="none", actions="server", selector="default")
-        if not isinstance(own.reward, str):
+        if not isinstance(own.reward, str | None):
             del self._offer["credit"]
             own = replace(own, reward="completion")
         return own
@@ -136,17 +138,12 @@ class Session:
 
         def mask() -> Array | None:
             if self._wiring is not None:
-                return self._wiring.scheme.mask(state)
+                return self._wiring.scheme.mask(cast(State, state))
             return (
                 decision.arrays["action_mask"].copy() if "action_mask" in decision.arrays else None
             )
 
-        state: Any
-        ended: type[Block]
-        if isinstance(self._scenario, Scenario):
-            state, ended = State(block("state"), self._scenario), Outcomes
-        else:
-            state, ended = AppState(block("state")), AppOutcomes
+        state = self._problem.info_block("state", block("state"))
         if "active" in decision.arrays:
             decision.arrays.setdefault("state.active", decision.arrays["active"])
         entries: dict[str, Callable[[], Any]] = {
@@ -155,7 +152,7 @@ class Session:
             "action_mask": mask,
         }
         if decision.stepped:
-            entries["outcomes"] = lambda: ended(block("outcomes"))
+            entries["outcomes"] = lambda: self._problem.info_block("outcomes", block("outcomes"))
             if "credit" in self._offer:
                 entries["credit"] = lambda: Credit(**block("credit"))
         return cast(Info, _Lazy(list(entries), lambda name: entries[name]()))

@@ -1,11 +1,11 @@
 """The user's own `EdgeOrchestrator` classes as agents on our scenarios, and their tuning."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -20,9 +20,16 @@ from offramp.scenario.keys import Percent
 from offramp.settings import Settings
 from offramp.state import Array
 from offramp_agents.learning.training import Training
-from offramp_agents.specs.registry import AgentSpec
 
 PREFIX = "stock:"
+NOTE = (
+    "The stock rows are the linked build's own orchestrator classes, on the same tasks as the "
+    "other agents. Unless a row sets them, the cloud share of each application, the moment at "
+    "which the VM is picked and the reading of a WAN probe were tuned on training episodes. "
+    "Handicaps remain: they know no service vehicles and do not split tasks, they see running "
+    "tasks but not those on their way, and sample_app2's thresholds are fixed in its code. They "
+    "were made for tasks that arrive one by one; `arrivals=staggered` gives them that."
+)
 _SAMPLE_APP2 = f"{PACKAGE}.applications.sample_app2.SampleEdgeOrchestrator"
 POLICIES = {
     **dict.fromkeys(
@@ -184,26 +191,10 @@ class StockAgent:
         (folder / "tuned.json").write_text(json.dumps(vars(self._knobs), indent=1) + "\n")
 
 
-class StockSpec(AgentSpec):
-    """`stock:POLICY` or `stock:package.Class`, with any settings."""
-
-    @property
-    def learns(self) -> bool:
-        return True
-
-    def make(self, scenario: Scenario) -> StockAgent:
-        name = self.name.removeprefix(PREFIX)
-        try:
-            settings = self.settings
-            if "." not in name and "class_path" not in settings:
-                if "policy" in settings:
-                    raise SettingError(f"its policy is {name}, so it takes no other")
-                name, settings = (
-                    look_up("stock policy", name, POLICIES),
-                    settings | {"policy": name},
-                )
-            config = StockConfig.parse(settings, "settings")
-            class_path = [str(self.beside / Path(one).expanduser()) for one in config.class_path]
-            return StockAgent(scenario, name, config.model_copy(update={"class_path": class_path}))
-        except SettingError as error:
-            raise SettingError(f"Agent {self.text}: {error}") from None
+def configured(name: str, settings: Mapping[str, Any]) -> tuple[str, StockConfig]:
+    """The class that a policy's or a class's name stands for, and its settings."""
+    if "." not in name and "class_path" not in settings:
+        if "policy" in settings:
+            raise SettingError(f"its policy is {name}, so it takes no other")
+        name, settings = look_up("stock policy", name, POLICIES), {**settings, "policy": name}
+    return name, StockConfig.parse(settings, "settings")

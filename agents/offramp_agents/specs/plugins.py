@@ -13,6 +13,7 @@ from typing import Any
 
 from offramp import SettingError
 from offramp.errors import suggest
+from offramp.problem import Problem
 from offramp.settings import Settings, refuse_ambiguous
 
 ENTRY_POINTS = "offramp.agents"
@@ -71,7 +72,7 @@ def trains(kind: Any) -> bool:
     return hasattr(kind, "train") and not kind.train.__module__.startswith("torch.")
 
 
-def construct(kind: Any, scenario: object, settings: Mapping[str, Any]) -> Any:
+def construct(kind: Any, problem: Problem, settings: Mapping[str, Any]) -> Any:
     """A class with a `Config` gets it filled in. Any other gets keywords, `scenario` if it asks."""
     if inspect.isfunction(kind):
         if settings:
@@ -79,12 +80,10 @@ def construct(kind: Any, scenario: object, settings: Mapping[str, Any]) -> Any:
         return SimpleNamespace(act=kind)
     config = getattr(kind, "Config", None)
     if inspect.isclass(config) and issubclass(config, Settings):
-        return kind(scenario, config.parse(settings, "settings"))
+        return kind(problem, config.parse(settings, "settings"))
     refuse_ambiguous(settings)
     signature = inspect.signature(kind)
-    keywords = (
-        {**settings, "scenario": scenario} if "scenario" in signature.parameters else settings
-    )
+    keywords = {**settings, "scenario": problem} if "scenario" in signature.parameters else settings
     try:
         signature.bind(**keywords)
     except TypeError as error:

@@ -1,10 +1,43 @@
-"""The bundled agents: each is an algorithm with settings."""
+"""The bundled agents: each is an algorithm with settings. A new one is listed here only."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-_LEARNERS = ("mappo", "dqn", "ppo", "candidate-ppo")
+from offramp.errors import look_up
+from offramp.problem import ProblemKind
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    classes: Mapping[ProblemKind, str]
+    """`module:Class` in this package. It is imported when asked for, as torch takes a second."""
+    learns: bool = False
+    variants: Mapping[str, str] = field(default_factory=dict)
+    """The class to take instead, by the setting that asks for it."""
+
+
+ALGORITHMS = {
+    "mappo": Algorithm(
+        {"scenario": "mappo:Mappo"},
+        learns=True,
+        variants={"decoupled": "decoupled.learner:DecoupledMappo"},
+    ),
+    "dqn": Algorithm({"scenario": "dqn:Dqn"}, learns=True),
+    "ppo": Algorithm({"application": "learning.app_ppo:AppPpo"}, learns=True),
+    "candidate-ppo": Algorithm(
+        {
+            "scenario": "candidate.on_scenario:CandidatePpo",
+            "application": "candidate.on_application:AppCandidatePpo",
+        },
+        learns=True,
+    ),
+    "tier": Algorithm({"scenario": "rules.tier_rules:TierRule"}),
+    "split": Algorithm({"scenario": "split_rules:SplitRule"}),
+    "greedy": Algorithm({"scenario": "rules.greedy:Greedy"}),
+    "deadline-greedy": Algorithm({"scenario": "rules.deadline_greedy:DeadlineGreedy"}),
+    "link-budget": Algorithm({"application": "rules.link_budget:LinkBudget"}),
+}
 
 
 @dataclass(frozen=True)
@@ -15,7 +48,7 @@ class Recipe:
 
     @property
     def learns(self) -> bool:
-        return self.algorithm in _LEARNERS
+        return ALGORITHMS[self.algorithm].learns
 
 
 _PAPER_REWARD = {"reward": "shaped", "team": 1, "scale_rewards": True}
@@ -59,11 +92,19 @@ AGENTS = {
         "grid, serving the earliest deadline first",
         {"splits": "grid", "order": "deadline"},
     ),
-}
-APP_AGENTS = {
-    "candidate-ppo": AGENTS["candidate-ppo"],
     "ppo": Recipe("ppo", "PPO on each task's outcome, with the network in the JVM"),
     "link-budget": Recipe(
         "link-budget", "keeps its own traffic within the rate of each link to the cloud"
     ),
 }
+
+
+def recipes_for(kind: ProblemKind) -> dict[str, Recipe]:
+    return {name: one for name, one in AGENTS.items() if kind in ALGORITHMS[one.algorithm].classes}
+
+
+def class_for(algorithm: str, kind: ProblemKind, config: Mapping[str, Any]) -> str:
+    fitting = {name: one for name, one in ALGORITHMS.items() if kind in one.classes}
+    found = look_up("algorithm", algorithm, fitting)
+    variants = (target for key, target in found.variants.items() if key in config)
+    return next(variants, found.classes[kind])

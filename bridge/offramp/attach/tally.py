@@ -46,7 +46,7 @@ def tally_episode(application: Application, tasks: Ended, episodes: int) -> Tall
         server=ended.target,
         tier_share=(ended.tier[:, None] == np.arange(len(Tier))).astype(np.float32),
         energy_j=np.full(len(ended.task), np.nan),
-        statuses={one: one.name.lower() for one in AppStatus if one != AppStatus.UNFINISHED},
+        statuses=[one.name.lower() for one in AppStatus if one != AppStatus.UNFINISHED],
         task_kinds=application.kinds(),
         has_qoe=application.qoe,
         has_deadlines=bool(ended.deadline_s.any()),

@@ -18,7 +18,8 @@ from offramp_experiments.analysis.measures import (
     REWARD,
     SERVICE_TIME,
     Measure,
-    percentage,
+    qoe_of,
+    share_on,
 )
 from offramp_experiments.analysis.statistics import samples
 
@@ -151,13 +152,13 @@ def _discounts(evidence: _Evidence) -> Finding:
 
 
 _REWARD = replace(REWARD, label="Reward per task in the last tenth of training")
-_HELPED = percentage("share_vehicle", "Work on collaborators")
+_HELPED = replace(share_on("vehicle"), label="Work on collaborators (%)")
 _BENCHMARKS = ("mad3qnss", "madrl-default", "randomss")
 _SCHEMES = ("local", "local-mec", "full")
 
 
 def _application_qoe(name: str) -> Measure:
-    return replace(QOE, column=f"app_qoe_{name}")
+    return replace(qoe_of(name), label=QOE.label)
 
 
 _CLAIMS: dict[str, dict[str, Callable[[_Evidence], Finding]]] = {

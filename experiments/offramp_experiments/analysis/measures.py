@@ -1,11 +1,22 @@
-"""The measures that results report, and how each is shown."""
+"""Each measure, defined once: how it is computed, weighted, named and drawn.
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+To add one, write `_stored(Mean(...))` below. Every table and figure of a study then has it.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from math import inf, nan
+from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 
+from offramp.rewards import utility
+from offramp.state import Array, Tier
+from offramp.tally import Tally
+
+Compute = Callable[[Tally], Array | None]
+"""Gives a value for each episode, or None where the problem has no such column."""
 _SIGNIFICANT = 3
 _MOST_DIGITS = 12
 _CAUSE_LABELS = {
@@ -28,6 +39,8 @@ def significant(value: float, sign: str = "", digits: int = _SIGNIFICANT) -> str
 
 @dataclass(frozen=True)
 class Measure:
+    """How a column is named and drawn."""
+
     column: str
     label: str
     scale: float = 1
@@ -36,6 +49,8 @@ class Measure:
     low: float = 0
     high: float = inf
     """No stored value can lie outside `low` and `high`."""
+    meaning: str = ""
+    """A sentence for the caption, where the label does not say it all."""
 
     @property
     def interval(self) -> str:
@@ -63,64 +78,231 @@ def percentage(column: str, name: str, higher_is_better: bool = False) -> Measur
     return Measure(column, f"{name} (%)", 100, higher_is_better, high=1)
 
 
-QOE = percentage("qoe", "QoE", higher_is_better=True)
-FAILED = percentage("failure_rate", "Failed")
-LATE = percentage("late_rate", "Late")
-SERVICE_TIME = Measure("service_time_s", "Service time (ms)", 1000)
-ENERGY = Measure("energy_j", "Energy (J)")
-UTILITY = Measure("utility", "Utility", higher_is_better=True, low=-inf, high=1)
-HEADLINE = (QOE, FAILED, LATE, SERVICE_TIME, ENERGY, UTILITY)
-"""What every table and figure of a study shows, where the scenario models it."""
-LOGGED_FAILED = percentage("logged_failure_rate", "Failed by SimLogger")
+@dataclass(frozen=True)
+class Count:
+    """A number of tasks. Episodes are pooled by adding up."""
+
+    column: str
+    compute: Compute
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mean(Measure):
+    """A mean over some of an episode's tasks."""
+
+    compute: Compute
+    over: Count
+    """Those tasks. Episodes are pooled with this count as their weight."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ratio(Measure):
+    """One count's share of itself and another, taken after pooling."""
+
+    part: Count
+    rest: Count
+
+
+@dataclass(frozen=True)
+class Family:
+    """Columns that exist once for each cause, tier or kind of task, and end in its name."""
+
+    names: Callable[[Tally], Iterable[str]]
+    members: tuple[Callable[[str], Count | Mean], ...]
+
+
+Definition = Count | Mean | Ratio | Family
+Defined = TypeVar("Defined", bound=Definition)
+STORED: list[Definition] = []
+"""In the order of the result tables' columns."""
+
+
+def _stored(definition: Defined) -> Defined:
+    STORED.append(definition)
+    return definition
+
+
+def _count_late(tally: Tally) -> Array:
+    return tally.count(tally.late) if tally.has_deadlines else np.full(tally.episodes, nan)
+
+
+def _late_rate(tally: Tally) -> Array:
+    return tally.mean(tally.late) if tally.has_deadlines else np.full(tally.episodes, nan)
+
+
+def _utility(tally: Tally) -> Array:
+    if tally.utility is None:
+        return np.full(tally.episodes, nan)
+    return utility(tally.mean(tally.ended.qoe), tally.mean(tally.energy_j), tally.utility)
+
+
+def _failed_in_warm_up(tally: Tally) -> Array | None:
+    return tally.logged.failed - tally.count(~tally.completed) if tally.logged else None
+
+
+def failed_by(cause: str) -> Count:
+    return Count(
+        f"failed_{cause}",
+        lambda tally: tally.count(tally.ended.status == tally.statuses.index(cause)),
+    )
+
+
+def share_on(tier: str) -> Mean:
+    return Mean(
+        f"share_{tier}",
+        f"Work on {tier} (%)",
+        100,
+        high=1,
+        compute=lambda tally: tally.mean(tally.tier_share[:, Tier[tier.upper()]], tally.completed),
+        over=COMPLETED,
+    )
+
+
+def _of_kind(tally: Tally, kind: str) -> Array:
+    return tally.ended.application == tally.task_kinds.index(kind)
+
+
+def tasks_of(kind: str) -> Count:
+    return Count(f"app_tasks_{kind}", lambda tally: tally.count(_of_kind(tally, kind)))
+
+
+def qoe_of(kind: str) -> Mean:
+    return replace(
+        QOE,
+        column=f"app_qoe_{kind}",
+        label=f"QoE of {kind} (%)",
+        compute=lambda tally: tally.mean(tally.ended.qoe, _of_kind(tally, kind)),
+        over=tasks_of(kind),
+    )
+
+
+_LOGGED_COMPLETED = Count(
+    "logged_completed", lambda tally: tally.logged.completed if tally.logged else None
+)
+_LOGGED_FAILED = Count("logged_failed", lambda tally: tally.logged.failed if tally.logged else None)
+
+TASKS = _stored(Count("tasks", lambda tally: tally.count()))
+COMPLETED = _stored(Count("completed", lambda tally: tally.count(tally.completed)))
+_stored(Count("failed", lambda tally: tally.count(~tally.completed)))
+_stored(Count("late", _count_late))
+FAILED = _stored(
+    Mean(
+        "failure_rate",
+        "Failed (%)",
+        100,
+        high=1,
+        compute=lambda tally: tally.share_without(tally.completed),
+        over=TASKS,
+    )
+)
+_stored(
+    Ratio(
+        "logged_failure_rate",
+        "Failed by SimLogger (%)",
+        100,
+        high=1,
+        meaning="SimLogger also counts the tasks that the first link rejects in the warm-up.",
+        part=_LOGGED_FAILED,
+        rest=_LOGGED_COMPLETED,
+    )
+)
+LATE = _stored(
+    Mean(
+        "late_rate",
+        "Late (%)",
+        100,
+        high=1,
+        meaning="Late tasks completed after their deadline, and do not count as failed.",
+        compute=_late_rate,
+        over=TASKS,
+    )
+)
+QOE = _stored(
+    Mean(
+        "qoe",
+        "QoE (%)",
+        100,
+        higher_is_better=True,
+        high=1,
+        compute=lambda tally: tally.mean(tally.ended.qoe),
+        over=TASKS,
+    )
+)
+SERVICE_TIME = _stored(
+    Mean(
+        "service_time_s",
+        "Service time (ms)",
+        1000,
+        meaning="Service time is over completed tasks.",
+        compute=lambda tally: tally.mean(tally.service_s, tally.completed),
+        over=COMPLETED,
+    )
+)
+ENERGY = _stored(
+    Mean("energy_j", "Energy (J)", compute=lambda tally: tally.mean(tally.energy_j), over=TASKS)
+)
+UTILITY = _stored(
+    Mean(
+        "utility", "Utility", higher_is_better=True, low=-inf, high=1, compute=_utility, over=TASKS
+    )
+)
+_stored(Family(lambda tally: tally.statuses[1:], (failed_by,)))
+_stored(_LOGGED_COMPLETED)
+_stored(_LOGGED_FAILED)
+_stored(Count("failed_in_warm_up", _failed_in_warm_up))
+_stored(Family(lambda tally: (tier.name.lower() for tier in Tier), (share_on,)))
+_stored(Family(lambda tally: tally.task_kinds if tally.has_qoe else (), (tasks_of, qoe_of)))
+
+SHOWN = (QOE, *(one for one in STORED if isinstance(one, Measure) and one is not QOE))
+"""The columns of the summary that people read, where the problem models them."""
+HEADLINE = tuple(one for one in SHOWN if isinstance(one, Mean))
+"""Those that also have a panel and a paired difference."""
 REWARD = Measure("reward", "Reward per task", higher_is_better=True, low=-inf)
+"""Of learning curves."""
+
+
+def _columns_for(tally: Tally, definitions: Iterable[Definition]) -> Iterator[Count | Mean]:
+    for one in definitions:
+        if isinstance(one, Family):
+            yield from (member(name) for name in one.names(tally) for member in one.members)
+        elif not isinstance(one, Ratio):
+            yield one
+
+
+def computed(tally: Tally, definitions: Iterable[Definition] = STORED) -> dict[str, Array]:
+    """Each column's value in each episode."""
+    values = {one.column: one.compute(tally) for one in _columns_for(tally, definitions)}
+    return {column: one for column, one in values.items() if one is not None}
+
+
+def definition_of(column: str, definitions: Sequence[Definition] = STORED) -> Definition | None:
+    """What a stored column holds. None for a label."""
+    for one in definitions:
+        if not isinstance(one, Family) and one.column == column:
+            return one
+    for member in (each for one in definitions if isinstance(one, Family) for each in one.members):
+        if column.startswith(prefix := member("").column):
+            return member(column.removeprefix(prefix))
+    return None
+
+
+def names_in(summary: pd.DataFrame, member: Callable[[str], Count | Mean]) -> list[str]:
+    """The causes, tiers or kinds of task for which the table has this member of a family."""
+    others = {one.column for one in STORED if not isinstance(one, Family)}
+    others |= {f"{column}_ci95" for column in summary.columns}
+    prefix = member("").column
+    columns = (column for column in summary.columns if column not in others)
+    return [column.removeprefix(prefix) for column in columns if column.startswith(prefix)]
 
 
 def modelled(rows: pd.DataFrame, measures: Sequence[Measure] = HEADLINE) -> list[Measure]:
     return [one for one in measures if one.column in rows and rows[one.column].notna().any()]
 
 
-def named_after(prefix: str, summary: pd.DataFrame) -> list[str]:
-    """What follows the prefix in the names of columns, leaving out their intervals."""
-    intervals = {f"{column}_ci95" for column in summary.columns}
-    columns = [column for column in summary.columns if column not in intervals]
-    return [column.removeprefix(prefix) for column in columns if column.startswith(prefix)]
-
-
 def cause_shares(summary: pd.DataFrame) -> pd.DataFrame:
     """[rows, causes' labels]: each cause that the table counts, as a share of all tasks."""
-    counts = {
-        _CAUSE_LABELS.get(cause, cause.replace("_", " ").capitalize()): summary[f"failed_{cause}"]
-        for cause in named_after("failed_", summary)
-        if cause != "in_warm_up"  # It says when tasks failed, not why.
-    }
+    counts = {}
+    for cause in names_in(summary, failed_by):
+        label = _CAUSE_LABELS.get(cause, cause.replace("_", " ").capitalize())
+        counts[label] = summary[failed_by(cause).column]
     return pd.DataFrame(counts, summary.index).fillna(0).div(summary["tasks"], axis=0)
-
-
-def display_table(
-    rows: pd.DataFrame, measures: Sequence[Measure], labels: Sequence[str], sign: str = ""
-) -> tuple[pd.DataFrame, int]:
-    """The rows as text, without empty columns, and how many of its columns are labels."""
-    shown = {name.capitalize(): rows[name] for name in labels if (rows[name] != "").any()}
-    count = len(shown)
-    for measure in modelled(rows, measures):
-        pairs = rows.reindex(columns=[measure.column, measure.interval]).to_numpy(float)
-        texts = [measure.text(value, half_width, sign) for value, half_width in pairs]
-        shown[measure.label] = pd.Series(texts, rows.index)
-    if "note" in rows and (rows["note"] != "").any():
-        shown["Note"] = rows["note"]
-    return pd.DataFrame(shown), count
-
-
-def summary_table(rows: pd.DataFrame, study: pd.DataFrame) -> tuple[pd.DataFrame, int]:
-    """Some `rows` of the summary `study`, with their builds if it ran on several, or two hosts."""
-    places = study[study["tasks"].notna()][["host", "build"]].drop_duplicates()
-    labels = ["setting", "agent", "host", *["build"] * (len(places) > 1)]
-    beside = HEADLINE.index(FAILED) + 1
-    return display_table(rows, [*HEADLINE[:beside], LOGGED_FAILED, *HEADLINE[beside:]], labels)
-
-
-def paddings(column: Iterable[str]) -> list[int]:
-    """The spaces after each text that bring the ± signs of a right-aligned column in line."""
-    widths = [len(text.partition(" ± ")[2]) for text in column]
-    most = max(widths, default=0)
-    return [most - width if width else 0 for width in widths]

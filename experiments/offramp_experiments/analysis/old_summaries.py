@@ -3,7 +3,7 @@
 import pandas as pd
 
 from offramp_agents.learning.checkpoint import PRETRAINED
-from offramp_agents.specs.recipes import AGENTS, APP_AGENTS
+from offramp_agents.specs.recipes import AGENTS
 from offramp_agents.specs.registry import AgentSpec
 from offramp_experiments.analysis.results import ResultFolder
 from offramp_experiments.report.caveats import how_trained
@@ -16,7 +16,7 @@ def _agents_in(table: pd.DataFrame) -> set[tuple[str, str]]:
 
 
 def _was_trained(spec: AgentSpec, learner: bool, has_curve: bool) -> bool:
-    if recipe := (AGENTS | APP_AGENTS).get(spec.name):
+    if recipe := AGENTS.get(spec.name):
         return recipe.learns
     own_class = ":" in spec.name and spec.name != PRETRAINED
     return has_curve or (learner and own_class and "checkpoint" not in spec.settings)

@@ -6,29 +6,23 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from offramp import Scenario, load_scenario
+from offramp import load_scenario
+from offramp.problem import Problem
 from offramp.scenario.sources import source_of, sources
 from offramp.settings import flattened
 
 if TYPE_CHECKING:
-    from offramp.attach import Application
     from offramp_experiments.study.definition import Cell
 
 
-def _used_values(scenario: "Scenario | Application") -> dict[str, Any]:
+def _used_values(problem: Problem) -> dict[str, Any]:
     """Under dotted keys, with a key for each of a road's sites."""
-    values = scenario.model_dump()
-    if isinstance(scenario, Scenario):
-        road = values["road"]
-        for key in scenario.road.unused_keys:
-            del road[key]
-        if road["sites"]:
-            road["sites"] = {
-                index: ", ".join(
-                    f"{key} {_text(own)}" for key, own in site.items() if own is not None
-                )
-                for index, site in enumerate(road["sites"])
-            }
+    values = problem.used_values()
+    if sites := values.get("road", {}).get("sites"):
+        values["road"]["sites"] = {
+            index: ", ".join(f"{key} {_text(own)}" for key, own in site.items() if own is not None)
+            for index, site in enumerate(sites)
+        }
     return flattened(values)
 
 
@@ -46,10 +40,10 @@ def parameter_table(cells: Sequence["Cell"]) -> pd.DataFrame:
         experiments.setdefault(cell.experiment, {})[cell.setting] = cell
     rows = []
     for experiment, by_setting in experiments.items():
-        name = next(iter(by_setting.values())).scenario_name
+        name = next(iter(by_setting.values())).problem_name
         known = sources(name)
         original = _used_values(load_scenario(name)) if known else {}
-        used = [_used_values(cell.scenario) for cell in by_setting.values()]
+        used = [_used_values(cell.problem) for cell in by_setting.values()]
         for key in dict.fromkeys(key for values in used for key in values if key != "format"):
             values = list(dict.fromkeys(one.get(key) for one in used))
             unchanged = key in original and values == [original[key]]

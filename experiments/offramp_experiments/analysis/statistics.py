@@ -7,7 +7,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from offramp_experiments.analysis.measures import FAILED, HEADLINE, LOGGED_FAILED, QOE, SERVICE_TIME
+from offramp_experiments.analysis.measures import (
+    FAILED,
+    HEADLINE,
+    QOE,
+    STORED,
+    Count,
+    Mean,
+    Ratio,
+    definition_of,
+)
 
 ROW = ["experiment", "scenario", "host", "agent", "setting", "vehicles"]
 _CARRIED = ("build", "training")
@@ -16,40 +25,26 @@ _ROUNDING = 1e-13
 """Numbers that differ by less than this share of their size are the same sum in another order."""
 
 
-def _weight_of(column: str) -> str | None:
-    """The count that a column is a mean over."""
-    if column.startswith("app_qoe_"):
-        return column.replace("app_qoe_", "app_tasks_", 1)
-    if column == SERVICE_TIME.column or column.startswith("share_"):
-        return "completed"
-    return "tasks" if any(column == measure.column for measure in HEADLINE) else None
-
-
 def _is_count(column: str) -> bool:
-    return column in (
-        "tasks",
-        "completed",
-        "failed",
-        "late",
-        "logged_completed",
-        "logged_failed",
-    ) or column.startswith(("failed_", "app_tasks_"))
+    return isinstance(definition_of(column), Count)
 
 
 def pooled(episodes: pd.DataFrame, by: pd.Series) -> pd.DataFrame:
     """Counts are summed, and means are taken over all tasks of each group."""
-    counts = episodes[[name for name in episodes.columns if _is_count(name)]]
+    defined = {name: definition_of(name) for name in episodes.columns}
+    counts = episodes[[name for name, one in defined.items() if isinstance(one, Count)]]
     totals = counts.groupby(by).sum(min_count=1)
-    weights = {name: weight for name in episodes.columns if (weight := _weight_of(name))}
+    weights = {name: one.over.column for name, one in defined.items() if isinstance(one, Mean)}
     means = list(weights)
     weighted = episodes[means].astype(float) * episodes[list(weights.values())].to_numpy(float)
     totals[means] = weighted.groupby(by).sum(min_count=1) / totals[list(weights.values())].to_numpy(
         float
     )
     totals = totals[[name for name in episodes.columns if name in totals]]
-    if "logged_failed" in totals:
-        logged = totals["logged_completed"] + totals["logged_failed"]
-        totals = totals.assign(**{LOGGED_FAILED.column: totals["logged_failed"] / logged})
+    for one in STORED:
+        if isinstance(one, Ratio) and one.part.column in totals:
+            part, rest = totals[one.part.column], totals[one.rest.column]
+            totals = totals.assign(**{one.column: part / (rest + part)})
     return totals
 
 

@@ -9,7 +9,7 @@ from offramp.scenario import keys as scenario
 from offramp.selectors import SELECTORS
 from offramp_agents.learning.checkpoint import PRETRAINED
 from offramp_agents.rules import stock
-from offramp_agents.specs.recipes import AGENTS, APP_AGENTS
+from offramp_agents.specs.recipes import recipes_for
 from offramp_experiments.study import definition as study
 
 
@@ -21,16 +21,19 @@ def _first_comments(folder: Path) -> dict[str, str]:
 
 
 def print_catalogue(console: Console) -> None:
+    agents = recipes_for("scenario")
     sections = {
         "Scenarios": _first_comments(scenario.BUNDLED),
         "Studies": _first_comments(study.BUNDLED),
-        "Learners": {name: one.summary for name, one in AGENTS.items() if one.learns},
+        "Learners": {name: one.summary for name, one in agents.items() if one.learns},
         "Trained": {PRETRAINED: "for three-tier, partial, combined and app:sample_app5"},
-        "Baselines": {name: one.summary for name, one in AGENTS.items() if not one.learns},
+        "Baselines": {name: one.summary for name, one in agents.items() if not one.learns},
         "Applications": {
             f"app:{file.stem}": "" for file in sorted(application.BUNDLED.glob("*.yaml"))
         },
-        "Agents for applications": {name: one.summary for name, one in APP_AGENTS.items()}
+        "Agents for applications": {
+            name: one.summary for name, one in recipes_for("application").items()
+        }
         | {"stock:POLICY": "the application's own policy"},
         "Stock orchestrators": {stock.PREFIX + name: "" for name in stock.POLICIES},
         "Selectors": {name: str(one.__doc__) for name, one in SELECTORS.items()},

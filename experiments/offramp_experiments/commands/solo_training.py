@@ -6,11 +6,12 @@ from typing import Any
 
 from rich.console import Console
 
-from offramp import HostError, SettingError
-from offramp.attach import Application
+from offramp import SettingError
+from offramp.problem import kind_of
 from offramp.runtime.hosts import find_host
 from offramp_agents.learning.devices import require_device
 from offramp_agents.protocol import close
+from offramp_agents.specs.registry import AgentSpec
 from offramp_experiments.analysis.results import (
     StoredCell,
     copy_checkpoint,
@@ -21,13 +22,13 @@ from offramp_experiments.commands.extras import require_extra
 from offramp_experiments.execution.cell_work import Setup, train
 from offramp_experiments.execution.monitor import Monitor
 from offramp_experiments.execution.workspace import claimed
-from offramp_experiments.study.definition import Cell, Experiment
+from offramp_experiments.study.definition import Cell
 from offramp_experiments.study.fingerprint import fingerprint
 
 
 def train_one(
     console: Console,
-    scenario_name: str,
+    problem_name: str,
     changes: Mapping[str, Any],
     agent_text: str,
     seed: int,
@@ -41,15 +42,12 @@ def train_one(
     if tensorboard:
         require_extra("tensorboard")
     require_device(device)
-    experiment = Experiment(scenario=scenario_name, agents=[agent_text], set=dict(changes))
-    scenario, not_linked = experiment.load({}, Path())
-    if not_linked:
-        raise HostError(not_linked)
-    spec = experiment.spec(agent_text, Path())
-    cell = Cell(scenario_name, scenario_name, scenario, {}, spec, seed, episodes=0)
+    problem = kind_of(problem_name).load(problem_name, changes).linked()
+    spec = AgentSpec(agent_text)
+    cell = Cell(problem_name, problem_name, problem, {}, spec, seed, episodes=0)
     agent = cell.make_agent()
     try:
-        if not spec.learns:
+        if not cell.trains:
             raise SettingError(
                 f"{spec.name} has nothing to learn; `offramp list` marks the learners."
             )
@@ -57,8 +55,7 @@ def train_one(
         setup = Setup(host, host, False, device, snapshot_every_s)
         record = {"agent": agent_text, "seed": seed} | fingerprint([cell], setup, Path())
         with claimed(out, spec.name, record, console) as workspace:
-            used = scenario.host() if isinstance(scenario, Application) else host
-            console.print(f"Training on {getattr(agent, 'host', used)}.")
+            console.print(f"Training on {getattr(agent, 'host', cell.own_host() or host)}.")
             monitor = Monitor(workspace, {0: cell}, console, tensorboard)
             with monitor.progress:
                 for job in monitor.jobs:

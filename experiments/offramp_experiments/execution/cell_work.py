@@ -3,22 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from safetensors import SafetensorError
 
-from offramp.attach import Application
 from offramp.errors import OfframpError, StorageError
 from offramp.runtime.hosts import Host
 from offramp.runtime.storage import writing
 from offramp_agents.learning.training import Training, evaluation_seed
 from offramp_agents.protocol import Agent, Learner, close
-from offramp_agents.rules.stock import StockAgent
 from offramp_experiments.analysis.measures import HEADLINE
 from offramp_experiments.analysis.results import CHECKPOINT, Tables, write_cell_tables
-from offramp_experiments.execution import app_evaluation
 from offramp_experiments.execution.evaluation import evaluate
 from offramp_experiments.study.definition import Cell
 
@@ -71,9 +68,8 @@ def train(setup: Setup, job: Job, agent: Learner, listener: Listener) -> Tables:
             listener(Report(job.number, share, told, point))
             told += 1
 
-    scenario: Any = job.cell.scenario  # A learner for applications gets an application.
     training = Training(
-        scenario,
+        job.cell.problem,
         job.cell.seed,
         setup.train_host,
         setup.threads,
@@ -99,18 +95,9 @@ def train(setup: Setup, job: Job, agent: Learner, listener: Listener) -> Tables:
 
 def _evaluate(setup: Setup, cell: Cell, agent: Agent) -> Tables:
     seeds = [evaluation_seed(cell.seed, episode) for episode in range(cell.episodes)]
-    stock = isinstance(agent, StockAgent)
-    if isinstance(cell.scenario, Application):
-        tables = app_evaluation.evaluate(agent, cell.scenario, seeds, setup.keep_tasks)
-    else:
-        host = agent.host if isinstance(agent, StockAgent) else setup.host
-        tables = evaluate(agent, cell.scenario, host, seeds, setup.threads, setup.keep_tasks)
-        if stock:
-            again = evaluate(agent, cell.scenario, host, seeds[:1], setup.threads)["episodes"]
-            tables["episodes"]["repeats"] = int(again.equals(tables["episodes"].head(1)))
-    if stock:
-        del tables["road"]  # Many slots pass in one step, so nobody has watched them.
-    tables["episodes"]["learner"] = int(hasattr(agent, "train") and not stock)
+    host = cell.agent_kind.host_of(agent, setup.host)
+    tables = evaluate(agent, cell.problem, seeds, host, setup.threads, setup.keep_tasks)
+    tables["episodes"]["learner"] = int(hasattr(agent, "train") and host.orchestrator is None)
     return tables
 
 
@@ -122,7 +109,7 @@ def _tables(setup: Setup, job: Job, listener: Listener) -> Tables:
         return {"episodes": pd.DataFrame([row | {"note": f"not run: {cell.not_run}"}])}
     agent = cell.make_agent()
     try:
-        tables = train(setup, job, agent, listener) if cell.agent.learns else {}
+        tables = train(setup, job, agent, listener) if cell.trains else {}
         return tables | _evaluate(setup, cell, agent)
     except OfframpError as error:
         raise type(error)(f"{cell}: {error}") from None

@@ -23,8 +23,8 @@ from offramp_experiments.execution.cell_work import Job, Setup
 from offramp_experiments.execution.cluster_worker import (
     News,
     Parcel,
-    Site,
     Worker,
+    WorkerPaths,
     portable_software,
 )
 from offramp_experiments.execution.monitor import Monitor
@@ -41,13 +41,13 @@ def _require_listener(address: str) -> None:
     """Ray itself would try for minutes."""
     try:
         parts = urlsplit(f"//{address}")
-        host, port = parts.hostname, parts.port
+        machine, port = parts.hostname, parts.port
     except ValueError:
-        host = port = None
-    if not (host and port):
+        machine = port = None
+    if not (machine and port):
         raise SettingError(f"--ray takes auto or HOST:PORT, not {address!r}.")
     try:
-        socket.create_connection((host, port), _CONNECT_S).close()
+        socket.create_connection((machine, port), _CONNECT_S).close()
     except OSError as error:
         raise HostError(f"No Ray cluster answers at {address}: {error}") from None
 
@@ -78,7 +78,7 @@ class _Remote:
     """A worker, as seen from here."""
 
     actor: Any
-    site: Site | None = None
+    paths: WorkerPaths | None = None
     job: Job | None = None
     has: set[Path] = field(default_factory=set)
 
@@ -121,8 +121,8 @@ class _Dispatcher:
         except RayError as error:
             self._replace(remote, error)
             return
-        if isinstance(answer, Site):
-            remote.site, self._losses[None] = answer, 0
+        if isinstance(answer, WorkerPaths):
+            remote.paths, self._losses[None] = answer, 0
         else:
             self._take(remote, answer)
         if remote.job:
@@ -146,7 +146,7 @@ class _Dispatcher:
             raise news.error
         if news.results is not None:
             with writing(job.folder):
-                if not job.cell.not_run and job.cell.agent.learns:
+                if job.cell.trains:
                     (job.folder / CHECKPOINT).mkdir(parents=True)
                 for name, content in news.results.items():
                     (job.folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -168,8 +168,8 @@ class _Dispatcher:
 
 
 def _parcel(remote: _Remote, job: Job) -> Parcel:
-    assert remote.site is not None
-    inputs = Inputs(remote.site.root, remote.site.homes)
+    assert remote.paths is not None
+    inputs = Inputs(remote.paths.root, homes=remote.paths.homes)
     cell = inputs.visit(job.cell)
     files = {inputs.moved(file): file.read_bytes() for file in inputs.files - remote.has}
     remote.has |= inputs.files

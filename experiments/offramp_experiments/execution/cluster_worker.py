@@ -19,10 +19,11 @@ from offramp.runtime.jvm import Jvm
 from offramp.runtime.storage import write_whole
 from offramp_agents.learning.checkpoint import DESCRIPTION
 from offramp_agents.learning.devices import require_device
+from offramp_agents.specs.files import files_in
 from offramp_experiments.execution.cell_work import Job, Report, Setup, run_cell
 from offramp_experiments.study.definition import Cell
 from offramp_experiments.study.fingerprint import build_digest, file_digest, software, what_changed
-from offramp_experiments.study.inputs import files_in, inputs_of
+from offramp_experiments.study.inputs import inputs_of
 from offramp_java.owned import TemporaryFolder
 
 _NEWS_EVERY_S = 0.5
@@ -58,7 +59,7 @@ class News:
 
 
 @dataclass(frozen=True)
-class Site:
+class WorkerPaths:
     """Where a worker keeps the user's files, and its own copy of each build."""
 
     root: Path
@@ -86,7 +87,9 @@ class Worker:
         self._thread = ThreadPoolExecutor(1)
         self._reports: SimpleQueue[Report] = SimpleQueue()
 
-    def open(self, setup: Setup, expected: dict[str, Any], builds: Mapping[Build, str]) -> Site:
+    def open(
+        self, setup: Setup, expected: dict[str, Any], builds: Mapping[Build, str]
+    ) -> WorkerPaths:
         """`builds` are in the user's order, with their digests."""
         if changes := what_changed(expected, portable_software()):
             raise HostError(f"Its software differs from this machine's: {changes}.")
@@ -102,7 +105,7 @@ class Worker:
         )
         for host in self._setup.hosts:
             self._for_life.enter_context(Jvm.lease(host))
-        return Site(self._root, homes)
+        return WorkerPaths(self._root, homes)
 
     def close(self) -> None:
         self._for_life.close()

@@ -21,10 +21,7 @@ class Monitor:
         self.console = console
         self._workspace = workspace
         self._watch = InputWatch(list(cells.values()))
-        weights = {
-            number: 10 if not cell.not_run and cell.agent.learns else 1
-            for number, cell in cells.items()
-        }
+        weights = {number: 10 if cell.trains else 1 for number, cell in cells.items()}
         done = {number for number in cells if workspace.stored(number).is_dir()}
         self.jobs: Sequence[Job] = [
             Job(number, cells[number], workspace.attempt(number), workspace.snapshot(number))

@@ -8,9 +8,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from offramp import HostError, Scenario
-from offramp.attach import Application
-from offramp.runtime.batch import require_fit
+from offramp import HostError
 from offramp.runtime.cores import usable_cores
 from offramp.runtime.hosts import HOW_TO_LINK, Host, find_host
 from offramp.runtime.storage import SNAPSHOT_EVERY_S, writing
@@ -40,15 +38,14 @@ _MOST_DEFAULT_JOBS = 8
 def _for_hosts(cells: list[Cell], host: Host, train_host: Host) -> list[Cell]:
     """Marks the cells that these hosts cannot run. It is an error if that leaves none."""
     for cell in cells:
-        if isinstance(cell.scenario, Scenario) and cell.scenario.timing == "stock":
-            learning = cell.agent.learns and not cell.needs_edgecloudsim
+        if cell.problem.stock_timing:
+            learning = cell.trains and not cell.needs_edgecloudsim
             if not host.build or (learning and not train_host.build):
                 raise HostError(
                     "timing=stock needs edgecloudsim as --host, and as --train-host to train."
                 )
-    for scenario in {id(cell.scenario): cell.scenario for cell in cells}.values():
-        if isinstance(scenario, Scenario):
-            require_fit(scenario, host)
+    for problem in {id(cell.problem): cell.problem for cell in cells}.values():
+        problem.require_fit(host)
     if not host.build:
         reason = "It needs EdgeCloudSim, and --host is builtin."
         cells = [
@@ -61,27 +58,23 @@ def _for_hosts(cells: list[Cell], host: Host, train_host: Host) -> list[Cell]:
 
 
 def _hosts_of(cells: Sequence[Cell], usual: Host) -> list[Host | None]:
-    """What evaluates each cell. Applications and stock agents take a build with their classes."""
+    """What evaluates each cell."""
     found: dict[object, Host] = {}
     for cell in cells:
-        if cell.not_run or (key := (id(cell.scenario), cell.agent)) in found:
-            continue
-        if isinstance(cell.scenario, Application):
-            found[key] = cell.scenario.host()
-        else:
-            found[key] = cell.make_agent().host if cell.needs_edgecloudsim else usual
-    return [found.get((id(cell.scenario), cell.agent)) for cell in cells]
+        if not cell.not_run and (key := (id(cell.problem), cell.agent)) not in found:
+            found[key] = cell.own_host() or usual
+    return [found.get((id(cell.problem), cell.agent)) for cell in cells]
 
 
 def _labels(cell: Cell, usual: Host, host: Host | None) -> dict[str, object]:
     return {
         "experiment": cell.experiment,
-        "scenario": cell.scenario_name,
+        "scenario": cell.problem_name,
         "host": "edgecloudsim" if cell.needs_edgecloudsim else usual.name,
         "build": str(host.build.home) if host and host.build else "",
         "agent": cell.agent.text,
         "setting": cell.setting,
-        "vehicles": cell.scenario.vehicles,
+        "vehicles": cell.problem.vehicles,
         "seed": cell.seed,
     }
 

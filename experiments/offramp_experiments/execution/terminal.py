@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
-from offramp_experiments.analysis.measures import paddings, summary_table
+from offramp_experiments.analysis.display import paddings, summary_table
 from offramp_experiments.report.caveats import interval_notes, pairing_notes
 
 _QUIET_S = 15

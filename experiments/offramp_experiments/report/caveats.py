@@ -7,7 +7,7 @@ import pandas as pd
 
 from offramp_agents.learning.checkpoint import PRETRAINED
 from offramp_agents.rules.stock import PREFIX as STOCK
-from offramp_agents.specs.recipes import AGENTS, APP_AGENTS
+from offramp_agents.specs.recipes import AGENTS
 from offramp_agents.specs.registry import AgentSpec
 
 
@@ -44,7 +44,7 @@ def how_trained(agent: str, *, trained: bool, learner: bool, facts: bool) -> Tra
         return Trained.EACH_SEED
     if learner or spec.name == PRETRAINED or "checkpoint" in spec.settings:
         return Trained.CHECKPOINT
-    return Trained.NEVER if spec.name in AGENTS | APP_AGENTS else Trained.OUTSIDE
+    return Trained.NEVER if spec.name in AGENTS else Trained.OUTSIDE
 
 
 def _coverage(row: pd.Series) -> str:

@@ -18,8 +18,9 @@ from offramp_experiments.analysis.measures import (
     Measure,
     cause_shares,
     modelled,
-    named_after,
-    percentage,
+    names_in,
+    qoe_of,
+    share_on,
 )
 from offramp_experiments.report.canvas import (
     MOST_PANELS,
@@ -117,8 +118,7 @@ def measures(summary: pd.DataFrame) -> Figure:
 
 
 def applications(summary: pd.DataFrame) -> Figure | None:
-    names = named_after("app_qoe_", summary)
-    each = modelled(summary, [percentage(f"app_qoe_{name}", f"QoE of {name}") for name in names])
+    each = modelled(summary, [qoe_of(name) for name in names_in(summary, qoe_of)])
     if len(each) < 2:
         return None
     figure = _compare(summary, shown := each[:MOST_PANELS])
@@ -161,9 +161,9 @@ def convergence(training: pd.DataFrame, summary: pd.DataFrame) -> Figure | None:
 
 def fates(summary: pd.DataFrame) -> Figure | None:
     done = summary["completed"] / summary["tasks"]
-    tiers, causes = named_after("share_", summary), cause_shares(summary).items()
+    tiers, causes = names_in(summary, share_on), cause_shares(summary).items()
     parts = {
-        f"Ran: {tier}": (summary[f"share_{tier}"] * done, colour)
+        f"Ran: {tier}": (summary[share_on(tier).column] * done, colour)
         for tier, colour in zip(tiers, cycle(_TIER_COLOURS))
     } | {
         f"Failed: {label}": (share, colour)

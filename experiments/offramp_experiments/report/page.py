@@ -11,17 +11,13 @@ from matplotlib.figure import Figure
 
 from offramp import SettingError
 from offramp_experiments.analysis.claims import judge
+from offramp_experiments.analysis.display import display_table, paddings, summary_table
 from offramp_experiments.analysis.measures import (
     HEADLINE,
-    LATE,
-    LOGGED_FAILED,
-    SERVICE_TIME,
+    SHOWN,
     cause_shares,
-    display_table,
     modelled,
-    paddings,
     percentage,
-    summary_table,
 )
 from offramp_experiments.analysis.old_summaries import labelled_summary
 from offramp_experiments.analysis.results import ResultFolder, slug
@@ -31,12 +27,6 @@ from offramp_experiments.report.caveats import interval_notes, pairing_notes
 from offramp_experiments.report.fonts import Fonts
 from offramp_experiments.report.latex import latex_table
 from offramp_experiments.report.road_figure import road_figure
-
-_DEFINITIONS = {
-    SERVICE_TIME: "Service time is over completed tasks.",
-    LATE: "Late tasks completed after their deadline, and do not count as failed.",
-    LOGGED_FAILED: "SimLogger also counts the tasks that the first link rejects in the warm-up.",
-}
 
 
 @dataclass
@@ -88,7 +78,7 @@ def _fill(section: _Section, tables: dict[str, pd.DataFrame], study: pd.DataFram
     """From one experiment's tables, and the summary of the whole study."""
     summary = tables["summary"]
     means = f"Means over all tasks of {summary['episodes'].max():.0f} episodes, with 95% intervals."
-    definitions = [_DEFINITIONS[one] for one in modelled(summary, list(_DEFINITIONS))]
+    definitions = [one.meaning for one in modelled(summary, SHOWN) if one.meaning]
     section.add_table("summary", " ".join([means, *definitions]), *summary_table(summary, study))
     ran = summary[summary["tasks"] > 0]
     if ran.empty:

@@ -1,34 +1,25 @@
 """A study is experiments x settings x agents x seeds. Each combination is a cell."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 from math import prod
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from offramp import Scenario, load_scenario
-from offramp.attach import Application, load_application
-from offramp.problem import APP_PREFIX
-from offramp.runtime.hosts import NotLinkedError
-from offramp.scenario.keys import resolve_scenario
-from offramp.scenario.needless_keys import refuse_needless
-from offramp.scenario.sweeps import needless_in_sweep
+from offramp.problem import Problem, kind_of, points
+from offramp.runtime.hosts import Host, NotLinkedError
+from offramp.scenario.keys import Scenario
 from offramp.settings import Settings, find_yaml, merged, read_yaml
-from offramp.traces import trace_of
 from offramp_agents.learning.training import EPISODES_PER_SEED, MAX_SEED
 from offramp_agents.protocol import close
-from offramp_agents.rules import stock
-from offramp_agents.specs.app_agents import AppAgentSpec
+from offramp_agents.specs.kinds import AgentKind
 from offramp_agents.specs.registry import AgentSpec
 
 BUNDLED = Path(__file__).parent / "bundled"
 MAX_CELLS = 100_000
-APP_EPISODES = 3
-"""The default for an application, whose one episode can hold a million tasks."""
 
 
 def _no_repeats(what: str, values: list[Any]) -> None:
@@ -63,46 +54,17 @@ class Experiment(Settings):
             _no_repeats(key, values)
         return self
 
-    def points(self) -> Iterator[dict[str, Any]]:
-        for values in product(*self.sweep.values()):
-            yield dict(zip(self.sweep, values, strict=True))
-
-    @property
-    def attached(self) -> bool:
-        return self.scenario.startswith(APP_PREFIX)
-
-    def load(self, point: dict[str, Any], beside: Path) -> tuple[Scenario | Application, str]:
-        """Its scenario at this point, and why that cannot run, if it cannot."""
-        if not self.attached:
-            return load_scenario(self.scenario, self.set | point, beside), ""
-        application = load_application(self.scenario, self.set | point, beside)
-        try:
-            return application.linked(), ""
-        except NotLinkedError as error:
-            return application, str(error)
-
-    def load_points(self, beside: Path) -> list[tuple[Scenario | Application, str]]:
-        """`load` for each of its points. A key needs to have an effect at only one of them."""
-        if self.attached or not self.sweep:
-            return [self.load(point, beside) for point in self.points()]
-        resolved = [
-            resolve_scenario(self.scenario, self.set | point, beside) for point in self.points()
-        ]
-        refuse_needless(needless_in_sweep(self.sweep, resolved), f"Experiment {self.title}")
-        return [(one.scenario, "") for one in resolved]
-
-    def spec(self, agent: str, beside: Path) -> AgentSpec:
-        plain = AgentSpec(agent, beside)
-        if plain.name.startswith(stock.PREFIX):
-            return (AppAgentSpec if self.attached else stock.StockSpec)(agent, beside)
-        return AppAgentSpec(agent, beside) if self.attached and not plain.is_outside else plain
+    def problems(self, beside: Path) -> Sequence[Problem]:
+        """One for each point of its sweep."""
+        title = f"Experiment {self.title}"
+        return kind_of(self.scenario).load_sweep(self.scenario, self.set, self.sweep, beside, title)
 
 
 @dataclass(frozen=True)
 class Cell:
     experiment: str
-    scenario_name: str
-    scenario: Scenario | Application
+    problem_name: str
+    problem: Problem
     point: dict[str, Any]
     """The swept keys' values."""
     agent: AgentSpec
@@ -112,8 +74,20 @@ class Cell:
     """The reason, where the classes that it needs are not at hand."""
 
     @property
+    def agent_kind(self) -> AgentKind:
+        return self.agent.on(self.problem.kind)
+
+    @property
+    def trains(self) -> bool:
+        return not self.not_run and self.agent_kind.learns
+
+    @property
     def needs_edgecloudsim(self) -> bool:
-        return isinstance(self.scenario, Application) or isinstance(self.agent, stock.StockSpec)
+        return self.problem.needs_edgecloudsim or self.agent_kind.is_stock
+
+    def own_host(self) -> Host | None:
+        """Applications and stock agents take a build that has their classes."""
+        return self.agent_kind.own_host(self.problem)
 
     @property
     def setting(self) -> str:
@@ -122,11 +96,11 @@ class Cell:
     @property
     def work(self) -> str:
         """Equal for cells that differ only in their labels, and so have the same results."""
-        parts = self.scenario.model_dump_json(), self.agent.text, self.seed, self.episodes
+        parts = self.problem.model_dump_json(), self.agent.text, self.seed, self.episodes
         return hashlib.sha256(repr((*parts, self.not_run)).encode()).hexdigest()
 
     def make_agent(self) -> Any:
-        return self.agent.make(self.scenario)
+        return self.agent.make(self.problem)
 
     def __str__(self) -> str:
         parts = self.experiment, self.setting, self.agent.text, f"seed {self.seed}"
@@ -139,7 +113,7 @@ class Study(Settings):
     experiments: list[Experiment] = Field(min_length=1)
     seeds: list[Annotated[int, Field(ge=0, le=MAX_SEED)]] = Field([0], min_length=1)
     """Each trains every learner anew, and has evaluation episodes of its own."""
-    episodes: int = Field(100, ge=1, le=EPISODES_PER_SEED)
+    episodes: int = Field(Scenario.usual_episodes, ge=1, le=EPISODES_PER_SEED)
     """Evaluation episodes for each seed."""
     notes: list[str] = Field(default_factory=list)
     """Paragraphs for the top of the report."""
@@ -159,28 +133,33 @@ class Study(Settings):
         """Checks every scenario and agent, so that a mistake stops the study before it starts."""
         cells = []
         for one in self.experiments:
-            unset = one.attached and "episodes" not in self.model_fields_set
-            episodes = one.episodes or (APP_EPISODES if unset else self.episodes)
-            loaded = one.load_points(beside)
-            for point, (scenario, missing) in zip(one.points(), loaded, strict=True):
-                if isinstance(scenario, Scenario):
-                    trace_of(scenario)
-                for text in one.agents:
-                    agent = one.spec(text, beside)
-                    not_run = missing or _check(agent, scenario)
+            for point, loaded in zip(points(one.sweep), one.problems(beside), strict=True):
+                problem, missing = _linked(loaded)
+                given = "episodes" in self.model_fields_set
+                episodes = one.episodes or (self.episodes if given else problem.usual_episodes)
+                for agent in (AgentSpec(text, beside) for text in one.agents):
+                    not_run = missing or _check(agent, problem)
                     cells += [
                         Cell(
-                            one.title, one.scenario, scenario, point, agent, seed, episodes, not_run
+                            one.title, one.scenario, problem, point, agent, seed, episodes, not_run
                         )
                         for seed in self.seeds
                     ]
         return cells
 
 
-def _check(agent: AgentSpec, scenario: Any) -> str:
+def _linked(problem: Problem) -> tuple[Problem, str]:
+    """With the reason that it cannot run, if no linked build has its classes."""
+    try:
+        return problem.linked(), ""
+    except NotLinkedError as error:
+        return problem, str(error)
+
+
+def _check(agent: AgentSpec, problem: Problem) -> str:
     """Why the agent cannot run, if no linked build has its class."""
     try:
-        close(agent.make(scenario))
+        close(agent.make(problem))
     except NotLinkedError as error:
         return str(error)
     return ""

@@ -13,9 +13,10 @@ from typing import Any
 
 from offramp import SettingError
 from offramp.runtime.builds import Build
+from offramp_agents.specs.files import files_in
 from offramp_experiments.execution.cell_work import Setup
 from offramp_experiments.study.definition import Cell
-from offramp_experiments.study.inputs import files_in, inputs_of
+from offramp_experiments.study.inputs import inputs_of
 
 Fingerprint = dict[str, Any]
 _LIBRARIES = ("offramp", "numpy", "torch", "py4j", "pandas")
@@ -58,7 +59,7 @@ def software() -> dict[str, Any]:
 def fingerprint(cells: Sequence[Cell], setup: Setup, beside: Path) -> Fingerprint:
     """As it is once stored in JSON."""
     inputs = inputs_of(cells)
-    scenarios = {(cell.experiment, cell.setting): cell.scenario for cell in cells}
+    problems = {(cell.experiment, cell.setting): cell.problem for cell in cells}
     builds = inputs.builds | {host.build for host in setup.hosts if host.build}
     return {
         "host": str(setup.host),
@@ -68,7 +69,7 @@ def fingerprint(cells: Sequence[Cell], setup: Setup, beside: Path) -> Fingerprin
         **software(),
         "scenarios": [
             {"experiment": experiment, "setting": setting, "values": one.model_dump(mode="json")}
-            for (experiment, setting), one in scenarios.items()
+            for (experiment, setting), one in problems.items()
         ],
         "files": {os.path.relpath(one, beside): file_digest(one) for one in sorted(inputs.files)}
         | {name: file_digest(file) for name, file in sorted(inputs.installed.items())},

@@ -12,10 +12,8 @@ from offramp_agents.candidate.on_scenario import _at_load
 from offramp_agents.candidate.scorer import scores
 from offramp_agents.learning.checkpoint import BUNDLED, PRETRAINED
 from offramp_agents.learning.training import Training
-from offramp_agents.specs.app_agents import AppAgentSpec
 from offramp_agents.specs.registry import AgentSpec
-from offramp_experiments.execution.app_evaluation import play, scored
-from support import assert_same, outcomes_of
+from support import app_tasks, assert_same, outcomes_of
 
 TINY = "candidate-ppo,rounds=3,imitation=1,tasks=400,slots=4"
 
@@ -123,7 +121,7 @@ def test_weights_for_other_processors_or_for_an_application_are_refused():
 
 
 def test_the_jvm_gets_the_same_scorer_for_each_target():
-    agent = AppAgentSpec(PRETRAINED).make(load_application("sample_app5"))
+    agent = AgentSpec(PRETRAINED).make(load_application("sample_app5"))
     obs = values = np.random.default_rng(0).random((5, 16), np.float32)
     *hidden, (weight, bias) = agent.layers()
     for inner, offset in hidden:
@@ -142,19 +140,19 @@ def sample_app5(edgecloudsim):
 
 
 def test_pretrained_on_sample_app5(sample_app5):
-    [tasks] = play(AppAgentSpec(PRETRAINED).make(sample_app5), sample_app5, [0])
-    tasks = scored(tasks, sample_app5)
-    assert tasks["qoe"].mean() > 0.97
-    assert (tasks["status"] != 0).mean() < 0.02
+    [ended] = sample_app5.play(AgentSpec(PRETRAINED).make(sample_app5), [0])
+    tasks = sample_app5.tally(ended, 1).ended
+    assert tasks.qoe.mean() > 0.97
+    assert (tasks.status != 0).mean() < 0.02
 
 
 def test_it_trains_on_an_application_and_survives_saving(sample_app5, tmp_path):
     small = sample_app5.model_copy(update={"vehicles": 200, "minutes": 1})
-    agent = AppAgentSpec("candidate-ppo,rounds=2,imitation=1,minutes=0.5").make(small)
+    agent = AgentSpec("candidate-ppo,rounds=2,imitation=1,minutes=0.5").make(small)
     agent.train(training := Training(small))
     agent.save(tmp_path)
     before, after = (
-        next(play(one, small, [0])) for one in (agent, AppAgentSpec(str(tmp_path)).make(small))
+        app_tasks(one, small, [0])[0] for one in (agent, AgentSpec(str(tmp_path)).make(small))
     )
     assert len(training.curve) == 1
     assert before.equals(after)

@@ -26,7 +26,6 @@ from offramp_agents.learning.networks import Stack
 from offramp_agents.learning.training import Training
 from offramp_agents.protocol import AgentError
 from offramp_agents.remote.service import serving
-from offramp_agents.specs.app_agents import AppAgentSpec
 from offramp_agents.specs.registry import AgentSpec
 from offramp_experiments.analysis.results import (
     CHECKPOINT,
@@ -104,13 +103,13 @@ def test_a_damaged_checkpoint_is_not_served(trained, tmp_path):
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_damaged_pretrained_weights_are_refused(tmp_path, monkeypatch, damage):
     bundled = shutil.copytree(BUNDLED, tmp_path / "bundled")
-    monkeypatch.setattr("offramp_agents.specs.registry.BUNDLED", bundled)
+    monkeypatch.setattr("offramp_agents.specs.kinds.BUNDLED", bundled)
     for folder in bundled.iterdir():
         DAMAGE[damage](folder)
     with pytest.raises(SettingError, match="three-tier is damaged"):
         AgentSpec(PRETRAINED).make(SMALL)
     with pytest.raises(SettingError, match="sample_app5 is damaged"):
-        AppAgentSpec(PRETRAINED).make(load_application("app:sample_app5"))
+        AgentSpec(PRETRAINED).make(load_application("app:sample_app5"))
 
 
 @pytest.mark.parametrize("folder", sorted(BUNDLED.iterdir()), ids=lambda folder: folder.name)

@@ -13,9 +13,8 @@ from copied_builds import copy_of
 from offramp import HostError, SettingError, SimulatorError, Status, Tier, VectorEnv, load_scenario
 from offramp.runtime.hosts import find_host
 from offramp_agents.learning.training import Training
-from offramp_agents.rules.stock import POLICIES, StockSpec
+from offramp_agents.rules.stock import POLICIES
 from offramp_agents.specs.registry import AgentSpec
-from offramp_experiments.execution.evaluation import play
 from offramp_experiments.execution.runner import run_study
 from offramp_experiments.study.definition import Study, load_study
 from support import states_of
@@ -32,12 +31,12 @@ def short(name="three-tier", **changes):
 
 
 def stock(text, scenario, seeds=(0,)):
-    agent = StockSpec(f"stock:{text}").make(scenario)
-    return next(play(agent, scenario, agent.host, seeds))
+    agent = AgentSpec(f"stock:{text}").make(scenario)
+    return next(scenario.play(agent, seeds, agent.host))
 
 
 def ours(text, scenario, host):
-    return next(play(AgentSpec(text).make(scenario), scenario, host, [0]))
+    return next(scenario.play(AgentSpec(text).make(scenario), [0], host))
 
 
 def study_of(tmp_path, *experiments, **options):
@@ -93,10 +92,10 @@ def test_a_random_policy_repeats_in_any_batch(linked):
 
 def test_tuning_helps_and_keeps_what_the_user_set(linked):
     scenario = short(**{"edge.gips": 10})
-    agent = StockSpec("stock:NEXT_FIT,vm_choice=decision,episodes=1").make(scenario)
-    before = next(play(agent, scenario, agent.host, [0])).qoe.mean()
+    agent = AgentSpec("stock:NEXT_FIT,vm_choice=decision,episodes=1").make(scenario)
+    before = next(scenario.play(agent, [0], agent.host)).qoe.mean()
     agent.train(Training(scenario))
-    assert next(play(agent, scenario, agent.host, [0])).qoe.mean() > before + 0.1
+    assert next(scenario.play(agent, [0], agent.host)).qoe.mean() > before + 0.1
     assert not agent.host.orchestrator["waits_for_upload"]
 
 
@@ -134,7 +133,7 @@ def test_a_users_class_is_told_the_scenarios_true_values(linked, kiosk, tmp_path
 
 def test_a_long_episode_is_played_in_pieces(linked):
     scenario = short(slots=3000, slot_s=2)
-    agent = StockSpec("stock:FIRST_FIT").make(scenario)
+    agent = AgentSpec("stock:FIRST_FIT").make(scenario)
     with VectorEnv(scenario, agent.interface, 1, agent.host, autoreset=False) as env:
         info = env.step(agent.act(*env.reset(seed=0)))[4]
     assert 0 < info["state"].slot[0] < 3000
@@ -152,12 +151,12 @@ def test_a_long_episode_is_played_in_pieces(linked):
 )
 def test_a_setting_that_an_orchestrator_passes_over_is_refused(linked, text, message):
     with pytest.raises(SettingError, match=message):
-        StockSpec(f"stock:{text}").make(short())
+        AgentSpec(f"stock:{text}").make(short())
 
 
 def test_an_unknown_policy_is_refused():
     with pytest.raises(SettingError, match="did you mean 'WORST_FIT'"):
-        StockSpec("stock:WORSTFIT").make(short())
+        AgentSpec("stock:WORSTFIT").make(short())
 
 
 def test_staggering_moves_only_the_arrival_times(linked):
@@ -174,10 +173,10 @@ def test_staggering_moves_only_the_arrival_times(linked):
 def test_staggering_is_the_same_at_either_pace():
     scenario, host = short(arrivals="staggered", task_probability=0.2), find_host("builtin")
     agent = AgentSpec("edge").make(scenario)
-    by_slot = next(play(agent, scenario, host, [0]))
+    by_slot = next(scenario.play(agent, [0], host))
     agent.interface = replace(agent.interface, pace="task")
     np.testing.assert_array_equal(
-        next(play(agent, scenario, host, [0])).finished_s, by_slot.finished_s
+        next(scenario.play(agent, [0], host)).finished_s, by_slot.finished_s
     )
 
 
@@ -237,5 +236,5 @@ def test_unlinked_rows_say_that_they_were_not_run(unlinked, tmp_path):
 
 def test_the_stock_study_is_valid(unlinked):
     study, beside = load_study("stock")
-    sizes = {cell.scenario.vehicles for cell in study.cells(beside) if "app:" in cell.scenario_name}
+    sizes = {cell.problem.vehicles for cell in study.cells(beside) if "app:" in cell.problem_name}
     assert (min(sizes), max(sizes)) == (200, 1800)

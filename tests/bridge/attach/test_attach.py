@@ -11,16 +11,17 @@ import pytest
 import torch
 
 from offramp import ActionError, HostError, SettingError, SimulatorError
-from offramp.attach import AppBatch, AppEnv, AppOutcomes, AppStatus, load_application
+from offramp.attach import AppBatch, AppEnv, AppOutcomes, AppStatus, OwnPolicy, load_application
 from offramp.runtime.builds import PACKAGE
 from offramp.runtime.hosts import NotLinkedError
 from offramp.runtime.jvm import JAVA_OPTIONS
 from offramp_agents.learning.app_ppo import jvm_layers
 from offramp_agents.learning.networks import Stack
 from offramp_agents.learning.training import Training
-from offramp_agents.specs.app_agents import AppAgentSpec, OwnPolicy
-from offramp_experiments.execution.app_evaluation import episode_row, play, scored
+from offramp_agents.specs.registry import AgentSpec
+from offramp_experiments.execution.evaluation import episode_table
 from offramp_java.compiler import join_paths
+from support import app_tasks
 
 SHORT = {"minutes": 1, "warm_up_minutes": 0.3, "vehicles": 200}
 SIZES = {"MAB": {"minutes": 0.6, "vehicles": 1800}, "EDGE_ONLY": {"minutes": 5}}
@@ -32,7 +33,16 @@ def bundled(name, host, **changes):
 
 
 def tasks_of(agent, application, *seeds):
-    return list(play(agent, application, seeds or [0]))
+    return app_tasks(agent, application, seeds or [0])
+
+
+def tally_of(tasks, application):
+    arrays = {name: column.to_numpy() for name, column in tasks.assign(env=0).items()}
+    return application.tally(AppOutcomes(arrays), 1)
+
+
+def episode_row(tasks, application):
+    return episode_table(tally_of(tasks, application)).iloc[0]
 
 
 class Replay:
@@ -203,7 +213,7 @@ def test_link_budget_follows_its_rule(edgecloudsim):
         return [0 if seen[0] <= 0.25 or min(filled) >= 0.1 else 1 + np.argmin(filled)]
 
     (expected,) = tasks_of(SimpleNamespace(act=rule), application)
-    (tasks,) = tasks_of(AppAgentSpec("link-budget,budget=0.1").make(application), application)
+    (tasks,) = tasks_of(AgentSpec("link-budget,budget=0.1").make(application), application)
     pd.testing.assert_frame_equal(tasks, expected)
     assert set(tasks["target"][tasks["application"] > 0]) == {0, 1, 2}
 
@@ -226,13 +236,13 @@ def test_the_jvm_evaluates_a_network_as_torch_does(kiosk):
 
 def test_ppo_learns_repeats_and_survives_saving(kiosk, tmp_path):
     application = load_application(kiosk, {"overrides.mips_for_cloud_vm": 500}).linked()
-    trained = [AppAgentSpec("ppo,decisions=3000,discount=0").make(application) for _ in range(2)]
+    trained = [AgentSpec("ppo,decisions=3000,discount=0").make(application) for _ in range(2)]
     for agent in trained:
         agent.train(Training(application))
     trained[0].save(tmp_path)
-    restored = AppAgentSpec(str(tmp_path)).make(application)
+    restored = AgentSpec(str(tmp_path)).make(application)
     results = [tasks_of(agent, application)[0] for agent in (*trained, restored)]
-    assert (scored(results[0], application)["target"] == 0).mean() > 0.9
+    assert (tally_of(results[0], application).server == 0).mean() > 0.9
     for other in results[1:]:
         pd.testing.assert_frame_equal(other, results[0])
 
@@ -327,7 +337,7 @@ def test_a_name_that_a_bundled_application_passes_over_is_refused(
 def test_a_local_target_needs_a_vm_on_the_device(edgecloudsim):
     application = bundled("sample_app2", edgecloudsim, targets=["edge", "cloud", "local"])
     with pytest.raises(SettingError, match=r"^The application gives its devices no VM.*$"):
-        tasks_of(AppAgentSpec("link-budget").make(application), application)
+        tasks_of(AgentSpec("link-budget").make(application), application)
 
 
 def test_rejections_in_the_warm_up_are_left_out_of_our_rates(edgecloudsim):

@@ -13,7 +13,7 @@ from offramp import ActionError, SettingError
 from offramp.attach import AppEnv, load_application
 from offramp_agents.remote.service import serving
 from offramp_agents.specs.registry import AgentSpec
-from offramp_experiments.execution.app_evaluation import play
+from support import app_tasks
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(Box observation space m|not having a spec)")
 SHORT = {"minutes": 1, "warm_up_minutes": 0, "vehicles": 20}
@@ -60,9 +60,9 @@ def test_the_vector_env_restarts_each_simulation_by_itself(name):
 
 def test_a_plug_in_acts_the_same_in_process_and_served(name):
     application, spec = load_application(name, SHORT).linked(), AgentSpec(f"{OWN}:by_luck")
-    [here] = play(spec.make(application), application, [0])
+    [here] = app_tasks(spec.make(application), application, [0])
     with serving(spec) as address:
-        [served] = play(AgentSpec(address).make(application), application, [0])
+        [served] = app_tasks(AgentSpec(address).make(application), application, [0])
     assert set(here.target) == {0, 1}
     pd.testing.assert_frame_equal(here, served, check_exact=True)
 
@@ -72,7 +72,7 @@ def test_what_does_not_fit_an_application_is_refused(name):
     with pytest.raises(SettingError, match="no `interface`"):
         AgentSpec(TEN_LINES).make(application)
     with pytest.raises(ActionError, match=r"Agent .*Faulty.*not a finite number"):
-        list(play(AgentSpec(f"{OWN}:Faulty,fault=nan").make(application), application, [0]))
+        list(app_tasks(AgentSpec(f"{OWN}:Faulty,fault=nan").make(application), application, [0]))
     for settings in ({"selector": "ss"}, {"reward": "utility"}, {"render_mode": "rgb_array"}):
         with pytest.raises(SettingError, match="An application"):
             offramp.parallel_env(name, **SHORT, **settings)

@@ -5,17 +5,16 @@ import pytest
 
 from kiosk import DICE
 from offramp import load_scenario
-from offramp.attach import load_application
-from offramp_agents.rules.stock import StockSpec
-from offramp_agents.specs.app_agents import OwnPolicy
-from offramp_experiments.execution.app_evaluation import evaluate, play
-from support import outcomes_of
+from offramp.attach import OwnPolicy, load_application
+from offramp_agents.specs.registry import AgentSpec
+from offramp_experiments.execution.evaluation import evaluate
+from support import app_tasks, outcomes_of
 
 
 @pytest.mark.parametrize("policy", DICE)
 def test_an_application_repeats_without_a_seed_of_its_own(kiosk, policy):
     application = load_application(kiosk, {"minutes": 1}).linked()
-    first, other, again = play(OwnPolicy(policy), application, [1, 2, 1])
+    first, other, again = app_tasks(OwnPolicy(policy), application, [1, 2, 1])
     assert first.equals(again)
     assert set(first["target"]) == {0, 1}
     if policy not in ("DICE_COUNTER", "DICE_TABLE"):
@@ -27,7 +26,7 @@ def test_an_orchestrator_repeats_alone_and_in_a_batch(kiosk, edgecloudsim, monke
     monkeypatch.setenv("EDGECLOUDSIM_HOME", str(edgecloudsim.build.home))
     scenario = load_scenario("three-tier", {"slots": 8})
     text = f"stock:kiosk.Dice,class_path={kiosk.parent / 'classes'},policy={policy}"
-    agent = StockSpec(text).make(scenario)
+    agent = AgentSpec(text).make(scenario)
     together, alone = (outcomes_of(agent, scenario, seeds, agent.host) for seeds in ([0, 1], [1]))
     np.testing.assert_array_equal(together.server[together.env == 1], alone.server)
     assert 0 < (alone.server == 0).mean() < 1

@@ -82,8 +82,8 @@ def test_a_served_agent_declines_and_tables_count_it(tmp_path, monkeypatch):
     with serving(AgentSpec(f"{file}:act")) as name:
         ended = outcomes_of(name, scenario, [0])
     assert_same(ended, outcomes_of(f"{file}:act", scenario, [0]))
-    assert episode_table(ended, scenario, 1)["failed_declined"].item() == 4
-    assert (task_table(ended, scenario)["status"] == "declined").sum() == 4
+    assert episode_table(scenario.tally(ended, 1))["failed_declined"].item() == 4
+    assert (task_table(scenario.tally(ended, 1))["status"] == "declined").sum() == 4
 
 
 def test_candidate_ppo_declines_in_overload():

@@ -8,14 +8,12 @@ import pytest
 
 from copied_builds import copy_of
 from offramp import HostError, load_scenario, vector_env
-from offramp.attach import load_application
+from offramp.attach import OwnPolicy, load_application
 from offramp.runtime.builds import HOST_CLASSES, PACKAGE, build_at
 from offramp.runtime.hosts import NotLinkedError, host_on
 from offramp.runtime.java_failures import compile_failure
-from offramp_agents.rules.stock import StockSpec
-from offramp_agents.specs.app_agents import OwnPolicy
-from offramp_experiments.execution.app_evaluation import play
-from support import assert_same, outcomes_of
+from offramp_agents.specs.registry import AgentSpec
+from support import app_tasks, assert_same, outcomes_of
 
 
 def test_the_host_needs_only_what_every_application_reaches(edgecloudsim, tmp_path):
@@ -41,18 +39,20 @@ def test_a_build_of_one_application_runs_it_and_names_the_others(
     roots = [own.factory.replace("SampleScenarioFactory", "MainApp")]
     build = copy_of(edgecloudsim.build, tmp_path, roots=roots)
     monkeypatch.setenv("EDGECLOUDSIM_HOME", str(build.home))
-    (tasks,) = play(OwnPolicy("NEXT_FIT"), load_application("sample_app1", short).linked(), [0])
-    assert tasks.equals(*play(OwnPolicy("NEXT_FIT"), own, [0]))
+    (tasks,) = app_tasks(
+        OwnPolicy("NEXT_FIT"), load_application("sample_app1", short).linked(), [0]
+    )
+    assert tasks.equals(*app_tasks(OwnPolicy("NEXT_FIT"), own, [0]))
     scenario = load_scenario("three-tier", {"slots": 4})
-    agent = StockSpec("stock:NEXT_FIT").make(scenario)
+    agent = AgentSpec("stock:NEXT_FIT").make(scenario)
     assert outcomes_of(agent, scenario, [0], agent.host).qoe.mean() > 0.5
     with pytest.raises(NotLinkedError, match="comes with sample_app2"):
-        StockSpec("stock:HYBRID").make(scenario)
+        AgentSpec("stock:HYBRID").make(scenario)
     with pytest.raises(NotLinkedError, match="comes with sample_app5"):
         load_application("sample_app5").linked()
     build.class_file("edge_orchestrator.BasicEdgeOrchestrator").unlink()
     with pytest.raises(NotLinkedError, match="comes with sample_app1"):
-        StockSpec("stock:NEXT_FIT").make(scenario)
+        AgentSpec("stock:NEXT_FIT").make(scenario)
 
 
 @pytest.mark.parametrize(

@@ -97,7 +97,7 @@ experiments:
 """
     study, beside = load_study(str(saved(tmp_path, text)))
     assert (study.name, study.seeds) == ("own", [0])
-    assert [cell.scenario for cell in study.cells(beside)] == [load_scenario("three-tier")] * 2
+    assert [cell.problem for cell in study.cells(beside)] == [load_scenario("three-tier")] * 2
 
 
 def test_empty_keys_of_an_application_inherit(tmp_path):

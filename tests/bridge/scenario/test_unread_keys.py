@@ -1,6 +1,7 @@
 """A key that is set to no effect is refused, and what the first release wrote still opens."""
 
 import re
+from math import prod
 
 import pytest
 
@@ -69,7 +70,7 @@ def test_a_files_key_may_be_read_before_or_after_the_changes(tmp_path):
 
 def points(tmp_path, name, changes, sweep):
     experiment = Experiment(scenario=name, agents=["edge"], set=changes, sweep=sweep)
-    return [scenario for scenario, _ in experiment.load_points(tmp_path)]
+    return experiment.problems(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -105,7 +106,7 @@ def test_a_key_with_no_effect_at_any_point_is_refused(tmp_path, name, changes, s
 def test_bundled_studies_set_only_what_is_read(name):
     study, beside = load_study(name)
     for one in study.experiments:
-        assert one.attached or len(one.load_points(beside)) == len(list(one.points()))
+        assert len(one.problems(beside)) == prod(map(len, one.sweep.values()))
 
 
 def edited(text, key, value):

@@ -13,7 +13,6 @@ from offramp import Placement, SettingError, Status, Tier, load_scenario, vector
 from offramp.runtime.hosts import find_host
 from offramp.traces import files, load_trace, trace_of
 from offramp_agents.learning.training import Training
-from offramp_agents.rules.stock import StockSpec
 from offramp_agents.specs.registry import AgentSpec
 from offramp_experiments.commands.animation import animate
 from offramp_experiments.execution.evaluation import evaluate
@@ -267,7 +266,7 @@ def test_greedy_beats_the_fixed_rules_in_the_city():
 @pytest.mark.parametrize("timing", ["exact", "stock"])
 def test_a_stock_orchestrator_runs_in_the_city(edgecloudsim, timing):
     scenario = load_scenario("city", {"slots": 20, "timing": timing})
-    agent = StockSpec("stock:WORST_FIT,cloud_pct=20,vm_choice=decision").make(scenario)
+    agent = AgentSpec("stock:WORST_FIT,cloud_pct=20,vm_choice=decision").make(scenario)
     host = replace(edgecloudsim, orchestrator=agent.host.orchestrator)
     ended = outcomes_of(agent, scenario, range(2), host)
     ours = outcomes_of("edge", "city", range(2), slots=20)
@@ -294,7 +293,7 @@ def test_the_city_is_drawn_as_a_map(tmp_path):
     animate(AgentSpec("edge"), scenario, host, 0, tmp_path / "city.gif")
     with Image.open(tmp_path / "city.gif") as gif:
         assert (gif.n_frames, gif.size) == (3, (960, 720))
-    rows = evaluate(AgentSpec("edge").make(scenario), scenario, host, [0])["road"]
+    rows = evaluate(AgentSpec("edge").make(scenario), scenario, [0], host)["road"]
     rows = rows.assign(setting="", seed=0, agent="edge")
     circles = road_figure(rows, rows).axes[0].collections[0]
     np.testing.assert_allclose(circles.get_array(), 100 * rows["value"][rows["kind"] == "load"])

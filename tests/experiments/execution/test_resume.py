@@ -219,7 +219,7 @@ def test_an_applications_files_and_classes_are_inputs(edgecloudsim, tmp_path):
     experiment = {"scenario": f"app:{description}", "agents": ["stock:PARITY"]}
     [cell] = Study.parse({"name": "", "experiments": [experiment]}, "").cells(tmp_path)
     inputs = Inputs(Path("/elsewhere"))
-    moved = inputs.visit(cell).scenario
+    moved = inputs.visit(cell).problem
     assert inputs.files == {*tmp_path.glob("config/*"), *tmp_path.rglob("*.class")}
     assert inputs.builds == {edgecloudsim.build}
     assert str(moved.file("applications")) == f"/elsewhere{tmp_path}/config/applications.xml"

@@ -12,11 +12,12 @@ from rich.console import Console
 
 from agent_tools import ROOT, TEN_LINES, checkpoint
 from offramp import Status, load_scenario
+from offramp.tally import is_late
 from offramp_experiments.analysis.measures import ENERGY, HEADLINE, QOE, SERVICE_TIME, UTILITY
 from offramp_experiments.analysis.old_summaries import labelled_summary
 from offramp_experiments.analysis.results import ResultFolder, write_csv
 from offramp_experiments.analysis.statistics import paired, summarise
-from offramp_experiments.execution.evaluation import episode_table, is_late
+from offramp_experiments.execution.evaluation import episode_table
 from offramp_experiments.execution.terminal import print_summary
 from offramp_experiments.report import figures
 from offramp_experiments.report.caveats import Trained, how_trained, interval_notes
@@ -78,7 +79,7 @@ def test_late_tasks_are_the_completed_ones_that_lost_qoe():
     scenario = load_scenario("three-tier", {"vehicles": 20, "slots": 30})
     ended = outcomes_of("randomss", scenario, range(2))
     late = (ended.status == Status.COMPLETED) & (ended.qoe < 1)
-    table = episode_table(ended, scenario, 2)
+    table = episode_table(scenario.tally(ended, 2))
     assert table["late"].tolist() == np.bincount(ended.env[late]).tolist()
     assert table["late_rate"].tolist() == pytest.approx(table["late"] / 600)
     assert (table[["late", "failed"]] > 0).all(axis=None)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from offramp import State
+from offramp.envs.vector import Info
 from offramp.state import Array
 from offramp.traces import trace_of
 
@@ -19,7 +20,8 @@ class RoadWatcher:
         self._loads: list[Array] = []
         self._places: list[Array] = []
 
-    def watch(self, state: State) -> None:
+    def watch(self, info: Info) -> None:
+        state: State = info["state"]
         if state.over[0]:
             return
         scenario = self._scenario = state.scenario

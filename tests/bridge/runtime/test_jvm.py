@@ -93,7 +93,7 @@ def test_its_death_is_reported_with_its_log():
 
 
 def test_an_exit_with_status_0_is_a_failure():
-    with own_env() as env, pytest.raises(SimulatorError, match="died with exit status 0"):
+    with own_env() as env, pytest.raises(SimulatorError, match="ended with exit status 0"):
         env.batch.jvm.call(env.batch.jvm.gateway.jvm.System.exit, 0)
 
 

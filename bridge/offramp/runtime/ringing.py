@@ -5,17 +5,19 @@ Plain loads and stores would not do: a compiler may move them, and so may an ARM
 
 import platform
 import time
+from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
-from numba import types
+from llvmlite import ir  # type: ignore[import-untyped]
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from offramp.compiled import compiled
 from offramp.runtime.doorbell import UNANSWERED, Word
 from offramp.state import Array
 
+_intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic
+"""Such a function returns its signature and a builder of its code. Callers leave out `typing`."""
 _INT, _LONG = ir.IntType(32), ir.IntType(64)
 
 
@@ -29,7 +31,7 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> None:
     builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
 
-@intrinsic
+@_intrinsic
 def _load(typing: Any, words: Any, index: Any) -> Any:
     """Reads a word, and then sees all that its writer wrote before it."""
 
@@ -39,7 +41,7 @@ def _load(typing: Any, words: Any, index: Any) -> Any:
     return types.int64(words, types.int64), build
 
 
-@intrinsic
+@_intrinsic
 def _store(typing: Any, words: Any, index: Any, value: Any) -> Any:
     """Writes a word after all that this thread wrote before."""
 
@@ -50,7 +52,7 @@ def _store(typing: Any, words: Any, index: Any, value: Any) -> Any:
     return types.none(words, types.int64, types.int64), build
 
 
-@intrinsic
+@_intrinsic
 def _now_ns(typing: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         fields = cgutils.alloca_once(builder, ir.ArrayType(_LONG, 2))
@@ -61,7 +63,7 @@ def _now_ns(typing: Any) -> Any:
     return types.int64(), build
 
 
-@intrinsic
+@_intrinsic
 def _pause(typing: Any) -> Any:
     """Leaves an x86 core to its other hardware thread for a moment, which may be the JVM's."""
 

@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from offramp.runtime.doorbell import UNANSWERED, Doorbell
 from offramp.state import State
 
 EDGE = np.ones((1, 20), int)
-NEVER, ALWAYS = 0, 1_000_000_000
+USUAL, NEVER, ALWAYS = doorbell.PATIENCE_NS, 0, 1_000_000_000
 """With a second's patience, the JVM watches however busy the machine is."""
 
 
@@ -150,6 +151,24 @@ def test_the_watcher_of_an_idle_environment_sleeps(patience):
         time.sleep(0.2)
         assert status.read_text().partition("voluntary")[2] == switches
         assert env.step(EDGE)[4]["state"].slot.item() == 1
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="only Linux pins threads")
+def test_the_watcher_backs_off_when_both_sides_turn_out_to_share_a_core(patience, answers):
+    patience(USUAL)
+    cores = os.sched_getaffinity(0)
+    with vector_env(pace="task", timeout_s=75) as env:
+        env.reset(seed=0)
+        try:
+            for thread in (0, *os.listdir(f"/proc/{env.batch.jvm.process.pid}/task")):
+                with suppress(ProcessLookupError):
+                    os.sched_setaffinity(int(thread), {min(cores)})
+            for _ in range(2000):
+                state = env.step([[1]])[4]["state"]
+        finally:
+            os.sched_setaffinity(0, cores)
+    assert state.step.item() == 2000
+    assert len(answers) < 100
 
 
 def test_a_java_exception_is_the_same_error_both_ways(patience, answers):

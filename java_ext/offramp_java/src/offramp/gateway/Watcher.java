@@ -79,8 +79,11 @@ final class Watcher {
       long spentNs = nowNs - lookedNs;
       lookedNs = nowNs;
       steps += answered;
-      if (spentNs > (answered == 0 ? patienceNs / 4 : patienceNs)) {
-        return spentNs;
+      if (answered == 0 && spentNs > patienceNs / 4) {
+        return spentNs; // Another thread had this core.
+      }
+      if (spentNs > patienceNs) {
+        return Math.min(spentNs, 2 * patienceNs); // Python has waited this long for a slow step.
       }
       if (admitted || answered > 0) {
         activeNs = nowNs;

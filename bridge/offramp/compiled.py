@@ -7,6 +7,7 @@ a digest of all that went into it.
 """
 
 import hashlib
+import inspect
 import os
 import pickle
 import secrets
@@ -14,17 +15,21 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from enum import EnumType
+from importlib import import_module
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar, cast, overload
 
 import numba
 import numpy as np
 from numba.core import caching, compiler, serialize
+from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_LIBRARIES = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
+"""Their versions stand for their code."""
 
 
 @overload
@@ -39,7 +44,7 @@ def compiled(function: Any = None, /, **options: Any) -> Any:
 
     def decorate(plain: Function) -> Function:
         dispatcher: Any = numba.njit(**{"error_model": "numpy", **options})(plain)
-        if is_jitted(dispatcher):  # NUMBA_DISABLE_JIT=1 leaves it plain, for a debugger.
+        if is_jitted(dispatcher):  # NUMBA_DISABLE_JIT=1 leaves it as it is.
             dispatcher._cache = _Cache(dispatcher)
         return cast(Function, dispatcher)
 
@@ -53,7 +58,6 @@ class _Cache(caching.NullCache):
         self._dispatcher = dispatcher
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh()
         try:
             stored = self._file(sig, target_context.codegen()).read_bytes()
         except (OSError, RuntimeError):  # The second: the user has no home.
@@ -61,6 +65,9 @@ class _Cache(caching.NullCache):
         checksum, content = stored[:32], stored[32:]
         if checksum != hashlib.sha256(content).digest():
             return None
+        # Stored code needs only the symbols of these two. Numba's whole compiler takes 0.3 s more.
+        rtsys.initialize(target_context)
+        import_module("numba.cpython.hashing")
         return compiler.CompileResult._rebuild(target_context, *pickle.loads(content))
 
     def save_overload(self, sig: Any, cres: Any) -> None:
@@ -88,12 +95,12 @@ class _Cache(caching.NullCache):
 def _facts(value: Any, seen: set[int]) -> Iterator[str]:
     """All that machine code takes from a value, in words that are the same in every process."""
     parts: Any = ()
-    if is_jitted(value):
-        function = value.py_func
+    function = inspect.unwrap(value) if callable(value) else None  # Also behind an `intrinsic`.
+    if isinstance(function, FunctionType) and function.__module__.split(".")[0] not in _LIBRARIES:
         yield f"{function.__module__}.{function.__qualname__}"
         if id(value) not in seen:
             seen.add(id(value))
-            options = sorted(value.targetoptions.items())
+            options = sorted(getattr(value, "targetoptions", {}).items())
             parts = options, function.__defaults__, function.__code__, _used_by(function)
     elif isinstance(value, CodeType):
         yield value.co_code.hex()
@@ -104,6 +111,8 @@ def _facts(value: Any, seen: set[int]) -> Iterator[str]:
     elif isinstance(value, numba.types.BaseTuple):
         yield f"{value} {getattr(value, 'fields', '')}"
         parts = value
+    elif isinstance(value, frozenset):
+        parts = sorted(map(repr, value))
     elif isinstance(value, np.ndarray):
         yield f"{value.dtype} {value.shape} {value.tobytes().hex()}"
     elif isinstance(value, EnumType):

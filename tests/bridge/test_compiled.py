@@ -12,6 +12,17 @@ import pytest
 
 from offramp.compiled import compiled
 
+STEPS = """
+from numba.core import event
+import offramp.runtime.doorbell
+
+offramp.runtime.doorbell.PATIENCE_NS = 0  # Else the machine's load decides which loops run.
+with event.install_recorder("numba:compile") as recorder, offramp.vector_env(vehicles=2) as env:
+    env.reset(seed=0)
+    for _ in range(3):
+        env.step([[1, 1]])
+print(len(recorder.buffer))
+"""
 CALLER = """
 import inner
 from inner import step
@@ -19,9 +30,11 @@ from offramp.compiled import compiled
 
 @compiled
 def total(x):
-    return step(x) + inner.OFFSET
+    return step(x) + inner.OFFSET + inner.instruction()
 """
 INNER = """
+from numba import types
+from numba.extending import intrinsic
 from offramp.compiled import compiled
 
 OFFSET, FACTOR = {offset}, {factor}
@@ -29,6 +42,10 @@ OFFSET, FACTOR = {offset}, {factor}
 @compiled(inline="never")
 def step(x):
     return x {sign} FACTOR
+
+@intrinsic
+def instruction(typing):
+    return types.int64(), lambda context, *rest: context.get_constant(types.int64, {extra})
 """
 
 
@@ -46,9 +63,10 @@ def run(tmp_path, monkeypatch, cache):
     monkeypatch.syspath_prepend(source)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
-    def run(offset=1, factor=2, sign="*"):
+    def run(offset=1, factor=2, sign="*", extra=0):
         (source / "caller.py").write_text(CALLER)
-        (source / "inner.py").write_text(INNER.format(offset=offset, factor=factor, sign=sign))
+        inner = INNER.format(offset=offset, factor=factor, sign=sign, extra=extra)
+        (source / "inner.py").write_text(inner)
         try:
             total = import_module("caller").total
             return total(10), bool(total.stats.cache_hits)
@@ -65,7 +83,8 @@ def test_a_loop_is_kept_in_the_cache_and_not_beside_its_source(run, cache, tmp_p
 
 
 @pytest.mark.parametrize(
-    ("change", "result"), [({"offset": 5}, 25), ({"factor": 3}, 31), ({"sign": "+"}, 13)]
+    ("change", "result"),
+    [({"offset": 5}, 25), ({"factor": 3}, 31), ({"sign": "+"}, 13), ({"extra": 7}, 28)],
 )
 def test_a_change_in_another_file_is_noticed(run, change, result):
     run()
@@ -115,3 +134,8 @@ def test_processes_that_compile_at_once_share_their_work(tmp_path):
     both = start(1), start(2.0)
     assert [one.communicate()[0] for one in both] == [b"[3.0] 0\n", b"[2.0] 0\n"]
     assert start(1, 2.0).communicate()[0] == b"[3.0, 2.0] 2\n"
+
+
+def test_a_later_process_steps_without_compiling():
+    outputs = [subprocess.check_output([sys.executable, "-c", STEPS]) for _ in range(2)]
+    assert outputs[1] == b"0\n"

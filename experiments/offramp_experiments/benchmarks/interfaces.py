@@ -1,9 +1,13 @@
-"""Decisions a second through PettingZoo and Gymnasium, with a torch network and SS in the loop."""
+"""Decisions a second through PettingZoo and Gymnasium.
 
-from collections.abc import Iterator
+First the bare step against CartPole's, then with a torch network and SS in the loop.
+"""
+
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Any
 
+import gymnasium
 import numpy as np
 
 import offramp
@@ -12,9 +16,36 @@ from offramp.runtime.jvm import Jvm
 from offramp_agents.learning.networks import one_thread
 from offramp_experiments.benchmarks import Timing
 from offramp_experiments.benchmarks._callback import callback_rate, draw, untrained
-from offramp_experiments.benchmarks._clock import memory_mb, warm_rate
+from offramp_experiments.benchmarks._clock import memory_mb, rate, warm_rate
 
 _FEATURES = 13
+_RANDOM_ACTIONS = 1000
+
+
+def _random_steps(env: Any) -> Callable[[], int]:
+    """The actions are drawn beforehand, so that only the steps and the resets are timed."""
+    env.reset(seed=0)
+    env.action_space.seed(0)
+    actions = [env.action_space.sample() for _ in range(_RANDOM_ACTIONS)]
+
+    def steps() -> int:
+        for action in actions:
+            _, _, terminated, truncated, _ = env.step(action)
+            if terminated or truncated:
+                env.reset()
+        return len(actions)
+
+    return steps
+
+
+def _against_cart_pole(jvm: Jvm) -> tuple[Timing, Timing]:
+    """Both come from `gymnasium.make`, with its wrappers. One is timed right after the other."""
+    with gymnasium.make("offramp/ThreeTier-v0", vehicles=20) as env:
+        per_s, used_mb = warm_rate(_random_steps(env), jvm), memory_mb(jvm)
+    with gymnasium.make("CartPole-v1") as env:
+        cart_pole = Timing("CartPole-v1", rate(_random_steps(env), 2), note="random, no network")
+    note = "a task a step; random, no network"
+    return cart_pole, Timing("Gymnasium, bare", per_s, cart_pole, used_mb, note)
 
 
 def _pettingzoo(jvm: Jvm, usual: Timing, vehicles: int, decides: bool) -> Timing:
@@ -60,7 +91,8 @@ def _gymnasium(jvm: Jvm, usual: Timing, envs: int | None) -> Timing:
 def run() -> Iterator[Timing]:
     yield (usual := callback_rate())
     with Jvm.lease(find_host("builtin")) as jvm, one_thread():
-        timings = [
+        timings = [*_against_cart_pole(jvm)]
+        timings += [
             _pettingzoo(jvm, usual, *case) for case in ((20, True), (20, False), (130, True))
         ]
         timings += [_gymnasium(jvm, usual, envs) for envs in (None, 200)]

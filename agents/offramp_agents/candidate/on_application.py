@@ -17,7 +17,7 @@ from offramp.state import Array
 from offramp_agents.candidate.credit import above_peers, around
 from offramp_agents.candidate.scorer import Decisions, Round, ScorerConfig, train_scorer
 from offramp_agents.learning.app_ppo import jvm_layers
-from offramp_agents.learning.checkpoint import AppDescription, write_checkpoint
+from offramp_agents.learning.checkpoint import Description, save_network
 from offramp_agents.learning.network_agent import Widths
 from offramp_agents.learning.networks import Stack
 from offramp_agents.learning.training import Training
@@ -129,13 +129,10 @@ class AppCandidatePpo:
         return Round(decisions, own + self.config.harm * others, 1, reward, ended)
 
     def save(self, folder: Path) -> None:
-        description = AppDescription(
-            algorithm="candidate-ppo",
-            config=self.config.model_dump(mode="json"),
-            features=self.application.features,
-            seed=self.seed,
+        features = self.application.features
+        save_network(
+            folder, self.network, "candidate-ppo", self.config, self.seed, features=features
         )
-        write_checkpoint(folder, description, self.network.state_dict())
 
-    def restore(self, description: AppDescription, weights: dict[str, Any]) -> None:
+    def restore(self, description: Description, weights: dict[str, Any]) -> None:
         self.network = Stack.holding(1, (_FEATURES, *self.config.hidden, 1), weights)

@@ -29,7 +29,7 @@ from offramp_agents.candidate.credit import above_peers, around, crowding
 from offramp_agents.candidate.menu import SHORTLIST, Draws, Menu, Picker
 from offramp_agents.candidate.menus import menu_for
 from offramp_agents.candidate.scorer import Decisions, Round, ScorerConfig, train_scorer
-from offramp_agents.learning.checkpoint import Description, write_checkpoint
+from offramp_agents.learning.checkpoint import Description, save_network
 from offramp_agents.learning.networks import Stack
 from offramp_agents.learning.training import Training
 
@@ -158,17 +158,11 @@ class CandidatePpo:
         return surprise + config.harm * others - config.rent * above_peers(rent, twins)
 
     def save(self, folder: Path) -> None:
-        description = Description(
-            algorithm="candidate-ppo",
-            config=self.config.model_dump(mode="json"),
-            copies=1,
-            widths=self.network.widths,
-            seed=self.seed,
-            scenario=self.scenario,
-        )
-        write_checkpoint(folder, description, self.network.state_dict())
+        network, config = self.network, self.config
+        save_network(folder, network, "candidate-ppo", config, self.seed, scenario=self.scenario)
 
     def restore(self, description: Description, weights: dict[str, Any]) -> None:
+        assert description.scenario is not None
         if description.scenario.discipline != self.scenario.discipline:
             raise SettingError(f"it was trained on {description.scenario.discipline} processors")
         self.seed = description.seed

@@ -12,7 +12,7 @@ from torch import Tensor
 from offramp.scenario.quantities import PositiveRange
 from offramp.settings import Settings
 from offramp.state import Array, Ended
-from offramp_agents.learning.acting import MASKED, outputs_for
+from offramp_agents.learning.acting import MASKED
 from offramp_agents.learning.gradients import Piece
 from offramp_agents.learning.heads import Choices, Network
 from offramp_agents.learning.network_agent import Widths
@@ -63,12 +63,6 @@ class Round(NamedTuple):
     reward: Array
     """Of each task that `ended`, for the learning curve."""
     ended: Ended
-
-
-def scores(network: Stack, features: Array) -> Array:
-    """From [features, ...] to [...]."""
-    candidates = features.reshape(len(features), -1).T[None]
-    return outputs_for(network.frozen(), candidates).reshape(features.shape[1:])
 
 
 class _Candidates(Choices):

@@ -10,7 +10,7 @@ from pydantic import Field
 from offramp import SettingError, SimulatorError
 from offramp.attach import AppBatch, Application, AppOutcomes, Layers
 from offramp.state import Array
-from offramp_agents.learning.checkpoint import AppDescription, write_checkpoint
+from offramp_agents.learning.checkpoint import Description, save_network
 from offramp_agents.learning.heads import Choices
 from offramp_agents.learning.network_agent import LearnerConfig, Widths
 from offramp_agents.learning.networks import Stack, one_thread
@@ -143,15 +143,10 @@ class AppPpo:
         return done
 
     def save(self, folder: Path) -> None:
-        description = AppDescription(
-            algorithm="ppo",
-            config=self.config.model_dump(mode="json"),
-            features=self.application.features,
-            seed=self.seed,
-        )
-        write_checkpoint(folder, description, self.network.state_dict())
+        features = self.application.features
+        save_network(folder, self.network, "ppo", self.config, self.seed, features=features)
 
-    def restore(self, description: AppDescription, weights: dict[str, Any]) -> None:
+    def restore(self, description: Description, weights: dict[str, Any]) -> None:
         if description.features != self.application.features:
             raise SettingError("it was trained on an application with other targets")
         widths = (len(description.features), *self.config.hidden, len(self.application.targets))

@@ -5,12 +5,16 @@ import re
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from offramp import Scenario, SettingError
+from offramp.problem import ProblemKind
 from offramp.settings import Settings
+
+if TYPE_CHECKING:
+    from offramp_agents.learning.networks import Stack
 
 FORMAT = 1
 DESCRIPTION = "agent.json"
@@ -22,7 +26,11 @@ BUNDLED = Path(__file__).parents[1] / "pretrained"
 _CHECKSUM = "checksum"
 _ONLY_A_RECORD = ("offramp", "scenario")
 """The scenario of the training only decides whether the checkpoint fits another."""
-Described = TypeVar("Described", bound=Settings)
+_KEYS_OF: dict[ProblemKind, set[str]] = {
+    "scenario": {"offramp", "copies", "widths", "scenario"},
+    "application": {"features"},
+}
+"""What is stored only for that kind of problem."""
 
 
 class Description(Settings):
@@ -30,21 +38,26 @@ class Description(Settings):
     offramp: str = version("offramp")
     algorithm: str
     config: dict[str, Any]
-    copies: int = Field(ge=1, le=20_000)
-    widths: list[Annotated[int, Field(ge=1, le=4096)]] = Field(min_length=2, max_length=10)
-    seed: int
-    scenario: Scenario
-
-
-class AppDescription(Settings):
-    """Of an agent for attached applications."""
-
-    format: Literal[1] = 1
-    algorithm: Literal["ppo", "candidate-ppo"]
-    config: dict[str, Any]
-    features: list[str] = Field(min_length=1)
+    copies: int = Field(1, ge=1, le=20_000)
+    widths: list[Annotated[int, Field(ge=1, le=4096)]] = Field([], min_length=2, max_length=10)
+    features: list[str] = Field([], min_length=1)
     """The observation of the application that it was trained on."""
     seed: int
+    scenario: Scenario | None = None
+
+    @model_validator(mode="after")
+    def _says_what_it_was_trained_on(self) -> Self:
+        if not (self.widths if self.scenario else self.features):
+            raise ValueError("it needs `scenario` and `widths`, or an application's `features`")
+        return self
+
+    @property
+    def kind(self) -> ProblemKind:
+        return "scenario" if self.scenario else "application"
+
+    def stored(self) -> dict[str, Any]:
+        others = set().union(*_KEYS_OF.values()) - _KEYS_OF[self.kind]
+        return self.model_dump(mode="json", exclude=others)
 
 
 def _checksums(values: dict[str, Any], weights: bytes) -> dict[str, str]:
@@ -55,14 +68,29 @@ def _checksums(values: dict[str, Any], weights: bytes) -> dict[str, str]:
     return {WEIGHTS: sha256(weights).hexdigest(), DESCRIPTION: sha256(text.encode()).hexdigest()}
 
 
-def write_checkpoint(folder: Path, description: Settings, weights: dict[str, Any]) -> None:
+def save_network(
+    folder: Path, network: "Stack", algorithm: str, config: Settings, seed: int, **trained_on: Any
+) -> None:
+    """Writes a learner's checkpoint. It was trained on a `scenario`, or on `features`."""
+    description = Description(
+        algorithm=algorithm,
+        config=config.model_dump(mode="json"),
+        copies=network.copies,
+        widths=network.widths,
+        seed=seed,
+        **trained_on,
+    )
+    write_checkpoint(folder, description, network.state_dict())
+
+
+def write_checkpoint(folder: Path, description: Description, weights: dict[str, Any]) -> None:
     """Writes nothing if the training diverged."""
     from safetensors.torch import save  # It loads torch.
 
     from offramp_agents.learning.weights import require_not_diverged
 
     require_not_diverged(weights)
-    values, content = description.model_dump(mode="json"), save(weights)
+    values, content = description.stored(), save(weights)
     values[_CHECKSUM] = _checksums(values, content)
     (folder / WEIGHTS).write_bytes(content)
     text = json.dumps(values, indent=1, ensure_ascii=False)
@@ -83,7 +111,7 @@ def _damage(values: dict[str, Any], stored: Any, content: bytes, weights: dict[s
     return ""
 
 
-def read_checkpoint(folder: Path, kind: type[Described]) -> tuple[Described, dict[str, Any]]:
+def read_checkpoint(folder: Path, kind: ProblemKind) -> tuple[Description, dict[str, Any]]:
     """The description and the weights. A damaged or diverged checkpoint is refused."""
     from safetensors import SafetensorError
     from safetensors.torch import load
@@ -102,7 +130,8 @@ def read_checkpoint(folder: Path, kind: type[Described]) -> tuple[Described, dic
     stored = values.pop(_CHECKSUM, None)
     if damage := _damage(values, stored, content, weights):
         raise SettingError(f"{folder} is damaged: {damage}. Restore it from a copy, or train anew.")
-    if ("scenario" in values) != ("scenario" in kind.model_fields):
-        trained_on = "a scenario" if "scenario" in values else "an application"
+    description = Description.parse(values, str(folder / DESCRIPTION))
+    if description.kind != kind:
+        trained_on = "a scenario" if description.scenario else "an application"
         raise SettingError(f"{folder} was trained on {trained_on}, and cannot act here.")
-    return kind.parse(values, str(folder / DESCRIPTION)), weights
+    return description, weights

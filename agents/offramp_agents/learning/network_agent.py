@@ -16,7 +16,7 @@ from offramp_agents.learning.checkpoint import (
     OWN_CLASS,
     Description,
     read_checkpoint,
-    write_checkpoint,
+    save_network,
 )
 from offramp_agents.learning.networks import Stack, one_thread
 from offramp_agents.learning.training import Training
@@ -104,24 +104,18 @@ class NetworkAgent(ABC):
     def save(self, folder: Path) -> None:
         parts = {key: getattr(self.interface, key) for key in ("selector", "reward", "actions")}
         named = {key: value for key, value in parts.items() if isinstance(value, str)}
-        config = self.config.model_dump(mode="json") | named
+        config = self.config.model_copy(update=named)
         # A subclass that sees or acts in its own way cannot be rebuilt from the folder alone.
         plain = replace(_interface(self.config, self.scenario), reward=self.interface.reward)
-        description = Description(
-            algorithm=self.algorithm if self.interface == plain else OWN_CLASS,
-            config=config,
-            copies=self.network.copies,
-            widths=self.network.widths,
-            seed=self.seed,
-            scenario=self.scenario,
-        )
-        write_checkpoint(folder, description, self.network.state_dict())
+        algorithm = self.algorithm if self.interface == plain else OWN_CLASS
+        save_network(folder, self.network, algorithm, config, self.seed, scenario=self.scenario)
 
     def load(self, folder: Path) -> None:
-        self.restore(*read_checkpoint(folder, Description))
+        self.restore(*read_checkpoint(folder, self.scenario.kind))
 
     def restore(self, description: Description, weights: dict[str, Any]) -> None:
         trained, now = description.scenario, self.scenario
+        assert trained is not None
         if description.copies not in (1, now.vehicles):
             raise SettingError(
                 f"it has a network for each of {description.copies} vehicles, and the scenario has "

@@ -4,12 +4,13 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from offramp import Interface, Scenario, VectorEnv
+from offramp import Interface, Scenario, SettingError, VectorEnv
 from offramp.envs.vector import Info
+from offramp.problem import Problem
 from offramp.runtime.hosts import Host
 from offramp.runtime.storage import SNAPSHOT_EVERY_S
 from offramp.state import Array, Ended
@@ -26,7 +27,8 @@ def evaluation_seed(seed: int, episode: int) -> int:
 
 @dataclass
 class Training:
-    scenario: Scenario
+    scenario: Problem
+    """What to train on: a scenario or an application."""
     seed: int = 0
     host: str | Host = "builtin"
     threads: int | None = None
@@ -49,9 +51,21 @@ class Training:
         """For the first `reset`. Its episodes are never used for evaluation."""
         return _FIRST_TRAINING_SEED + evaluation_seed(self.seed, 0)
 
+    @property
+    def _with_slots(self) -> Scenario:
+        if self.scenario.kind != "scenario":
+            raise SettingError("Open an application with offramp.gymnasium_env(training.scenario).")
+        return cast(Scenario, self.scenario)
+
     def open(self, interface: Interface, num_envs: int, autoreset: bool = True) -> VectorEnv:
+        """A vector environment of a scenario, whose tasks enter the learning curve."""
         env = _WatchedEnv(
-            self.scenario, interface, num_envs, self.host, autoreset=autoreset, threads=self.threads
+            self._with_slots,
+            interface,
+            num_envs,
+            self.host,
+            autoreset=autoreset,
+            threads=self.threads,
         )
         env.training = self
         return env
@@ -62,7 +76,7 @@ class Training:
         if tasks and rewards:
             self.curve.append(
                 {
-                    "episodes": self._slots / self.scenario.slots,
+                    "episodes": self._slots / self._with_slots.slots,
                     "reward": reward / rewards,
                     "qoe": qoe / tasks,
                     "failure_rate": failed / tasks,

@@ -20,8 +20,6 @@ from offramp_agents.learning.checkpoint import (
     DESCRIPTION,
     OWN_CLASS,
     PRETRAINED,
-    AppDescription,
-    Description,
     read_checkpoint,
 )
 from offramp_agents.protocol import Agent, close
@@ -32,11 +30,6 @@ from offramp_agents.specs.guard import Guarded, GuardedLearner, blaming
 from offramp_agents.specs.name import AgentName
 from offramp_agents.specs.recipes import AGENTS, class_for, recipes_for
 from offramp_agents.specs.sources import source_files
-
-_DESCRIPTIONS: Mapping[ProblemKind, type[Description | AppDescription]] = {
-    "scenario": Description,
-    "application": AppDescription,
-}
 
 
 @dataclass(frozen=True)
@@ -116,7 +109,7 @@ class Checkpoint(AgentKind):
         name = self.given.name
         with blaming(self.given.text):
             folder = BUNDLED / problem.most_like() if name == PRETRAINED else self.given.path(name)
-            description, weights = read_checkpoint(folder, _DESCRIPTIONS[problem.kind])
+            description, weights = read_checkpoint(folder, problem.kind)
             if description.algorithm == OWN_CLASS:
                 raise SettingError(f"its own class must load it: file.py:Name,checkpoint={name}")
             config = description.config | self.given.settings

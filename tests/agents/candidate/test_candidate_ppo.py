@@ -9,7 +9,7 @@ from offramp.rewards import utility
 from offramp.runtime.hosts import NotLinkedError
 from offramp_agents.candidate.credit import above_peers, around, crowding
 from offramp_agents.candidate.on_scenario import _at_load
-from offramp_agents.candidate.scorer import scores
+from offramp_agents.learning.acting import outputs_for
 from offramp_agents.learning.checkpoint import BUNDLED, PRETRAINED
 from offramp_agents.learning.training import Training
 from offramp_agents.specs.registry import AgentSpec
@@ -126,7 +126,7 @@ def test_the_jvm_gets_the_same_scorer_for_each_target():
     *hidden, (weight, bias) = agent.layers()
     for inner, offset in hidden:
         values = np.maximum(values @ inner.T + offset, 0)
-    expected = scores(agent.network, np.moveaxis(agent.describe(obs), 2, 0))
+    expected = outputs_for(agent.network.frozen(), agent.describe(obs))[..., 0]
     np.testing.assert_allclose(values @ weight.T + bias, expected, atol=1e-3)
 
 

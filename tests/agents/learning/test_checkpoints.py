@@ -17,8 +17,6 @@ from offramp_agents.learning.checkpoint import (
     DESCRIPTION,
     PRETRAINED,
     WEIGHTS,
-    AppDescription,
-    Description,
     read_checkpoint,
     write_checkpoint,
 )
@@ -114,10 +112,27 @@ def test_damaged_pretrained_weights_are_refused(tmp_path, monkeypatch, damage):
 
 @pytest.mark.parametrize("folder", sorted(BUNDLED.iterdir()), ids=lambda folder: folder.name)
 def test_bundled_weights_have_checksums_and_would_open_without(folder, tmp_path):
-    kind = AppDescription if "app" in folder.name else Description
+    kind = "application" if "app" in folder.name else "scenario"
     copy = shutil.copytree(folder, tmp_path / "copy")
     change_description(copy, lambda values: values.pop("checksum"))
     assert read_checkpoint(copy, kind)[0] == read_checkpoint(folder, kind)[0]
+
+
+@pytest.mark.parametrize("kind", ["scenario", "application"])
+def test_a_checkpoint_is_written_with_the_keys_and_checksums_that_it_had(tmp_path, kind):
+    folder = BUNDLED / ("three-tier" if kind == "scenario" else "sample_app5")
+    write_checkpoint(tmp_path, *read_checkpoint(folder, kind))
+    old, new = (json.loads((one / DESCRIPTION).read_text()) for one in (folder, tmp_path))
+    assert list(new) == list(old)
+    assert new["checksum"] == old["checksum"]
+
+
+@pytest.mark.parametrize("key", ["scenario", "widths"])
+def test_a_description_must_say_what_it_was_trained_on(tmp_path, key):
+    folder = shutil.copytree(DATA / "format-1" / "mappo", tmp_path / "copy")
+    change_description(folder, lambda values: values.pop(key))
+    with pytest.raises(SettingError, match="needs `scenario` and `widths`"):
+        read_checkpoint(folder, "scenario")
 
 
 @pytest.mark.parametrize("damage", PLAIN_DAMAGE)
@@ -126,26 +141,26 @@ def test_plain_damage_shows_without_a_checksum(tmp_path, name, damage):
     folder = shutil.copytree(DATA / "format-1" / name, tmp_path / name)
     PLAIN_DAMAGE[damage](folder)
     with pytest.raises(SettingError, match="is damaged"):
-        read_checkpoint(folder, Description)
+        read_checkpoint(folder, "scenario")
 
 
 def test_biases_that_never_left_zero_are_no_damage(trained, tmp_path):
-    description = read_checkpoint(trained, Description)[0]
+    description = read_checkpoint(trained, "scenario")[0]
     untrained = Stack(description.copies, description.widths, 0.01, torch.Generator())
     write_checkpoint(tmp_path, description, untrained.state_dict())
     change_description(tmp_path, lambda values: values.pop("checksum"))
-    assert not read_checkpoint(tmp_path, Description)[1]["bias0"].any()
+    assert not read_checkpoint(tmp_path, "scenario")[1]["bias0"].any()
 
 
 def test_the_checksum_survives_new_line_ends_and_a_clusters_paths(trained, tmp_path):
-    description, weights = read_checkpoint(trained, Description)
+    description, weights = read_checkpoint(trained, "scenario")
     moved = description.model_copy(update={"config": {"table": "/worker/files/home/rates.csv"}})
     write_checkpoint(tmp_path, moved, weights)
     text = (tmp_path / DESCRIPTION).read_bytes()
     (tmp_path / DESCRIPTION).write_bytes(
         text.replace(b"/worker/files", b"").replace(b"\n", b"\r\n")
     )
-    assert read_checkpoint(tmp_path, Description)[0].config == {"table": "/home/rates.csv"}
+    assert read_checkpoint(tmp_path, "scenario")[0].config == {"table": "/home/rates.csv"}
 
 
 @pytest.mark.parametrize(
@@ -163,7 +178,7 @@ def test_a_diverged_training_is_an_error(text):
 
 
 def test_diverged_weights_are_never_written(trained, tmp_path):
-    description, weights = read_checkpoint(trained, Description)
+    description, weights = read_checkpoint(trained, "scenario")
     with pytest.raises(AgentError, match="not all finite"):
         write_checkpoint(tmp_path, description, weights | {"bias0": weights["bias0"] / 0})
     assert list(tmp_path.iterdir()) == []

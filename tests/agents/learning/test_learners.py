@@ -3,7 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from offramp import SettingError, Tier, load_scenario
+from offramp import Interface, SettingError, Tier, load_scenario
+from offramp.attach import load_application
 from offramp_agents.learning.training import EPISODES_PER_SEED, MAX_SEED, Training, evaluation_seed
 from offramp_agents.returns import RewardScaler, advantages
 from offramp_agents.specs.recipes import AGENTS
@@ -193,3 +194,8 @@ def test_it_acts_as_torch_would_with_its_latest_weights(name):
     likeliest = agent.network(agent.network.split(obs))[:, -3:].argmax(dim=1).T.numpy()
     assert (agent.act(obs, info) == likeliest).all()
     assert (before != likeliest).any()
+
+
+def test_training_says_how_to_open_an_application():
+    with pytest.raises(SettingError, match=r"gymnasium_env\(training.scenario\)"):
+        Training(load_application("app:sample_app5")).open(Interface(), 1)

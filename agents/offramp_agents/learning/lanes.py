@@ -4,9 +4,10 @@ Numba vectorises only long inner loops, and keeps their sums in memory. A small 
 short, so `forward` spells the vectors out. LLVM maps them to whatever the processor has.
 """
 
+from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.extending import intrinsic, models, register_model
 
@@ -26,6 +27,11 @@ class _Model(models.PrimitiveModel):
         super().__init__(manager, kind, _VECTOR)
 
 
+def _instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """Compiled loops call it without its first argument."""
+    return intrinsic(definition)
+
+
 def _address(context: Any, builder: Any, array: Any, index: Any) -> Any:
     start = context.make_array(_FLOATS)(context, builder, array).data
     return builder.bitcast(builder.gep(start, [index]), _VECTOR.as_pointer())
@@ -36,7 +42,7 @@ def _spread(builder: Any, number: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
-@intrinsic
+@_instruction
 def load(typing: Any, array: Any, index: Any) -> Any:
     """array[index : index + LANES]"""
 
@@ -46,7 +52,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
     return _Lanes()(_FLOATS, types.intp), emit
 
 
-@intrinsic
+@_instruction
 def store(typing: Any, array: Any, index: Any, lanes: Any, floor: Any) -> Any:
     """array[index : index + LANES] = maximum(lanes, floor)"""
 
@@ -59,7 +65,7 @@ def store(typing: Any, array: Any, index: Any, lanes: Any, floor: Any) -> Any:
     return types.void(_FLOATS, types.intp, _Lanes(), types.float32), emit
 
 
-@intrinsic
+@_instruction
 def multiply_add(typing: Any, total: Any, lanes: Any, array: Any, index: Any) -> Any:
     """total + lanes * array[index], fused where the processor can"""
 

@@ -1,0 +1,54 @@
+"""A measure's one definition takes it from the outcomes to every table."""
+
+import pandas as pd
+import pytest
+
+from offramp import load_scenario
+from offramp_experiments.analysis.display import summary_table
+from offramp_experiments.analysis.measures import (
+    COMPLETED,
+    HEADLINE,
+    STORED,
+    Mean,
+    computed,
+    definition_of,
+)
+from offramp_experiments.analysis.statistics import ROW, paired, pooled, summarise
+from support import outcomes_of
+
+SCENARIO = load_scenario("three-tier", {"slots": 6})
+
+
+@pytest.fixture(scope="module")
+def tally():
+    return SCENARIO.tally(outcomes_of("randomss", SCENARIO, range(3)), 3)
+
+
+def test_pooled_episodes_equal_one_episode_with_all_their_tasks(tally):
+    episodes, ended = pd.DataFrame(computed(tally)), tally.ended
+    as_one = SCENARIO.tally(type(ended)(ended.arrays | {"env": 0 * ended.env}), 1)
+    together = pooled(episodes, pd.Series(0, episodes.index))
+    pd.testing.assert_frame_equal(together, pd.DataFrame(computed(as_one)), check_dtype=False)
+
+
+def test_every_measure_reaches_the_summary_and_the_paired_differences(tally):
+    episodes = pd.DataFrame(computed(tally)).assign(
+        **dict.fromkeys(ROW, ""), seed=0, episode=range(3), learner=0
+    )
+    episodes = pd.concat([episodes.assign(agent=name) for name in "ab"], ignore_index=True)
+    summary = summarise(episodes)
+    assert set(computed(tally)) <= set(summary)
+    assert {one.interval for one in HEADLINE} <= set(paired(episodes))
+    assert {one.label for one in HEADLINE} <= set(summary_table(summary, summary)[0])
+
+
+def test_a_definition_from_outside_is_computed_and_found_again(tally):
+    own = Mean(
+        "slack_s",
+        "Slack (s)",
+        compute=lambda tally: tally.mean(tally.ended.deadline_s - tally.service_s, tally.completed),
+        over=COMPLETED,
+    )
+    assert computed(tally, [*STORED, own])["slack_s"].shape == (3,)
+    assert definition_of("slack_s", [*STORED, own]) is own
+    assert definition_of("slack_s") is None

@@ -1,5 +1,6 @@
 """A scenario's road: where its traffic comes from, and where its roadside units stand."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -13,6 +14,8 @@ from offramp.settings import Settings, merged
 MAX_RSUS = 5000
 LOOP_KEYS = ("length_m", "segment_speeds_kmh", "speed_factor", "lanes_y_m", "lane_width_m")
 TRACE_KEYS = ("trace_start_s", "trace_gap_s", "trace_shuffle")
+_CITY_IN_FIRST_RELEASE = ("offramp", "scenarios", "city.fcd.xml.gz")
+"""Files that `offramp scenario city` wrote then name the bundled trace by this path."""
 
 
 class Site(Settings):
@@ -123,6 +126,8 @@ class Road(Settings):
 
 def _anchored(trace: Path, folder: Path) -> Path:
     try:
+        if trace.parts[-3:] == _CITY_IN_FIRST_RELEASE and not os.path.exists(folder / trace):
+            return Path(__file__).resolve().with_name("bundled") / trace.name
         return (folder / trace.expanduser()).resolve()
     except (ValueError, RuntimeError) as error:
         raise SettingError(f"road.trace: {str(trace)!a} is no path here: {error}") from None

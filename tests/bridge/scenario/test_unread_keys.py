@@ -6,7 +6,6 @@ from math import prod
 import pytest
 
 from offramp import SettingError, load_scenario, vector_env
-from offramp.scenario.keys import BUNDLED
 from offramp_experiments.study.definition import BUNDLED as STUDIES
 from offramp_experiments.study.definition import Experiment, load_study
 from support import DATA
@@ -22,8 +21,7 @@ def saved(tmp_path, text):
 
 def printed(name):
     """What the first release's `offramp scenario NAME` gave, without the comments."""
-    text = (DATA / f"format-1/scenarios/{name}.yaml").read_text()
-    return text.replace("BUNDLED", str(BUNDLED))
+    return (DATA / f"format-1/scenarios/{name}.yaml").read_text()
 
 
 @pytest.mark.parametrize(

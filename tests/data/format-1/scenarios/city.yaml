@@ -13,7 +13,7 @@ divisible: false
 discipline: shared
 timing: exact
 road:
-  trace: "BUNDLED/city.fcd.xml.gz"
+  trace: "/opt/venv/lib/python3.11/site-packages/offramp/scenarios/city.fcd.xml.gz"
   trace_start_s: null
   trace_gap_s: null
   trace_shuffle: true

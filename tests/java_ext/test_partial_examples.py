@@ -98,11 +98,11 @@ def test_local_branch(host, case):
 
 
 @examples("partial-remote-branch")
-def test_remote_branch(model, case):
+def test_remote_branch(new_driver, case):
     way = branches(case.C / case.f, case.D / case.r, case.wait)
     assert way.delay_s(np.array(case.p)) == exactly(case.expected["t"])
     if case.p:
-        processor = model.compute.Processor.of(True, case.f / 1e9, 1)
+        processor = new_driver("Jobs").on(True, case.f / 1e9, 1)
         processor.submit("earlier", case.wait * case.f / 1e9, 0.0)
         processor.submit("share", case.p * case.C / 1e9, case.p * case.D / case.r)
         assert processor.finishNext() == "earlier"

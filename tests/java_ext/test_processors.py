@@ -6,8 +6,8 @@ import pytest
 JOBS = 12_000
 
 
-def finishes(model, reserved, arrival_s, work_s, cores=1):
-    processor = model.compute.Processor.of(reserved, 1.0, cores)
+def finishes(new_driver, reserved, arrival_s, work_s, cores=1):
+    processor = new_driver("Jobs").on(reserved, 1.0, cores)
     finish_s = np.empty(len(work_s))
 
     def run_until(time_s):
@@ -28,11 +28,11 @@ def finishes(model, reserved, arrival_s, work_s, cores=1):
     [(False, True, 2), (False, False, 2), (True, True, 2), (True, False, 1.5)],
     ids=["M/M/1-PS", "M/D/1-PS", "M/M/1", "M/D/1"],
 )
-def test_mean_time_in_system(model, reserved, exponential, theory_s):
+def test_mean_time_in_system(new_driver, reserved, exponential, theory_s):
     random = np.random.default_rng(0)
     arrival_s = random.exponential(2, JOBS).cumsum()
     work_s = random.exponential(1, JOBS) if exponential else np.ones(JOBS)
-    finish_s = finishes(model, reserved, arrival_s, work_s)
+    finish_s = finishes(new_driver, reserved, arrival_s, work_s)
     assert (finish_s - arrival_s).mean() == pytest.approx(theory_s, rel=0.06)
 
     # Both disciplines conserve work, so each busy period ends where Lindley's recursion says.
@@ -43,6 +43,6 @@ def test_mean_time_in_system(model, reserved, exponential, theory_s):
     )
 
 
-def test_sharing_by_hand(model):
-    finish_s = finishes(model, False, np.array([0, 1.0, 1.0]), np.array([3, 1.0, 0.5]))
+def test_sharing_by_hand(new_driver):
+    finish_s = finishes(new_driver, False, np.array([0, 1.0, 1.0]), np.array([3, 1.0, 0.5]))
     assert finish_s.tolist() == pytest.approx([4.5, 3.5, 2.5], abs=1e-10)

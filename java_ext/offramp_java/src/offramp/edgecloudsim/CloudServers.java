@@ -10,7 +10,7 @@ import org.cloudbus.cloudsim.Host;
 import org.cloudbus.cloudsim.VmAllocationPolicy;
 import org.cloudbus.cloudsim.VmAllocationPolicySimple;
 
-/** The cloud's datacenter, with one host, where the scenario has a cloud. */
+/** The cloud's datacenter, with one machine, where the scenario has a cloud. */
 final class CloudServers extends CloudServerManager {
   private final World world;
   private final Datacenters datacenters;
@@ -24,16 +24,16 @@ final class CloudServers extends CloudServerManager {
   public void initialize() {}
 
   @Override
-  public VmAllocationPolicy getVmAllocationPolicy(List<? extends Host> hosts, int index) {
-    return new VmAllocationPolicySimple(hosts);
+  public VmAllocationPolicy getVmAllocationPolicy(List<? extends Host> machines, int index) {
+    return new VmAllocationPolicySimple(machines);
   }
 
   @Override
   public void startDatacenters() throws Exception {
     if (world.scenario.cloud != null) {
-      List<Host> hosts = List.of(datacenters.<Host>host(world.cloud(), Host::new));
+      List<Host> machines = List.of(datacenters.<Host>machine(world.cloud(), Host::new));
       localDatacenter = datacenters.datacenter(
-          "Cloud", hosts, getVmAllocationPolicy(hosts, SimSettings.CLOUD_DATACENTER_ID));
+          "Cloud", machines, getVmAllocationPolicy(machines, SimSettings.CLOUD_DATACENTER_ID));
     }
   }
 

@@ -27,10 +27,11 @@ import org.cloudbus.cloudsim.provisioners.RamProvisionerSimple;
 
 /**
  * Builds CloudSim's hardware for the model's servers, with exact or stock timing. Only processors
- * are modelled, so each VM takes one unit of memory, bandwidth and storage.
+ * are modelled, so each VM takes one unit of memory, bandwidth and storage. What CloudSim calls a
+ * host is here called a machine.
  */
 final class Datacenters {
-  interface HostMaker<H extends Host> {
+  interface MachineMaker<H extends Host> {
     H make(int id, RamProvisioner ram, BwProvisioner bw, long storage, List<Pe> cores,
         VmScheduler scheduler) throws ReflectiveOperationException;
   }
@@ -45,27 +46,28 @@ final class Datacenters {
   private final List<offramp.model.compute.Vm> modelsByVmId = new ArrayList<>();
   private final double[] lastSubmitS;
   private final List<Datacenter> stockDatacenters = new ArrayList<>();
-  private final Host[] hostsByServer;
-  private int hosts;
+  private final Host[] machinesByServer;
+  private int machinesMade;
 
   Datacenters(World world) {
     scenario = world.scenario;
     vmsByModelId = new Vm[world.vms.size()];
-    hostsByServer = new Host[world.servers.size()];
+    machinesByServer = new Host[world.servers.size()];
     lastSubmitS = new double[world.vms.size()];
   }
 
-  <H extends Host> H host(Server server, HostMaker<H> maker) throws ReflectiveOperationException {
+  <H extends Host> H machine(Server server, MachineMaker<H> maker)
+      throws ReflectiveOperationException {
     int room = server.vms.length;
     List<Pe> cores = new ArrayList<>();
     for (int core = 0; core < room * server.cores; core++) {
       // A core reports whole MIPS, and a VM that asks for more is never created.
       cores.add(new Pe(core, new PeProvisionerSimple(Math.ceil(server.gips * 1000))));
     }
-    H host = maker.make(hosts++, new RamProvisionerSimple(room), new BwProvisionerSimple(room),
-        room, cores, new OwnCores(cores));
-    hostsByServer[server.id] = host;
-    return host;
+    H machine = maker.make(machinesMade++, new RamProvisionerSimple(room),
+        new BwProvisionerSimple(room), room, cores, new OwnCores(cores));
+    machinesByServer[server.id] = machine;
+    return machine;
   }
 
   Datacenter datacenter(String name, List<? extends Host> machines, VmAllocationPolicy policy)
@@ -88,20 +90,20 @@ final class Datacenters {
           "Xen", scheduler(modelled));
       vmsByModelId[modelled.id] = vm;
       modelsByVmId.add(modelled);
-      install(vm, hostsByServer[server.id]);
+      install(vm, machinesByServer[server.id]);
       made.add(vm);
     }
     return made;
   }
 
   /** Creating VMs by events takes CloudSim a time that grows with the square of their number. */
-  private static void install(Vm vm, Host host) {
-    if (!host.getDatacenter().getVmAllocationPolicy().allocateHostForVm(vm, host)) {
-      throw new IllegalStateException("VM " + vm.getId() + " does not fit its host");
+  private static void install(Vm vm, Host machine) {
+    if (!machine.getDatacenter().getVmAllocationPolicy().allocateHostForVm(vm, machine)) {
+      throw new IllegalStateException("VM " + vm.getId() + " does not fit its machine");
     }
-    host.getDatacenter().getVmList().add(vm);
+    machine.getDatacenter().getVmList().add(vm);
     vm.setBeingInstantiated(false);
-    vm.updateVmProcessing(0, host.getVmScheduler().getAllocatedMipsForVm(vm));
+    vm.updateVmProcessing(0, machine.getVmScheduler().getAllocatedMipsForVm(vm));
   }
 
   private CloudletScheduler scheduler(offramp.model.compute.Vm vm) {
@@ -129,10 +131,10 @@ final class Datacenters {
   }
 
   double remainingGi(PartCloudlet cloudlet) {
-    CloudletScheduler scheduler = vmOf(cloudlet.part).getCloudletScheduler();
-    if (scheduler instanceof ExactScheduler exact) {
-      return exact.remainingGi(cloudlet);
+    if (!scenario.stockTiming) {
+      return cloudlet.part.vm.processor.remainingGi(cloudlet.part, Timeline.nowS());
     }
+    CloudletScheduler scheduler = vmOf(cloudlet.part).getCloudletScheduler();
     for (ResCloudlet running : scheduler.<ResCloudlet>getCloudletExecList()) {
       if (running.getCloudlet() == cloudlet) {
         return running.getRemainingCloudletLength() / 1000.0;

@@ -6,6 +6,7 @@ import edu.boun.edgecloudsim.edge_orchestrator.EdgeOrchestrator;
 import edu.boun.edgecloudsim.utils.TaskProperty;
 import java.util.HashMap;
 import java.util.Map;
+import offramp.linked.StockState;
 import offramp.model.workload.Part;
 import offramp.model.workload.Task;
 import org.cloudbus.cloudsim.UtilizationModel;
@@ -86,9 +87,10 @@ final class DeviceManager extends MobileDeviceManager {
     return cloudlet;
   }
 
-  void transfer(Part part, double endS) {
+  void transfer(Part part) {
     TaskLog.transferring(cloudletOf(part));
-    schedule(getId(), Timeline.delayUntil(endS), TRANSFERRED, part);
+    schedule(getId(), Timeline.delayUntil(part.dueS), TRANSFERRED,
+        new Instants.Transfer(part, part.dueS));
   }
 
   void execute(Part part) {
@@ -107,6 +109,20 @@ final class DeviceManager extends MobileDeviceManager {
     }
   }
 
+  void cancel(Part part) {
+    Vm vm = datacenters.vmOf(part);
+    if (vm.getHost().getDatacenter() instanceof ExactDatacenter exact) {
+      exact.cancel(part, vm);
+      return;
+    }
+    // A stock datacenter must count the work done so far, and afterwards plan its next finish.
+    int stock = vm.getHost().getDatacenter().getId();
+    double delayS = datacenters.stockDelayS(part);
+    schedule(stock, delayS, CloudSimTags.VM_DATACENTER_EVENT);
+    schedule(stock, delayS, CloudSimTags.CLOUDLET_CANCEL, cloudletOf(part));
+    schedule(stock, delayS + 2 * StockState.GAP_S, CloudSimTags.VM_DATACENTER_EVENT);
+  }
+
   void ended(Task task) {
     if (cloudlets.remove(task) == null) {
       TaskLog.created(task);
@@ -119,8 +135,11 @@ final class DeviceManager extends MobileDeviceManager {
     instants.executed(((PartCloudlet) event.getData()).part);
   }
 
+  /** Stock datacenters also confirm each cancellation, which needs no answer. */
   @Override
   protected void processOtherEvent(SimEvent event) {
-    instants.transferred((Part) event.getData());
+    if (event.getTag() == TRANSFERRED) {
+      instants.transferred((Instants.Transfer) event.getData());
+    }
   }
 }

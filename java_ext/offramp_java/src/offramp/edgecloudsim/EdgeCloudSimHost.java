@@ -68,7 +68,7 @@ public final class EdgeCloudSimHost implements Host {
     manager.getCloudServerManager().createVmList(devices.getId());
     manager.getMobileServerManager().startDatacenters();
     manager.getMobileServerManager().createVmList(devices.getId());
-    instants = new Instants(simulation.offloading);
+    instants = new Instants(simulation.offloading, simulation.scenario.stockTiming);
     devices.reportTo(instants);
     CloudSim.runStart();
   }
@@ -94,13 +94,18 @@ public final class EdgeCloudSimHost implements Host {
   }
 
   @Override
-  public void transfer(Part part, double endS) {
-    devices.transfer(part, endS);
+  public void transfer(Part part) {
+    devices.transfer(part);
   }
 
   @Override
   public void execute(Part part) {
     devices.execute(part);
+  }
+
+  @Override
+  public void cancel(Part part) {
+    devices.cancel(part);
   }
 
   @Override

@@ -10,7 +10,7 @@ import org.cloudbus.cloudsim.Host;
 import org.cloudbus.cloudsim.VmAllocationPolicy;
 import org.cloudbus.cloudsim.VmAllocationPolicySimple;
 
-/** A datacenter with one host at each RSU. */
+/** A datacenter with one machine at each RSU. */
 final class EdgeServers extends EdgeServerManager {
   private final World world;
   private final Datacenters datacenters;
@@ -24,18 +24,18 @@ final class EdgeServers extends EdgeServerManager {
   public void initialize() {}
 
   @Override
-  public VmAllocationPolicy getVmAllocationPolicy(List<? extends Host> hosts, int index) {
-    return new VmAllocationPolicySimple(hosts);
+  public VmAllocationPolicy getVmAllocationPolicy(List<? extends Host> machines, int index) {
+    return new VmAllocationPolicySimple(machines);
   }
 
   @Override
   public void startDatacenters() throws Exception {
     for (int rsu = 0; rsu < world.scenario.rsus.size(); rsu++) {
-      EdgeHost host = datacenters.host(world.edge(rsu), EdgeHost::new);
-      host.setPlace(RoadMobility.placeOf(world, rsu));
-      List<EdgeHost> hosts = List.of(host);
+      EdgeHost machine = datacenters.machine(world.edge(rsu), EdgeHost::new);
+      machine.setPlace(RoadMobility.placeOf(world, rsu));
+      List<EdgeHost> machines = List.of(machine);
       localDatacenters.add(
-          datacenters.datacenter("Edge_" + rsu, hosts, getVmAllocationPolicy(hosts, rsu)));
+          datacenters.datacenter("Edge_" + rsu, machines, getVmAllocationPolicy(machines, rsu)));
     }
   }
 

@@ -1,6 +1,8 @@
 package offramp.edgecloudsim;
 
 import java.util.List;
+import offramp.model.Clock;
+import offramp.model.workload.Part;
 import org.cloudbus.cloudsim.Cloudlet;
 import org.cloudbus.cloudsim.Datacenter;
 import org.cloudbus.cloudsim.DatacenterCharacteristics;
@@ -38,18 +40,21 @@ final class ExactDatacenter extends Datacenter {
   /** Takes effect at once, so that the next decision of this instant finds the cloudlet there. */
   void submit(PartCloudlet cloudlet, Vm vm) {
     cloudlet.setResourceParameter(getId(), 0, 0);
-    double plannedS = schedulerOf(vm).nextFinishS();
     schedulerOf(vm).cloudletSubmit(cloudlet, 0);
-    if (schedulerOf(vm).nextFinishS() != plannedS) {
-      planWake(vm);
-    }
+    planWake(vm);
+  }
+
+  void cancel(Part part, Vm vm) {
+    schedulerOf(vm).takeOut(part);
+    planWake(vm);
   }
 
   @Override
   protected void processOtherEvent(SimEvent event) {
     Wake wake = (Wake) event.getData();
     ExactScheduler scheduler = schedulerOf(wake.vm);
-    if (scheduler.nextFinishS() == wake.finishS) {
+    if (scheduler.wakeS == wake.finishS) {
+      scheduler.wakeS = Clock.NEVER;
       wake.vm.updateVmProcessing(
           Timeline.onCloudSimClock(wake.finishS), scheduler.getCurrentMipsShare());
       Cloudlet finished = scheduler.getNextFinishedCloudlet();
@@ -59,9 +64,11 @@ final class ExactDatacenter extends Datacenter {
   }
 
   private void planWake(Vm vm) {
-    double finishS = schedulerOf(vm).nextFinishS();
-    if (finishS < Double.POSITIVE_INFINITY) {
+    ExactScheduler scheduler = schedulerOf(vm);
+    double finishS = scheduler.nextFinishS();
+    if (finishS != scheduler.wakeS && finishS != Clock.NEVER) {
       schedule(getId(), Timeline.delayUntil(finishS), WAKE, new Wake(vm, finishS));
     }
+    scheduler.wakeS = finishS;
   }
 }

@@ -1,23 +1,25 @@
 package offramp.edgecloudsim;
 
 import java.util.List;
+import offramp.model.Clock;
 import offramp.model.Scenario;
-import offramp.model.compute.Processor;
 import offramp.model.compute.Vm;
+import offramp.model.workload.Part;
 import org.cloudbus.cloudsim.Cloudlet;
 import org.cloudbus.cloudsim.CloudletSchedulerTimeShared;
 import org.cloudbus.cloudsim.ResCloudlet;
 
 /**
- * A cloudlet scheduler that keeps remaining work as doubles, where the stock ones round it down.
+ * A cloudlet scheduler that takes its times from the model's processor, where the stock ones round
+ * the remaining work down.
  */
 final class ExactScheduler extends CloudletSchedulerTimeShared {
-  private final Processor<PartCloudlet> processor;
+  /** When its datacenter is to wake it. */
+  double wakeS = Clock.NEVER;
   private final Vm vm;
   private final double slotS;
 
   ExactScheduler(Scenario scenario, Vm vm) {
-    processor = Processor.of(scenario.reserved, vm.gips, vm.cores);
     this.vm = vm;
     slotS = scenario.slotS;
   }
@@ -33,25 +35,30 @@ final class ExactScheduler extends CloudletSchedulerTimeShared {
    * stays below 1, where they would reject a task that the VM takes.
    */
   static double busy(Vm vm, double slotS) {
-    double workGi = vm.unheldGi(Timeline.nowS());
-    return workGi / (workGi + vm.gips * vm.cores * slotS);
+    double workGi = vm.processor.unheldGi(Timeline.nowS());
+    return workGi / (workGi + vm.server.gips * vm.server.cores * slotS);
   }
 
   double nextFinishS() {
-    return processor.nextFinishS();
+    return vm.processor.nextFinishS();
   }
 
-  double remainingGi(PartCloudlet cloudlet) {
-    return processor.remainingGi(cloudlet, Timeline.nowS());
+  /** Removes the record of a part's cloudlet, and returns it; null if it has already finished. */
+  ResCloudlet takeOut(Part part) {
+    List<ResCloudlet> running = getCloudletExecList();
+    for (int index = 0; index < running.size(); index++) {
+      if (((PartCloudlet) running.get(index).getCloudlet()).part == part) {
+        return running.remove(index);
+      }
+    }
+    return null;
   }
 
   @Override
-  public double cloudletSubmit(Cloudlet submitted, double fileTransferTime) {
-    PartCloudlet cloudlet = (PartCloudlet) submitted;
-    cloudlet.running = new ResCloudlet(cloudlet);
-    cloudlet.running.setCloudletStatus(Cloudlet.INEXEC);
-    getCloudletExecList().add(cloudlet.running);
-    processor.submit(cloudlet, cloudlet.part.lengthGi, cloudlet.part.arrivalS);
+  public double cloudletSubmit(Cloudlet cloudlet, double fileTransferTime) {
+    ResCloudlet running = new ResCloudlet(cloudlet);
+    running.setCloudletStatus(Cloudlet.INEXEC);
+    getCloudletExecList().add(running);
     return Timeline.delayUntil(nextFinishS());
   }
 
@@ -60,9 +67,7 @@ final class ExactScheduler extends CloudletSchedulerTimeShared {
     setCurrentMipsShare(mipsShare);
     setPreviousTime(currentTime);
     if (currentTime >= Timeline.onCloudSimClock(nextFinishS())) {
-      ResCloudlet finished = processor.finishNext().running;
-      getCloudletExecList().remove(finished);
-      cloudletFinish(finished);
+      cloudletFinish(takeOut(vm.processor.finishNext()));
     }
     return runningCloudlets() == 0 ? 0 : Timeline.onCloudSimClock(nextFinishS());
   }

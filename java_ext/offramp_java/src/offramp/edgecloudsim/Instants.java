@@ -20,23 +20,28 @@ final class Instants extends SimEntity {
   /** Does nothing, but keeps the clock at this instant for one more tick. */
   private static final int HOLD = 7002;
 
+  /** The end of a transfer, as it was planned. */
+  record Transfer(Part part, double dueS) {}
+
   private final Offloading offloading;
+  private final boolean stockTiming;
   private final List<Part> executed = new ArrayList<>();
-  private final List<Part> transferred = new ArrayList<>();
+  private final List<Transfer> transferred = new ArrayList<>();
   private boolean pauseDue;
   private boolean paused;
 
-  Instants(Offloading offloading) {
+  Instants(Offloading offloading, boolean stockTiming) {
     super("Instants");
     this.offloading = offloading;
+    this.stockTiming = stockTiming;
   }
 
   void executed(Part part) {
     executed.add(part);
   }
 
-  void transferred(Part part) {
-    transferred.add(part);
+  void transferred(Transfer transfer) {
+    transferred.add(transfer);
   }
 
   void pauseAt(double timeS) {
@@ -75,13 +80,20 @@ final class Instants extends SimEntity {
     double nowS = Timeline.nowS();
     executed.sort(Comparator.comparingInt(part -> - part.vm.id));
     for (Part part : executed) {
-      TaskLog.executed(part);
-      offloading.executed(part, nowS);
+      if (part.stage == Part.Stage.COMPUTE) {
+        if (stockTiming) { // CloudSim's own scheduler has timed it, in place of the processor.
+          part.vm.processor.remove(part, nowS);
+        }
+        TaskLog.executed(part);
+        offloading.executed(part, nowS);
+      }
     }
     executed.clear();
-    transferred.sort(Comparator.comparingInt(part -> part.id));
-    for (Part part : transferred) {
-      offloading.transferred(part, nowS);
+    transferred.sort(Comparator.comparingInt(transfer -> transfer.part.id));
+    for (Transfer transfer : transferred) {
+      if (transfer.part.dueS == transfer.dueS) {
+        offloading.transferred(transfer.part, nowS);
+      }
     }
     transferred.clear();
   }

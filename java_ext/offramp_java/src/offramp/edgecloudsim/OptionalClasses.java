@@ -15,7 +15,7 @@ import org.cloudbus.cloudsim.provisioners.RamProvisioner;
  * lack. No orchestrator of such a build can ask for them, so CloudSim's own classes then serve.
  */
 final class OptionalClasses {
-  private static final Class<? extends Host> VEHICLE_HOST =
+  private static final Class<? extends Host> VEHICLE_MACHINE =
       find("mobile_processing_unit.MobileHost", Host.class, Host.class);
   private static final Class<? extends UtilizationModel> CPU_SHARE =
       find("CpuUtilizationModel_Custom", UtilizationModel.class, UtilizationModelFull.class);
@@ -31,15 +31,15 @@ final class OptionalClasses {
     }
   }
 
-  static Datacenters.HostMaker<Host> vehicleHost(int vehicle) {
+  static Datacenters.MachineMaker<Host> vehicleMachine(int vehicle) {
     return (id, ram, bw, storage, cores, scheduler) -> {
-      Constructor<? extends Host> make = VEHICLE_HOST.getConstructor(int.class,
+      Constructor<? extends Host> make = VEHICLE_MACHINE.getConstructor(int.class,
           RamProvisioner.class, BwProvisioner.class, long.class, List.class, VmScheduler.class);
-      Host host = make.newInstance(id, ram, bw, storage, cores, scheduler);
-      if (VEHICLE_HOST != Host.class) {
-        VEHICLE_HOST.getMethod("setMobileDeviceId", int.class).invoke(host, vehicle);
+      Host machine = make.newInstance(id, ram, bw, storage, cores, scheduler);
+      if (VEHICLE_MACHINE != Host.class) {
+        VEHICLE_MACHINE.getMethod("setMobileDeviceId", int.class).invoke(machine, vehicle);
       }
-      return host;
+      return machine;
     };
   }
 

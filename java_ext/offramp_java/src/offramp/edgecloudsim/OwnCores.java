@@ -6,8 +6,9 @@ import org.cloudbus.cloudsim.Vm;
 import org.cloudbus.cloudsim.VmScheduler;
 
 /**
- * Gives each VM the cores that it asks for; its host was built with enough. CloudSim's space-shared
- * scheduler does the same, in a time that grows with the square of the host's cores.
+ * Gives each VM the cores that it asks for; its machine was built with enough. CloudSim's
+ * space-shared scheduler does the same, in a time that grows with the square of the machine's
+ * cores.
  */
 final class OwnCores extends VmScheduler {
   OwnCores(List<Pe> cores) {

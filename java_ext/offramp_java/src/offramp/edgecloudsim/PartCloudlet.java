@@ -3,7 +3,6 @@ package offramp.edgecloudsim;
 import edu.boun.edgecloudsim.edge_client.Task;
 import offramp.model.Scenario;
 import offramp.model.workload.Part;
-import org.cloudbus.cloudsim.ResCloudlet;
 import org.cloudbus.cloudsim.UtilizationModel;
 import org.cloudbus.cloudsim.UtilizationModelFull;
 
@@ -12,13 +11,10 @@ final class PartCloudlet extends Task {
   private static final UtilizationModel FULL = new UtilizationModelFull();
 
   final Part part;
-  /** Its record in an exact scheduler, once it has reached one. */
-  ResCloudlet running;
 
   PartCloudlet(Part part) {
-    super(part.task.vehicle, part.id, millions(part.lengthGi), 1,
-        kilobytes(part.share * part.task.inputBits), kilobytes(part.share * part.task.outputBits),
-        time -> part.vmSharePct, FULL, FULL);
+    super(part.task.vehicle, part.id, millions(part.lengthGi), 1, kilobytes(part.inputBits()),
+        kilobytes(part.outputBits()), time -> part.vmSharePct, FULL, FULL);
     this.part = part;
     setTaskType(part.task.type);
   }

@@ -12,7 +12,7 @@ import org.cloudbus.cloudsim.Host;
 import org.cloudbus.cloudsim.VmAllocationPolicy;
 import org.cloudbus.cloudsim.VmAllocationPolicySimple;
 
-/** One datacenter, with a host in each vehicle that has a processor. */
+/** One datacenter, with a machine in each vehicle that has a processor. */
 final class VehicleServers extends MobileServerManager {
   private final World world;
   private final Datacenters datacenters;
@@ -26,21 +26,22 @@ final class VehicleServers extends MobileServerManager {
   public void initialize() {}
 
   @Override
-  public VmAllocationPolicy getVmAllocationPolicy(List<? extends Host> hosts, int index) {
-    return new VmAllocationPolicySimple(hosts);
+  public VmAllocationPolicy getVmAllocationPolicy(List<? extends Host> machines, int index) {
+    return new VmAllocationPolicySimple(machines);
   }
 
   @Override
   public void startDatacenters() throws Exception {
-    List<Host> hosts = new ArrayList<>();
+    List<Host> machines = new ArrayList<>();
     for (Vehicle vehicle : world.vehicles) {
       if (vehicle.server != null) {
-        hosts.add(datacenters.host(vehicle.server, OptionalClasses.vehicleHost(vehicle.id)));
+        machines.add(
+            datacenters.machine(vehicle.server, OptionalClasses.vehicleMachine(vehicle.id)));
       }
     }
-    if (!hosts.isEmpty()) {
+    if (!machines.isEmpty()) {
       localDatacenter = datacenters.datacenter(
-          "Vehicles", hosts, getVmAllocationPolicy(hosts, SimSettings.MOBILE_DATACENTER_ID));
+          "Vehicles", machines, getVmAllocationPolicy(machines, SimSettings.MOBILE_DATACENTER_ID));
     }
   }
 

@@ -1,12 +1,13 @@
 package offramp.engine;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.PriorityQueue;
+import offramp.model.Clock;
 import offramp.model.Host;
 import offramp.model.Offloading;
 import offramp.model.Simulation;
-import offramp.model.compute.Processor;
 import offramp.model.compute.Vm;
 import offramp.model.workload.Part;
 
@@ -20,19 +21,24 @@ public final class Engine implements Host {
     }
   }
 
+  /** An event whose plan has changed stays here, and is passed over when its time comes. */
   private final PriorityQueue<Event> events = new PriorityQueue<>();
-  private final List<Processor<Part>> processors = new ArrayList<>();
+  /** The parts whose computations end in this instant. */
+  private final List<Part> finished = new ArrayList<>();
   private Offloading offloading;
+  private List<Vm> vms;
+  /** When each VM is to be woken. */
+  private double[] wakeS;
   private double nowS;
 
   @Override
   public void start(Simulation simulation) {
     offloading = simulation.offloading;
     events.clear();
-    processors.clear();
-    for (Vm vm : simulation.world.vms) {
-      processors.add(Processor.of(simulation.scenario.reserved, vm.gips, vm.cores));
-    }
+    finished.clear();
+    vms = simulation.world.vms;
+    wakeS = new double[vms.size()];
+    Arrays.fill(wakeS, Clock.NEVER);
   }
 
   @Override
@@ -40,53 +46,65 @@ public final class Engine implements Host {
     while (!events.isEmpty() && events.peek().timeS <= timeS) {
       Event event = events.poll();
       if (event.part == null) {
-        wake(-1 - event.rank, event.timeS);
-      } else {
+        wake(vms.get(-1 - event.rank), event.timeS);
+        Event next = events.peek();
+        if (next == null || next.part != null || next.timeS > event.timeS) {
+          reportFinished(event.timeS);
+        }
+      } else if (event.part.dueS == event.timeS) {
         offloading.transferred(event.part, event.timeS);
       }
     }
     nowS = timeS;
   }
 
-  /** A wake-up is stale if a later arrival moved the finish that it was set for. */
-  private void wake(int vm, double timeS) {
-    Processor<Part> processor = processors.get(vm);
-    if (processor.nextFinishS() == timeS) {
-      Part part = processor.finishNext();
+  private void wake(Vm vm, double timeS) {
+    if (wakeS[vm.id] == timeS) {
+      wakeS[vm.id] = Clock.NEVER;
+      finished.add(vm.processor.finishNext());
       planWake(vm);
-      offloading.executed(part, timeS);
     }
   }
 
-  private void planWake(int vm) {
-    double finishS = processors.get(vm).nextFinishS();
-    if (finishS < Double.POSITIVE_INFINITY) {
-      events.add(new Event(finishS, -1 - vm, null));
+  private void reportFinished(double timeS) {
+    for (Part part : finished) {
+      if (part.stage == Part.Stage.COMPUTE) {
+        offloading.executed(part, timeS);
+      }
     }
+    finished.clear();
+  }
+
+  private void planWake(Vm vm) {
+    double finishS = vm.processor.nextFinishS();
+    if (finishS != wakeS[vm.id] && finishS != Clock.NEVER) {
+      events.add(new Event(finishS, -1 - vm.id, null));
+    }
+    wakeS[vm.id] = finishS;
   }
 
   @Override
   public void runToEnd() {
-    runUntil(Double.POSITIVE_INFINITY);
+    runUntil(Clock.NEVER);
   }
 
   @Override
-  public void transfer(Part part, double endS) {
-    events.add(new Event(endS, part.id, part));
+  public void transfer(Part part) {
+    events.add(new Event(part.dueS, part.id, part));
   }
 
   @Override
   public void execute(Part part) {
-    Processor<Part> processor = processors.get(part.vm.id);
-    double plannedS = processor.nextFinishS();
-    processor.submit(part, part.lengthGi, part.arrivalS);
-    if (processor.nextFinishS() != plannedS) {
-      planWake(part.vm.id);
-    }
+    planWake(part.vm);
+  }
+
+  @Override
+  public void cancel(Part part) {
+    planWake(part.vm);
   }
 
   @Override
   public double remainingGi(Part part) {
-    return processors.get(part.vm.id).remainingGi(part, nowS);
+    return part.vm.processor.remainingGi(part, nowS);
   }
 }

@@ -110,7 +110,7 @@ public final class Batch extends MappedBatch {
     }
     state.write(env, simulation);
     if (simulation.over()) {
-      simulation.host.runToEnd();
+      simulation.runToEnd();
     }
   }
 

@@ -70,7 +70,7 @@ final class ServerWriter {
     writeChanging(first, simulation.world.vehicles[placed.vehicle].server, simulation);
     for (Part part : placed.parts) {
       writeChanging(first, part.server, simulation);
-      writeChanging(first, part.usesBackhaul() ? part.radio : null, simulation);
+      writeChanging(first, part.usesBackhaul() ? part.receiver : null, simulation);
     }
   }
 

@@ -5,6 +5,8 @@ package offramp.model;
  * exact, so a host that schedules by delay orders events as one that schedules by time.
  */
 public final class Clock {
+  /** The time of an event that is not planned. */
+  public static final double NEVER = Double.POSITIVE_INFINITY;
   private static final double TICK_S = 0x1p-36;
   /** Times are exact up to this one, which is about 18 hours. */
   public static final double SPAN_S = 0x1p16;

@@ -5,10 +5,12 @@ import offramp.model.workload.Part;
 import offramp.model.workload.Task;
 
 /**
- * The clock and the processors that a simulation runs on.
+ * The clock that a simulation runs on. It tells the model when computations and transfers end.
  *
- * <p>Within one instant a host first reports finished computations, then finished transfers in the
- * order of their parts' ids.
+ * <p>Every host keeps one order within an instant. First it takes all computations that end off
+ * their processors. Then it reports them, from the highest VM id down, and then the transfers that
+ * end, in the order of their parts' ids. One report may replan or cancel what a later one of the
+ * same instant would have said, and that one is then left out.
  */
 public interface Host {
   /** Forgets any earlier episode and begins this one at time 0. */
@@ -20,11 +22,18 @@ public interface Host {
   /** Runs until every placed task has ended. */
   void runToEnd();
 
-  /** Calls {@link Offloading#transferred} at {@code endS}. */
-  void transfer(Part part, double endS);
+  /**
+   * Calls {@link Offloading#transferred} at the part's {@code dueS}, which is later than now, if
+   * that is still its {@code dueS} then. So a new call replans a transfer, and a {@code dueS} of
+   * {@link Clock#NEVER} cancels it.
+   */
+  void transfer(Part part);
 
-  /** Runs the part on its VM, not before its arrival, then calls {@link Offloading#executed}. */
+  /** The part has joined its VM's processor. Calls {@link Offloading#executed} when it ends. */
   void execute(Part part);
+
+  /** The part has left its VM's processor before its end. */
+  void cancel(Part part);
 
   /** What is left of a part that was given to {@link #execute}. */
   double remainingGi(Part part);

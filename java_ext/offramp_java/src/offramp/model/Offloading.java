@@ -2,17 +2,22 @@ package offramp.model;
 
 import java.util.ArrayList;
 import java.util.List;
+import offramp.model.compute.Admission;
 import offramp.model.compute.Server;
 import offramp.model.compute.Vm;
-import offramp.model.radio.Channel;
-import offramp.model.radio.Fibre;
 import offramp.model.radio.Links;
-import offramp.model.workload.Control;
+import offramp.model.radio.Routes;
+import offramp.model.radio.Transfers;
 import offramp.model.workload.Part;
 import offramp.model.workload.Task;
 
-/** A task's life from its placement to its outcome. Subclasses say how processors take it in. */
-public abstract class Offloading {
+/**
+ * A task's life from its placement to its outcome.
+ *
+ * <p>A part travels first, and its VM admits or rejects it on arrival, as in the three-tier paper.
+ * A reserved processor is instead booked at the decision, upload included, as in the partial paper.
+ */
+public final class Offloading {
   private static final int TIERS = Tier.values().length;
   private static final double[] WHOLE = {1};
   private static final int[] NOBODY = {-1};
@@ -25,31 +30,23 @@ public abstract class Offloading {
   public final int[] completed = new int[TIERS];
   public final int[] failed = new int[TIERS];
   public final int[] uploading = new int[TIERS];
+  public final Transfers transfers;
 
-  final World world;
-  final Scenario scenario;
-  final Links links;
-  final Host host;
+  private final World world;
+  private final Host host;
+  private final Routes routes;
+  private final Admission admission;
+  /** The parts that start after the last decision of this instant. */
+  private final List<Part> decided = new ArrayList<>();
   private int inFlight;
 
   Offloading(World world, Links links, Host host) {
     this.world = world;
-    this.links = links;
     this.host = host;
-    scenario = world.scenario;
+    routes = new Routes(world, links);
+    admission = new Admission(routes);
+    transfers = new Transfers(world.scenario, host, uploading);
   }
-
-  /** Takes a task whose servers can all be reached. */
-  abstract void accept(Task task);
-
-  /** Called after the last decision of an instant. */
-  abstract void launch(double nowS);
-
-  /** The part has reached the end of its radio or backhaul stage. */
-  abstract void moved(Part part, double nowS);
-
-  /** The part leaves its VM; returns whether its result can still be delivered. */
-  abstract Status release(Part part, double nowS);
 
   public int inFlight() {
     return inFlight;
@@ -60,10 +57,13 @@ public abstract class Offloading {
     if (declines(servers, shares)) {
       split(task, NOBODY, WHOLE);
       refuse(task, Status.DECLINED);
-    } else if (split(task, servers, shares)) {
+      return;
+    }
+    Status verdict = split(task, servers, shares) ? tryBookings(task) : Status.NO_LINK;
+    if (verdict == Status.COMPLETED) {
       accept(task);
     } else {
-      refuse(task, Status.NO_LINK);
+      refuse(task, verdict);
     }
   }
 
@@ -100,7 +100,7 @@ public abstract class Offloading {
   }
 
   /** Whether the orchestrator finds a VM for the task. */
-  final boolean pick(Task task, Orchestrator orchestrator, Tier tier) {
+  private static boolean pick(Task task, Orchestrator orchestrator, Tier tier) {
     Vm vm = orchestrator.vm(task);
     if (vm != null && vm.server.tier != (tier == Tier.LOCAL ? Tier.VEHICLE : tier)) {
       throw new IllegalArgumentException(
@@ -122,146 +122,161 @@ public abstract class Offloading {
     for (int index = 0; index < shares.length; index++) {
       if (shares[index] > 0) {
         Server server = servers[index] < 0 ? null : world.servers.get(servers[index]);
-        Tier tier = server == null   ? Tier.VEHICLE
-            : server == owner.server ? Tier.LOCAL
-                                     : server.tier;
-        Part part = new Part(task, index, shares[index], tier, server, scenario);
+        Part part = new Part(task, index, shares[index], owner, server);
         task.parts[task.openParts++] = part;
-        reachable &= route(part, owner);
+        reachable &= routes.open(part);
       }
     }
     inFlight++;
     return reachable;
   }
 
-  private boolean route(Part part, Vehicle owner) {
-    part.offRoadS = owner.leavesS;
-    if (part.tier == Tier.LOCAL) {
-      return true;
+  /** The first reason for which a reserved processor would turn down its part, if there is one. */
+  private Status tryBookings(Task task) {
+    for (Part part : task.parts) {
+      if (part.server.reserved) {
+        transfers.foresee(part, task.createdS);
+        Status verdict = admission.ofBooking(part);
+        if (verdict != Status.COMPLETED) {
+          return verdict;
+        }
+      }
     }
-    if (part.tier != Tier.VEHICLE) {
-      part.radio = owner.rsu;
-      part.soloRateBps = links.v2iRateBps(owner, part.task);
-    } else if (part.server != null
-        && links.canHelp(owner, part.server.vehicle, part.task.deadlineS)) {
-      part.radio = part.server;
-      part.soloRateBps = links.v2vRateBps(owner, part.server.vehicle, part.task);
-      part.offRoadS = Math.min(part.offRoadS, part.server.vehicle.leavesS);
-    }
-    return part.soloRateBps > 0 && !tooFaint(part);
-  }
-
-  /** A power can be set so low that the upload would outlast the clock. */
-  private static boolean tooFaint(Part part) {
-    return part.task.control(Control.POWER) < 1
-        && part.share * part.task.inputBits > part.soloRateBps * Clock.SPAN_S;
+    return Status.COMPLETED;
   }
 
   /** Fails a task at its decision. It uses nothing. */
-  final void refuse(Task task, Status cause) {
+  private void refuse(Task task, Status cause) {
     for (Part part : task.parts) {
       end(part, cause, task.createdS);
     }
   }
 
-  final void book(Part part) {
-    part.server.picks++;
+  private void accept(Task task) {
+    for (Part part : task.parts) {
+      world.assign(part);
+      if (part.server.reserved) {
+        part.vm = part.server.takeTurn(task);
+        transfers.chargeForeseen(part);
+        execute(part, task.createdS);
+      } else {
+        transfers.announce(part);
+        decided.add(part);
+      }
+    }
+  }
+
+  /** Called after the last decision of an instant. */
+  public void launch(double nowS) {
+    for (Part part : decided) {
+      if (part.stage == Part.Stage.WAITING) {
+        start(part, nowS);
+      }
+    }
+    decided.clear();
+  }
+
+  /** Sets a waiting part on its way, at its decision or at any later time. */
+  private void start(Part part, double nowS) {
+    if (part.receiver == null) {
+      part.arrivalS = nowS;
+      admit(part, nowS);
+    } else {
+      transfers.upload(part, nowS);
+    }
+  }
+
+  public void transferred(Part part, double nowS) {
+    part.dueS = Clock.NEVER;
+    if (part.stage == Part.Stage.RADIO) {
+      uploaded(part, nowS);
+    } else if (part.stage == Part.Stage.BACKHAUL) {
+      admit(part, nowS);
+    } else {
+      end(part, routes.atDelivery(part, nowS), nowS);
+    }
+  }
+
+  private void uploaded(Part part, double nowS) {
+    transfers.leaveRadio(part, nowS);
+    Status status = routes.afterUpload(part, nowS);
+    if (status != Status.COMPLETED) {
+      drop(part, status, nowS);
+    } else if (part.task.awaited != null && !redirect(part, nowS)) {
+      drop(part, Status.VM_FULL, nowS);
+    } else if (part.usesBackhaul()) {
+      transfers.forward(part);
+    } else {
+      admit(part, nowS);
+    }
+  }
+
+  /** Sends an uploaded part on to the VM that its orchestrator picks now, if it finds one. */
+  private boolean redirect(Part part, double nowS) {
+    if (!pick(part.task, part.task.awaited, part.tier)) {
+      return false;
+    }
+    part.server.parts.remove(part);
+    part.server = part.task.pickedVm.server;
     part.server.parts.add(part);
-    if (part.tier == Tier.VEHICLE && scenario.collaboration != null
-        && scenario.collaboration.exclusive()) {
-      part.server.vehicle.engaged = true;
+    transfers.planFibre(part, nowS);
+    return true;
+  }
+
+  private void admit(Part part, double nowS) {
+    part.vm = part.server.takeTurn(part.task);
+    Status verdict = admission.onArrival(part);
+    if (verdict == Status.COMPLETED) {
+      execute(part, nowS);
+    } else {
+      drop(part, verdict, nowS);
     }
   }
 
-  private Fibre fibre(Part part) {
-    return part.tier == Tier.CLOUD ? scenario.wan : scenario.man;
-  }
-
-  /** Three-tier Eq. 3, 5 and 8: fixes the times of a part's transfers, and so its arrival. */
-  final void plan(Part part, double nowS) {
-    if (part.radio == null) {
-      return;
-    }
-    double bits = part.share * part.task.inputBits;
-    Channel channel = part.tier == Tier.VEHICLE ? scenario.v2v : scenario.v2i;
-    part.uploadS = bits / channel.rateBps(part.soloRateBps, part.radio.uploads);
-    part.arrivalS = Clock.after(nowS, part.uploadS);
-    planBackhaul(part);
-    if (part.tier == Tier.CLOUD) {
-      part.returnS = scenario.wan.delayS(part.share * part.task.outputBits);
-    }
-  }
-
-  /** Adds the way from the RSU to the server to the part's arrival. */
-  final void planBackhaul(Part part) {
-    if (part.usesBackhaul()) {
-      part.backhaulS = fibre(part).delayS(part.share * part.task.inputBits);
-      part.arrivalS = Clock.after(part.arrivalS, part.backhaulS);
-    }
-  }
-
-  /** The first term of three-tier Eq. 4, 7 and 9. */
-  final void chargeUpload(Part part) {
-    Vehicle owner = world.vehicles[part.task.vehicle];
-    double energyJ = Links.powerW(owner, part.task) * part.uploadS;
-    part.task.energyJ += energyJ;
-    owner.spend(energyJ);
-  }
-
-  /** The fibre terms of three-tier Eq. 7 and 9. */
-  final void chargeFibre(Part part, double timeS) {
-    part.task.energyJ += fibre(part).powerW() * timeS;
-  }
-
-  static boolean hasEmptyBattery(Server server) {
-    return server.vehicle != null && server.vehicle.battery == 0;
-  }
-
-  final void execute(Part part) {
-    double energyJ = part.server.computeJ(part.lengthGi);
-    part.task.energyJ += energyJ;
-    if (part.server.vehicle != null) {
-      part.server.vehicle.spend(energyJ);
-    }
+  private void execute(Part part, double nowS) {
+    Energy.chargeComputing(part, part.lengthGi);
     part.stage = Part.Stage.COMPUTE;
+    part.vm.take(part, nowS);
     host.execute(part);
   }
 
-  public final void transferred(Part part, double nowS) {
-    if (part.stage == Part.Stage.RETURN) {
-      deliver(part, Status.COMPLETED, nowS);
-    } else {
-      moved(part, nowS);
-    }
-  }
-
-  public final void executed(Part part, double nowS) {
+  public void executed(Part part, double nowS) {
+    part.vm.release(part);
     part.server.parts.remove(part);
-    Status status = release(part, nowS);
     if (part.tier == Tier.CLOUD) {
-      part.stage = Part.Stage.RETURN;
-      chargeFibre(part, part.returnS);
-      host.transfer(part, Clock.after(nowS, part.returnS));
+      transfers.sendResult(part, nowS);
     } else {
-      deliver(part, status, nowS);
+      end(part, routes.atDelivery(part, nowS), nowS);
     }
   }
 
-  /** A result needs its vehicle on the road and, if it comes from the roadside, under any RSU. */
-  private void deliver(Part part, Status status, double nowS) {
-    boolean roadside = part.tier == Tier.CLOUD || part.tier == Tier.EDGE;
-    if (nowS > part.offRoadS) {
-      end(part, Status.OFF_ROAD, nowS);
-    } else if (roadside && scenario.gaps && world.inGapAt(part.task.vehicle, nowS)) {
-      end(part, Status.HANDOVER, nowS);
-    } else {
-      end(part, status, nowS);
+  /**
+   * Takes a placed task's unfinished parts from wherever they are, and fails it. It pays for what
+   * it used. The host must have run up to {@code nowS}. A task that has ended stays as it is.
+   */
+  public void cancel(Task task, Status cause, double nowS) {
+    for (Part part : task.parts) {
+      if (part.stage != Part.Stage.ENDED) {
+        transfers.cancel(part, nowS);
+        if (part.stage == Part.Stage.COMPUTE) {
+          Energy.chargeComputing(part, -part.vm.processor.remove(part, nowS));
+          part.vm.release(part);
+          host.cancel(part);
+        }
+        drop(part, cause, nowS);
+      }
     }
+  }
+
+  private void drop(Part part, Status cause, double nowS) {
+    part.server.parts.remove(part);
+    end(part, cause, nowS);
   }
 
   /** Partial Eq. 13: a task ends with its last part. The first part to fail gives the cause. */
-  final void end(Part part, Status status, double nowS) {
+  private void end(Part part, Status status, double nowS) {
     Task task = part.task;
+    part.stage = Part.Stage.ENDED;
     if (status != Status.DECLINED) {
       (status == Status.COMPLETED ? completed : failed)[part.tier.ordinal()]++;
     }

@@ -1,7 +1,7 @@
 package offramp.model;
 
 import java.util.List;
-import java.util.Locale;
+import offramp.model.compute.Discipline;
 import offramp.model.compute.Hardware;
 import offramp.model.mobility.Area;
 import offramp.model.mobility.RingRoad;
@@ -22,19 +22,15 @@ import offramp.model.workload.TaskType;
 public final class Scenario {
   public static final double BITS_PER_KB = 8000;
 
-  /** When tasks arrive. */
-  public enum Pattern { TOGETHER, STAGGERED, PERIODIC, POISSON }
-
+  /** All of them. A key that only one class needs is read there, from this. */
+  public final Settings settings;
   public final int taskVehicles;
   public final int vehicles;
-  public final double taskProbability;
   public final int slots;
   public final double slotS;
   public final boolean reserved;
   public final boolean stockTiming;
-  public final Pattern pattern;
-  public final boolean slotted;
-  /** Whether every vehicle runs every application. */
+  /** Whether every vehicle makes every type of task. */
   public final boolean mixed;
   /** The host's own orchestrator, where one decides in place of an agent. */
   public final Settings orchestrator;
@@ -69,22 +65,21 @@ public final class Scenario {
 
   /** With no trace, the road is a loop. */
   public Scenario(Settings from, Trace trace) {
+    settings = from;
     taskVehicles = from.count("vehicles");
     vehicles = taskVehicles + from.count("service_vehicles");
-    taskProbability = from.number("task_probability");
     slots = from.count("slots");
     slotS = from.number("slot_s");
-    reserved = from.text("discipline").equals("reserved");
+    Discipline discipline = Discipline.of(from);
+    reserved = discipline == Discipline.RESERVED;
     stockTiming = from.text("timing").equals("stock");
-    pattern = Pattern.valueOf(from.text("arrivals").toUpperCase(Locale.ROOT));
-    slotted = from.flag("slotted");
     mixed = from.text("application_mix").equals("all");
     orchestrator = from.has("orchestrator") ? from.section("orchestrator") : null;
     scored = from.has("utility");
     road = trace == null ? new RingRoad(from.section("road"))
                          : new TraceRoad(trace, from.section("replay"), slots * slotS);
     area = road.area();
-    rsus = from.list("sites", RoadsideUnit::of);
+    rsus = from.list("sites", unit -> RoadsideUnit.of(unit, discipline));
     rsuIndex = new RsuIndex(rsus, area, from.count("selection.candidates"));
     gaps = from.flag("circles");
     coverage = gaps ? new CircleCoverage(rsus, area, rsuIndex) : new StretchCoverage(rsus, area);
@@ -99,10 +94,10 @@ public final class Scenario {
     v2vRangeM = radio.number("v2v_range_m");
     man = Fibre.of(from.section("man"));
     wan = Fibre.of(from.section("wan"));
-    cloud = Hardware.of(from, "cloud");
-    service = Hardware.of(from, "service");
-    local = Hardware.of(from, "local");
-    taskTypes = from.list("applications", TaskType::of);
+    cloud = hardware("cloud", discipline);
+    service = hardware("service", discipline);
+    local = hardware("local", discipline);
+    taskTypes = TaskType.listed(from);
     collaboration =
         from.has("collaboration") ? Collaboration.of(from.section("collaboration")) : null;
     firstHelper = collaboration != null && collaboration.idleVehicles() ? 0 : taskVehicles;
@@ -111,14 +106,12 @@ public final class Scenario {
                                               : Double.POSITIVE_INFINITY;
   }
 
-  public double slotStartS(int slot) {
-    return Clock.snap(slot * slotS);
+  private Hardware hardware(String key, Discipline discipline) {
+    return settings.has(key) ? Hardware.of(settings.section(key), discipline) : null;
   }
 
-  /** When the vehicle that has this turn in a slot makes its task. */
-  public double arrivalS(int slot, int turn) {
-    return pattern == Pattern.STAGGERED ? Clock.snap((slot + (double) turn / taskVehicles) * slotS)
-                                        : slotStartS(slot);
+  public double slotStartS(int slot) {
+    return Clock.snap(slot * slotS);
   }
 
   public int taskTypeOf(int vehicle) {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import offramp.model.radio.Links;
 import offramp.model.workload.Task;
+import offramp.model.workload.TaskMaker;
 import offramp.model.workload.Workload;
 
 /** One episode, stopped wherever tasks wait for a decision. */
@@ -41,11 +42,10 @@ public final class Simulation {
     SplittableRandom streams =
         new SplittableRandom(new SplittableRandom(seed).nextLong() + episode);
     world = new World(scenario, streams.split(), streams.split());
-    workload = new Workload(world, streams.split(), streams.split());
+    workload = Workload.of(scenario, new TaskMaker(world, streams.split(), streams.split()));
     hostSeed = streams.nextLong();
     links = new Links(world, streams.nextLong());
-    offloading = scenario.reserved ? new ReservedOffloading(world, links, host)
-                                   : new SharedOffloading(world, links, host);
+    offloading = new Offloading(world, links, host);
     host.start(this);
     openSlot(scenario.slots - 1);
   }
@@ -108,6 +108,11 @@ public final class Simulation {
     }
   }
 
+  /** Lets the tasks in flight end, once the episode is {@link #over}. */
+  public void runToEnd() {
+    host.runToEnd();
+  }
+
   private void await(List<Task> waiting) {
     tasks = waiting;
     turn = 0;
@@ -142,10 +147,10 @@ public final class Simulation {
       slot++;
       nowS = scenario.slotStartS(slot);
       host.runUntil(nowS);
-      tasks = workload.nextSlot();
+      tasks = workload.in(slot);
       world.startSlot(nowS, tasks);
     } while (pace.perTask && tasks.isEmpty() && slot < last);
-    if (scenario.pattern == Scenario.Pattern.TOGETHER || tasks.isEmpty()) {
+    if (workload.together() || tasks.isEmpty()) {
       await(tasks);
     } else {
       awaitFirstOf(tasks);

@@ -20,17 +20,21 @@ public final class Vehicle extends Place {
   public final double flatV2iBps;
   public final double flatV2vBps;
   private final double batteryJ;
+  /** The charge, going on below 0, so that a refund gives back no more than was there. */
+  private double balance;
 
   Vehicle(int id, double powerW, double battery, Scenario scenario) {
     this.id = id;
     this.powerW = powerW;
     this.battery = battery;
+    balance = battery;
     batteryJ = scenario.batteryJ;
     flatV2iBps = scenario.v2i.soloRateBps(powerW, 0);
     flatV2vBps = scenario.v2v.soloRateBps(powerW, 0);
   }
 
   void spend(double energyJ) {
-    battery = Math.max(0, battery - energyJ / batteryJ);
+    balance -= energyJ / batteryJ;
+    battery = Math.max(0, balance);
   }
 }

@@ -1,6 +1,7 @@
 package offramp.model;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import offramp.model.compute.Hardware;
@@ -14,6 +15,7 @@ import offramp.model.radio.Coverage;
 import offramp.model.radio.HelperIndex;
 import offramp.model.radio.Nearest;
 import offramp.model.radio.RoadsideUnit;
+import offramp.model.workload.Part;
 import offramp.model.workload.Task;
 
 /**
@@ -35,8 +37,7 @@ public final class World {
     this.scenario = scenario;
     mobility = scenario.parkedVehicles == 0 ? scenario.road.traffic(scenario.vehicles, traffic)
                                             : new Parking(scenario, traffic);
-    Hardware none = new Hardware(new Range(0, 0), 0, 1, 0);
-    install(Tier.CLOUD, null, scenario.cloud == null ? none : scenario.cloud, equipment);
+    install(Tier.CLOUD, null, scenario.cloud == null ? Hardware.NONE : scenario.cloud, equipment);
     for (RoadsideUnit unit : scenario.rsus) {
       install(Tier.EDGE, null, unit.hardware(), equipment);
     }
@@ -55,15 +56,8 @@ public final class World {
 
   private Server install(Tier tier, Vehicle vehicle, Hardware hardware, SplittableRandom random) {
     double gips = hardware.gips().draw(random);
-    Vm[] own = new Vm[hardware.vms()];
-    for (int index = 0; index < own.length; index++) {
-      own[index] = new Vm(vms.size(), gips, hardware.cores(), scenario.reserved);
-      vms.add(own[index]);
-    }
-    Server server = new Server(servers.size(), tier, vehicle, own, hardware.powerW());
-    for (Vm vm : own) {
-      vm.server = server;
-    }
+    Server server = new Server(servers.size(), tier, vehicle, hardware, gips, vms.size());
+    Collections.addAll(vms, server.vms);
     servers.add(server);
     return server;
   }
@@ -110,19 +104,29 @@ public final class World {
     return scenario.area.loop() || placeAt(vehicle, timeS).onRoad;
   }
 
-  boolean inGapAt(int vehicle, double timeS) {
-    return scenario.coverage.rsuAt(placeAt(vehicle, timeS)) == Coverage.NONE;
+  public boolean inGapAt(int vehicle, double timeS) {
+    return scenario.gaps && scenario.coverage.rsuAt(placeAt(vehicle, timeS)) == Coverage.NONE;
   }
 
-  boolean reachesAt(int vehicle, Server edge, double timeS) {
+  public boolean reachesAt(int vehicle, Server edge, double timeS) {
     return scenario.coverage.reaches(rsuOf(edge), placeAt(vehicle, timeS));
   }
 
-  boolean linkedAt(int one, int other, double timeS) {
+  public boolean linkedAt(int one, int other, double timeS) {
     mobility.locate(one, timeS, here);
     mobility.locate(other, timeS, there);
     return Geometry.linked(
         scenario.area.aheadM(here.xM, there.xM), there.yM - here.yM, scenario.v2vRangeM);
+  }
+
+  /** Notes that a decision has sent the part to its server. */
+  void assign(Part part) {
+    part.server.picks++;
+    part.server.parts.add(part);
+    if (part.tier == Tier.VEHICLE && scenario.collaboration != null
+        && scenario.collaboration.exclusive()) {
+      part.server.vehicle.engaged = true;
+    }
   }
 
   void startSlot(double timeS, List<Task> tasks) {

@@ -1,7 +1,7 @@
 package offramp.model.compute;
 
 /** When each core of a reserved VM is free. A booking takes the core that is free first. */
-public final class Cores {
+final class Cores {
   private final double[] freeS;
   private int next;
 
@@ -9,7 +9,7 @@ public final class Cores {
     freeS = new double[count];
   }
 
-  public double nextFreeS() {
+  double nextFreeS() {
     return freeS[next];
   }
 

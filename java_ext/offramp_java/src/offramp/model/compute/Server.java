@@ -14,6 +14,9 @@ public final class Server {
   public final Tier tier;
   /** The vehicle that carries it, or null. */
   public final Vehicle vehicle;
+  public final Hardware hardware;
+  /** Whether its VMs are booked at the decision. If not, they take parts as these arrive. */
+  public final boolean reserved;
   /** The speed of each core. */
   public final double gips;
   /** In each VM. */
@@ -33,23 +36,25 @@ public final class Server {
 
   private int turn;
 
-  public Server(int id, Tier tier, Vehicle vehicle, Vm[] vms, double powerW) {
+  /** Its VMs get the ids from {@code firstVm} on. */
+  public Server(int id, Tier tier, Vehicle vehicle, Hardware hardware, double gips, int firstVm) {
     this.id = id;
     this.tier = tier;
     this.vehicle = vehicle;
-    this.vms = vms;
-    this.powerW = powerW;
-    gips = vms.length == 0 ? 0 : vms[0].gips;
-    cores = vms.length == 0 ? 1 : vms[0].cores;
+    this.hardware = hardware;
+    this.gips = gips;
+    cores = hardware.cores();
+    powerW = hardware.powerW();
+    reserved = hardware.discipline() == Discipline.RESERVED;
+    vms = new Vm[hardware.vms()];
+    for (int index = 0; index < vms.length; index++) {
+      vms[index] = new Vm(firstVm + index, this);
+    }
   }
 
-  /** The VM whose turn it is. */
-  Vm nextVm() {
-    return vms[turn];
-  }
-
-  public Vm nextVm(Task task) {
-    return task.pickedVm == null ? nextVm() : task.pickedVm;
+  /** The VM that an orchestrator picked for the task, or else the one whose turn it is. */
+  Vm nextVm(Task task) {
+    return task.pickedVm == null ? vms[turn] : task.pickedVm;
   }
 
   public Vm takeTurn(Task task) {
@@ -74,7 +79,7 @@ public final class Server {
   public double backlogS(double nowS) {
     double leftGi = 0;
     for (Vm vm : vms) {
-      leftGi += vm.leftGi(nowS);
+      leftGi += vm.processor.leftGi(nowS);
     }
     return atFullSpeedS(leftGi);
   }
@@ -83,7 +88,7 @@ public final class Server {
   public double unheldBacklogS(double nowS) {
     double leftGi = 0;
     for (Vm vm : vms) {
-      leftGi += vm.unheldGi(nowS);
+      leftGi += vm.processor.unheldGi(nowS);
     }
     return atFullSpeedS(leftGi);
   }
@@ -94,11 +99,6 @@ public final class Server {
 
   /** How long the next reservation would wait. */
   public double reservationWaitS(double nowS) {
-    return vms.length == 0 ? 0 : Math.max(0, nextVm().reservations.nextFreeS() - nowS);
-  }
-
-  /** Three-tier Eq. 4 and 7: power times the time at nominal speed. */
-  public double computeJ(double lengthGi) {
-    return powerW * lengthGi / gips;
+    return reserved ? vms[turn].bookings().waitS(nowS) : 0;
   }
 }

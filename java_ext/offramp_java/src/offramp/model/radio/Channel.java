@@ -27,6 +27,11 @@ public record Channel(double bandwidthHz, boolean shared, double noiseW, PathLos
         from.has("path_loss") ? PathLoss.of(from.section("path_loss")) : null);
   }
 
+  /** What times an episode's uploads on this kind of link. */
+  Radio newRadio(Transfers transfers) {
+    return new FixedRates(this, transfers);
+  }
+
   /** Three-tier Eq. 2, partial Eq. 10 and 12: the rate of an upload that is alone on its radio. */
   public double soloRateBps(double powerW, double distanceM) {
     double gain = pathLoss == null ? 1 : StrictMath.exp(-pathLoss.lossDb(distanceM) / 10 * LN_10);

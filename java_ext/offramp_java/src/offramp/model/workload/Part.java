@@ -1,53 +1,74 @@
 package offramp.model.workload;
 
-import offramp.model.Scenario;
+import offramp.model.Clock;
+import offramp.model.Host;
 import offramp.model.Tier;
-import offramp.model.compute.EqualSharing;
+import offramp.model.Vehicle;
 import offramp.model.compute.Server;
 import offramp.model.compute.Vm;
 
 /** A share of a task, on its way to one server or running there. */
 public final class Part {
   /** The stages of a part's journey. It skips those that its route does not have. */
-  public enum Stage { RADIO, BACKHAUL, COMPUTE, RETURN }
+  public enum Stage { WAITING, RADIO, BACKHAUL, COMPUTE, RETURN, ENDED }
 
   public final Task task;
   /** Unique in an episode. Transfers that end in the same instant are handled in this order. */
   public final int id;
   public final double share;
+  /** The vehicle that made the task. */
+  public final Vehicle owner;
   public final Tier tier;
   /** Null when the vehicle tier was chosen with nobody in range, or the task was declined. */
   public Server server;
   public final double lengthGi;
   public final double vmSharePct;
+  public Stage stage = Stage.WAITING;
 
-  public Stage stage = Stage.RADIO;
-  public Vm vm;
-  /** When it reaches its server; the time of the decision until its upload has a rate. */
-  public double arrivalS;
-  public double uploadS;
-  public double backhaulS;
-  public double returnS;
   /** The server whose radio receives it; null for a local part. */
-  public Server radio;
+  public Server receiver;
   public double soloRateBps;
-  /** On a shared VM, its mark: see {@link EqualSharing}. */
-  public double markGi;
   /** When its task's vehicle, or the one that computes it, leaves the road. */
   public double offRoadS;
 
-  public Part(Task task, int index, double share, Tier tier, Server server, Scenario scenario) {
+  /** When the transfer that it is in ends: see {@link Host#transfer}. */
+  public double dueS = Clock.NEVER;
+  /** 0 until its upload has a rate. */
+  public double uploadEndS;
+  /** When it reaches its server; the time of the decision until its upload has a rate. */
+  public double arrivalS;
+  /** How long each of its transfers takes. */
+  public double uploadS;
+  public double backhaulS;
+  public double returnS;
+
+  public Vm vm;
+  /** On a shared processor, the service received by each part at which this one ends. */
+  public double markGi;
+  /** On any other, when it gets its core. */
+  public double startS;
+
+  public Part(Task task, int index, double share, Vehicle owner, Server server) {
     this.task = task;
     this.id = task.id * Task.MAX_PARTS + index;
     this.share = share;
-    this.tier = tier;
+    this.owner = owner;
     this.server = server;
+    tier = server == null ? Tier.VEHICLE : server == owner.server ? Tier.LOCAL : server.tier;
     lengthGi = share * task.lengthGi;
-    vmSharePct = share * scenario.taskTypes.get(task.type).vmSharePct()[tier.ordinal()];
+    vmSharePct = share * task.kind.vmSharePct()[tier.ordinal()];
     arrivalS = task.createdS;
   }
 
+  public double inputBits() {
+    return share * task.inputBits;
+  }
+
+  public double outputBits() {
+    return share * task.outputBits;
+  }
+
   public boolean usesBackhaul() {
-    return radio != null && radio != server;
+    return receiver != null && receiver != server;
   }
 }

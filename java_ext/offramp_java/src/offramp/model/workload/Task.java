@@ -1,5 +1,6 @@
 package offramp.model.workload;
 
+import java.util.SplittableRandom;
 import offramp.model.Clock;
 import offramp.model.Orchestrator;
 import offramp.model.Scenario;
@@ -14,6 +15,8 @@ public final class Task {
   /** Counts up through an episode, whatever the agent does. */
   public final int id;
   public final int vehicle;
+  final TaskType kind;
+  /** The index of its kind. */
   public final int type;
   public final double createdS;
   public final double inputBits;
@@ -38,19 +41,20 @@ public final class Task {
   public Vm pickedVm;
   public Orchestrator awaited;
 
-  Task(int id, int vehicle, int type, double createdS, Workload from) {
+  public Task(int id, int vehicle, TaskType kind, double createdS, SplittableRandom random,
+      SplittableRandom agentRandom) {
     this.id = id;
     this.vehicle = vehicle;
     this.createdS = createdS;
-    this.type = type;
-    TaskType kind = from.scenario.taskTypes.get(type);
-    inputBits = kind.inputKb().draw(from.random) * Scenario.BITS_PER_KB;
-    outputBits = kind.outputKb().draw(from.random) * Scenario.BITS_PER_KB;
-    lengthGi = kind.lengthGi().draw(from.random);
-    deadlineS = kind.deadlineS().draw(from.random);
+    this.kind = kind;
+    type = kind.index();
+    inputBits = kind.inputKb().draw(random) * Scenario.BITS_PER_KB;
+    outputBits = kind.outputKb().draw(random) * Scenario.BITS_PER_KB;
+    lengthGi = kind.lengthGi().draw(random);
+    deadlineS = kind.deadlineS().draw(random);
     sensitivity = kind.sensitivity();
-    agentDraw = from.agentRandom.nextDouble();
-    selectorDraw = from.agentRandom.nextDouble();
+    agentDraw = agentRandom.nextDouble();
+    selectorDraw = agentRandom.nextDouble();
   }
 
   public double control(Control control) {

@@ -1,63 +1,26 @@
 package offramp.model.workload;
 
-import java.util.ArrayList;
 import java.util.List;
-import java.util.SplittableRandom;
 import offramp.model.Scenario;
-import offramp.model.World;
 
 /** An episode's tasks, slot by slot. No decision changes them. */
-public final class Workload {
-  final Scenario scenario;
-  final SplittableRandom random;
-  final SplittableRandom agentRandom;
-  private final World world;
-  /** Null where each vehicle has a chance of one task in each slot. */
-  private final Arrivals arrivals;
-  private int slot;
-  private int tasks;
-
-  public Workload(World world, SplittableRandom random, SplittableRandom agentRandom) {
-    this.world = world;
-    scenario = world.scenario;
-    this.random = random;
-    this.agentRandom = agentRandom;
-    arrivals = switch (scenario.pattern) {
-      case PERIODIC, POISSON -> new Arrivals(scenario, random);
-      case TOGETHER, STAGGERED -> null;
+public interface Workload {
+  static Workload of(Scenario scenario, TaskMaker maker) {
+    return switch (scenario.settings.text("arrivals")) {
+      case "periodic" -> new Arrivals(scenario, maker, false);
+      case "poisson" -> new Arrivals(scenario, maker, true);
+      case "staggered" -> new Turns(scenario, maker, true);
+      default -> new Turns(scenario, maker, false);
     };
   }
 
-  public List<Task> nextSlot() {
-    List<Task> drawn = new ArrayList<>(scenario.taskVehicles);
-    if (arrivals == null) {
-      drawInTurn(drawn);
-    } else {
-      for (Arrivals.Arrival arrival : arrivals.in(slot)) {
-        add(drawn, arrival.vehicle(), arrival.type(), arrival.timeS());
-      }
-    }
-    slot++;
-    return drawn;
-  }
+  /**
+   * The tasks of a slot in order of time, in a new list. Slots are asked for in order, once each.
+   */
+  List<Task> in(int slot);
 
-  /** Vehicles take turns to come first: slot k starts from vehicle k mod their number. */
-  private void drawInTurn(List<Task> drawn) {
-    int vehicles = scenario.taskVehicles;
-    int vehicle = slot % vehicles;
-    for (int turn = 0; turn < vehicles; turn++) {
-      if (random.nextDouble() < scenario.taskProbability) {
-        int type = scenario.mixed ? random.nextInt(scenario.taskTypes.size())
-                                  : scenario.taskTypeOf(vehicle);
-        add(drawn, vehicle, type, scenario.arrivalS(slot, turn));
-      }
-      vehicle = vehicle + 1 == vehicles ? 0 : vehicle + 1;
-    }
-  }
-
-  private void add(List<Task> drawn, int vehicle, int type, double timeS) {
-    if (world.onRoadAt(vehicle, timeS)) {
-      drawn.add(new Task(tasks++, vehicle, type, timeS, this));
-    }
+  /** Whether all tasks come at their slot's start, with at most one from each vehicle. */
+  default boolean together() {
+    return false;
   }
 }

@@ -1,0 +1,31 @@
+package offramp.model.compute;
+
+import offramp.model.Clock;
+import offramp.model.Status;
+import offramp.model.radio.Routes;
+import offramp.model.workload.Part;
+
+/** Whether a server takes a part: {@code COMPLETED} if so, or else why the part fails. */
+public record Admission(Routes routes) {
+  private static boolean hasEmptyBattery(Server server) {
+    return server.vehicle != null && server.vehicle.battery == 0;
+  }
+
+  /** Of a part that has reached its VM. */
+  public Status onArrival(Part part) {
+    if (hasEmptyBattery(part.server)) {
+      return Status.BATTERY_EMPTY;
+    }
+    return part.vm.hasRoomFor(part) ? Status.COMPLETED : Status.VM_FULL;
+  }
+
+  /** Partial Eq. 17, 18 and 19: of a part that asks for a reserved VM at its decision. */
+  public Status ofBooking(Part part) {
+    if (hasEmptyBattery(part.server)) {
+      return Status.BATTERY_EMPTY;
+    }
+    double finishS = part.server.nextVm(part.task).bookings().finishS(part);
+    double delayS = finishS + part.returnS - part.task.createdS - Clock.SLACK_S;
+    return delayS > part.task.deadlineS ? Status.DEADLINE : routes.foreseen(part, delayS);
+  }
+}

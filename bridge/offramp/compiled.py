@@ -23,7 +23,7 @@ from typing import Any, TypeVar, cast, overload
 import numba
 import numpy as np
 from numba.core import caching, compiler, serialize
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.extending import is_jitted
 from platformdirs import user_cache_path
 
@@ -43,9 +43,9 @@ def compiled(function: Any = None, /, **options: Any) -> Any:
     """
 
     def decorate(plain: Function) -> Function:
-        dispatcher: Any = numba.njit(**{"error_model": "numpy", **options})(plain)
+        dispatcher = numba.njit(**{"error_model": "numpy", **options})(plain)
         if is_jitted(dispatcher):  # NUMBA_DISABLE_JIT=1 leaves it as it is.
-            dispatcher._cache = _Cache(dispatcher)
+            cast(Any, dispatcher)._cache = _Cache(dispatcher)
         return cast(Function, dispatcher)
 
     return decorate if function is None else decorate(function)

@@ -13,6 +13,8 @@ from offramp.selectors import Selector, helpers_are_contested
 from offramp.splitting import GRID, split_servers
 from offramp.state import NOBODY, Array, State, Tier
 
+_LOCAL, _EDGE, _HELPER = GRID.T.copy()
+
 
 def _roadside(scenario: Scenario) -> tuple[bool, bool]:
     """Whether there is a cloud, and whether every vehicle always reaches an RSU."""
@@ -40,7 +42,7 @@ def _open_tiers(
     for env in range(envs):
         for row in range(rows):
             linked = always_linked or v2i_rate_bps[env, row] > 0
-            local = tiers > Tier.LOCAL and _runs_locally(room, env, row, 1.0)
+            local = tiers > Tier.LOCAL and _room_of(room, env, row) >= 1
             helped = helper_rate_bps[env, row, 0] > 0
             mask[env, row, Tier.CLOUD.value] = linked and has_cloud
             mask[env, row, Tier.EDGE.value] = linked
@@ -51,11 +53,11 @@ def _open_tiers(
 
 
 @compiled
-def _runs_locally(room: Array | None, env: int, row: int, share: float) -> bool:
-    """Whether the task's own vehicle would accept that share of it: see `own_room`."""
+def _room_of(room: Array | None, env: int, row: int) -> float:
+    """The largest share of a task that its own vehicle would accept: see `own_room`."""
     if room is None:
-        return True
-    return share <= room[env, row]
+        return np.inf
+    return room[env, row]
 
 
 def grid_mask(state: State, selector: Selector) -> Array:
@@ -63,24 +65,27 @@ def grid_mask(state: State, selector: Selector) -> Array:
     helped = state.helper_rate_bps[..., 0] > 0
     if helpers_are_contested(state):
         helped &= split_servers(state, selector)[..., 2] != NOBODY
-    return _open_splits(GRID, state.v2i_rate_bps, helped, own_room(state))
+    return _open_splits(_LOCAL, _EDGE, _HELPER, state.v2i_rate_bps, helped, own_room(state))
 
 
 @compiled
-def _open_splits(splits: Array, v2i_rate_bps: Array, helped: Array, room: Array | None) -> Array:
-    """The last of the `splits` gives the whole task to the helper."""
-    envs, rows = helped.shape
-    mask = np.empty((envs, rows, len(splits)), np.bool_)
+def _open_splits(
+    local: Array, edge: Array, helper: Array, v2i_rate_bps: Array, helped: Array, room: Array | None
+) -> Array:
+    """The first three have a share for each split. The last split gives all to the helper."""
+    (envs, rows), splits = helped.shape, len(local)
+    mask = np.empty((envs, rows, splits), np.bool_)
     for env in range(envs):
         for row in range(rows):
+            most_local = _room_of(room, env, row)
+            most_edge = 1.0 if v2i_rate_bps[env, row] > 0 else 0.0
+            most_helper = 1.0 if helped[env, row] else 0.0
             any_open = False
-            for index in range(len(splits)):
-                mask[env, row, index] = (
-                    _runs_locally(room, env, row, splits[index, 0])
-                    and (splits[index, 1] == 0 or v2i_rate_bps[env, row] > 0)
-                    and (splits[index, 2] == 0 or helped[env, row])
-                )
-                any_open |= mask[env, row, index]
+            for index in range(splits):
+                fits = (local[index] <= most_local) & (edge[index] <= most_edge)
+                fits &= helper[index] <= most_helper
+                mask[env, row, index] = fits
+                any_open |= fits
             mask[env, row, -1] |= not any_open
     return mask
 
@@ -119,7 +124,7 @@ def _open_servers(
             for index in range(helpers):
                 if helper_rate_bps[env, row, index] > 0:
                     any_open = mask[env, row, helper_server[env, row, index]] = True
-            if own_server[env, row] != NOBODY and _runs_locally(room, env, row, 1.0):
+            if own_server[env, row] != NOBODY and _room_of(room, env, row) >= 1:
                 any_open = mask[env, row, own_server[env, row]] = True
             mask[env, row, -1] |= not any_open
     return mask

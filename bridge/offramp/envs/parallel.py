@@ -28,6 +28,7 @@ class ParallelEnv(PettingZooEnv):  # type: ignore[misc]
     def __init__(self, env: Environment, render_mode: str | None = None) -> None:
         self.view = view = View(env, render_mode)
         self.render_mode = render_mode
+        assert env.scenario.vehicles is not None  # An open problem knows its size.
         self.possible_agents = [f"vehicle_{index}" for index in range(env.scenario.vehicles)]
         self.agents: list[str] = []
         self.action_spaces = {name: view.actions.space() for name in self.possible_agents}

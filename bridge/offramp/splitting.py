@@ -1,6 +1,7 @@
 """Three-way splits: the servers on offer, and when each share of a task would finish."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -46,7 +47,7 @@ class Branches:
     room: Array | None = None
     """The largest share that is not certain to be refused, where there can be such a limit."""
 
-    def table(self, *beside: Array) -> Array:
+    def table(self, *beside: Array | float) -> Array:
         """[columns, ..., k]: the arrays that `branch_in` reads, then any that broadcast to them."""
         times = self.wait_s, self.send_s, self.compute_s, self.limit_s, self.latency_s
         columns = *times, self.return_s, np.inf if self.room is None else self.room, *beside
@@ -55,21 +56,21 @@ class Branches:
             table[index] = column
         return table
 
-    def _with_shares(self, share: Array) -> tuple[Array, Array]:
+    def _with_shares(self, share: Array | float) -> tuple[Array, Array]:
         table = self.table(share)
         delay_s, within = _delays(table.reshape(len(table), -1))
         return delay_s.reshape(table.shape[1:]), within.reshape(table.shape[1:])
 
-    def delay_s(self, share: Array) -> Array:
+    def delay_s(self, share: Array | float) -> Array:
         """When each branch finishes its share. An unused branch takes no time."""
         return self._with_shares(share)[0]
 
-    def share_by(self, time_s: Array) -> Array:
+    def share_by(self, time_s: Array | float) -> Array:
         """The largest share that each branch finishes by then and within its limit."""
         table = self.table(time_s)
         return _shares_by(table.reshape(len(table), -1)).reshape(table.shape[1:])
 
-    def outcome(self, share: Array) -> tuple[Array, Array]:
+    def outcome(self, share: Array | float) -> tuple[Array, Any]:
         """Partial Eq. 13 and 17 to 19: the task's delay, and whether every limit holds."""
         delay_s, within = self._with_shares(share)
         return delay_s.max(axis=-1), within.all(axis=-1)

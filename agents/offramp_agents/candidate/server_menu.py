@@ -1,6 +1,6 @@
 """The menu on shared processors: every server that `greedy` weighs, from the same forecast."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from offramp_agents.candidate.menu import (
     squashed,
 )
 from offramp_agents.rules.forecast import (
+    NONE_LISTED,
     Company,
     Forecast,
     Outlook,
@@ -122,17 +123,17 @@ def _task_features(
 
 
 class _Prospect(NamedTuple):
-    """How a share of a task would fare at a server."""
+    """How a share of a task would fare at a server. The numbers are float32."""
 
-    sent: float
-    length_gi: float
+    sent: Any
+    length_gi: Any
     company: Company
-    finish_s: float
-    lateness: float
+    finish_s: Any
+    lateness: Any
     """The finish over the deadline, up to 3."""
-    filled: float
+    filled: Any
     """The shares that would then be held of its VM."""
-    rejected: float
+    rejected: Any
 
 
 @in_loop
@@ -256,7 +257,7 @@ def _place_in_turn(
     A task that has nowhere to go fails for that reason, and not as declined.
     """
     envs, rows = facts.active.shape
-    chosen, sent, listed = np.full((envs, rows), NOBODY), np.ones((envs, rows)), 0
+    chosen, sent, listed = np.full((envs, rows), NOBODY), np.ones((envs, rows)), NONE_LISTED
     described = needs_features(picker)
     for env in range(envs):
         forecast = forecast_of(facts, traffic, env, listed)

@@ -121,7 +121,7 @@ def _place_splits(facts: Facts, context: _Context, picker: Picker) -> tuple[Arra
                 used = _without_helper(ways) if alone else ways
                 quickest = equal_finish_of(used)
                 earliest_s = outcome_of(used, quickest)[0]
-                if not alone:
+                if not alone:  # It stands unless another is picked.
                     share[env, row, 0], share[env, row, 1], share[env, row, 2] = quickest
                 for patience in _PATIENCE:
                     allowed_s = earliest_s + patience * (deadline_s - earliest_s)

@@ -15,6 +15,8 @@ from offramp.state import CLOUD, NOBODY, Array
 
 _WORK, _ARRIVAL, _SHARE = range(3)
 """The columns of `State.job_list`."""
+NONE_LISTED: Any = np.intp(0)
+"""For a batch's first forecast. A plain 0 would have `forecast_of` compiled once more."""
 
 
 class Traffic(NamedTuple):
@@ -101,7 +103,7 @@ def _spread(job_list: Array, count: Array, offered: Array) -> tuple[Array, Array
 
 @compiled(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 def forecast_of(facts: Facts, traffic: Traffic, env: int, listed: int) -> Forecast:
-    """`listed` is that of the previous simulation's forecast, or 0."""
+    """`listed` is that of the previous simulation's forecast, or `NONE_LISTED`."""
     offered = candidates(traffic.edge_server[env], facts.helper_server[env], facts.own_server[env])
     count, uploads = facts.job_count[env].copy(), facts.uploads[env].copy()
     end = listed + count.sum()

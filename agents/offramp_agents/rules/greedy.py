@@ -9,6 +9,7 @@ from offramp.prediction import Facts, facts_of, fibre_s, finish_s, in_loop, shar
 from offramp.settings import Settings
 from offramp.state import NOBODY, Array
 from offramp_agents.rules.forecast import (
+    NONE_LISTED,
     Forecast,
     Outlook,
     Traffic,
@@ -35,7 +36,7 @@ def cost_s(forecast: Forecast, outlook: Outlook, length_gi: float) -> float:
 @compiled
 def _pick_in_turn(facts: Facts, traffic: Traffic) -> Array:
     envs, rows = facts.active.shape
-    chosen, listed = np.full((envs, rows), NOBODY), 0
+    chosen, listed = np.full((envs, rows), NOBODY), NONE_LISTED
     for env in range(envs):
         forecast = forecast_of(facts, traffic, env, listed)
         listed = forecast.listed
@@ -43,7 +44,7 @@ def _pick_in_turn(facts: Facts, traffic: Traffic) -> Array:
             row = (traffic.slot[env] + turn) % rows
             if not facts.active[env, row]:
                 continue
-            best, best_s = NOBODY, np.inf
+            best_s = np.inf
             for index in range(forecast.candidates.shape[1]):
                 server = forecast.candidates[row, index]
                 if server == NOBODY:
@@ -51,11 +52,10 @@ def _pick_in_turn(facts: Facts, traffic: Traffic) -> Array:
                 outlook = outlook_at(facts, traffic, forecast, row, server)
                 time_s = cost_s(forecast, outlook, facts.length_gi[env, row])
                 if outlook.usable and time_s < best_s:
-                    best, best_s = server, time_s
-            if best != NOBODY:
-                outlook = outlook_at(facts, traffic, forecast, row, best)
+                    chosen[env, row], best_s = server, time_s
+            if chosen[env, row] != NOBODY:
+                outlook = outlook_at(facts, traffic, forecast, row, chosen[env, row])
                 book(facts, traffic, forecast, row, outlook, 1.0)
-                chosen[env, row] = best
     return chosen
 
 

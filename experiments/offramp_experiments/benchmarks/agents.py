@@ -1,4 +1,7 @@
-"""Decisions a second for each scenario's agents, on one simulation and on a batch."""
+"""Decisions a second for each scenario's agents, on one simulation and on a batch.
+
+Each rate includes the simulation, and its ratio is to the tasks a second of stock sample_app5.
+"""
 
 from collections.abc import Iterator
 
@@ -13,7 +16,7 @@ from offramp_experiments.benchmarks._sample_app5 import stock_rate
 from offramp_experiments.benchmarks.vector import time_agent
 
 _AGENTS = {
-    "three-tier": ["randomss", "greedy", PRETRAINED],
+    "three-tier": ["greedy", PRETRAINED, "deadline-greedy", "randomss"],
     "partial": ["grid", "equal-finish", PRETRAINED],
     "combined": ["equal-finish", PRETRAINED],
     "city": ["edge", "greedy"],
@@ -23,7 +26,7 @@ _SLOTS = 40
 
 def _timed(stock: Timing, host: str, envs: int, name: str, agent: str) -> Timing:
     scenario = load_scenario(name, {"slots": _SLOTS})
-    label = f"{host}, {envs} x {name}, {agent}"
+    label = f"{host}, {envs} x {name} with {scenario.vehicles} vehicles, {agent}"
     return time_agent(label, AgentSpec(agent).make(scenario), scenario, host, envs, stock)
 
 

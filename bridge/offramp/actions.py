@@ -168,14 +168,6 @@ def _first_repeated_server(server: Array, share: Array) -> int:
     return _NONE
 
 
-@compiled
-def _declines_any(chosen: Array) -> bool:
-    for at in range(chosen.size):  # noqa: SIM110 (Numba has no generator expressions.)
-        if chosen.flat[at] == DECLINE:
-            return True
-    return False
-
-
 def _checked_controls(controls: Mapping[str, Any], state: State) -> dict[str, Array]:
     known = {}
     for name, given in controls.items():
@@ -232,24 +224,10 @@ class ActionScheme(ABC):
     def place(self, state: State, actions: Any) -> Placement: ...
 
 
-class _ListScheme(ActionScheme):
-    """An action is one of the `choices`, or `DECLINE`."""
+class TierScheme(ActionScheme):
+    """Three-tier Eq. 17: cloud, edge or vehicle, and the own processor where there is one."""
 
     declinable = True
-
-    @abstractmethod
-    def _place(self, state: State, chosen: Array) -> Placement: ...
-
-    def place(self, state: State, actions: Any) -> Placement:
-        chosen = self.read(state, actions)
-        if not _declines_any(chosen):
-            return self._place(state, chosen)
-        declined = chosen == DECLINE
-        return self._place(state, np.where(declined, 0, chosen)).declining(declined)
-
-
-class TierScheme(_ListScheme):
-    """Three-tier Eq. 17: cloud, edge or vehicle, and the own processor where there is one."""
 
     def __init__(self, scenario: Scenario, selector: Selector) -> None:
         super().__init__(scenario, selector)
@@ -265,8 +243,8 @@ class TierScheme(_ListScheme):
             _refuse((tier == Tier.CLOUD) & state.active, tier, "this scenario has no cloud")
         return tier
 
-    def _place(self, state: State, chosen: Array) -> Placement:
-        return Placement.whole(self.selector(state, chosen))
+    def place(self, state: State, actions: Any) -> Placement:
+        return Placement.whole(self.selector(state, self.read(state, actions)))
 
 
 class ServerScheme(ActionScheme):
@@ -305,16 +283,20 @@ class SplitScheme(_ThreeWayScheme):
         return Placement(split_servers(state, self.selector), self.read(state, actions))
 
 
-class GridScheme(_ThreeWayScheme, _ListScheme):
+class GridScheme(_ThreeWayScheme):
     """An index into the 66 splits of `splitting.GRID`."""
 
     choices = len(GRID)
+    declinable = True
 
     def mask(self, state: State) -> Array:
         return grid_mask(state, self.selector)
 
-    def _place(self, state: State, chosen: Array) -> Placement:
-        return Placement(split_servers(state, self.selector), GRID.take(chosen, axis=0))
+    def place(self, state: State, actions: Any) -> Placement:
+        chosen, server = self.read(state, actions), split_servers(state, self.selector)
+        placement = Placement(server, GRID.take(chosen, axis=0, mode="clip"))
+        declined = chosen == DECLINE
+        return placement.declining(declined) if np.count_nonzero(declined) else placement
 
 
 Placer = Callable[[State, Array], Placement | Array]

@@ -2,6 +2,7 @@
 
 Tasks choose in turn, starting at row (slot mod rows). Ties go to the lowest id. An `exclusive`
 helper serves the first task that picks it, and later tasks get their next choice or nobody.
+`DECLINE` in place of a tier stays `DECLINE`.
 """
 
 from collections.abc import Callable
@@ -11,7 +12,7 @@ import numpy as np
 
 from offramp.compiled import compiled
 from offramp.scenario.keys import Scenario
-from offramp.state import CLOUD, NOBODY, Array, State, Tier
+from offramp.state import CLOUD, DECLINE, NOBODY, Array, State, Tier
 
 Selector = Callable[[State, Array], Array]
 _Weights = tuple[float, float, float]
@@ -74,6 +75,8 @@ def _servers_without_choice(
                 server[env, row] = CLOUD
             elif tier[env, row] == Tier.LOCAL:
                 server[env, row] = own_server[env, row]
+            elif tier[env, row] == DECLINE:
+                server[env, row] = DECLINE
             elif tier[env, row] != Tier.EDGE:
                 server[env, row] = NOBODY
             elif rsu[env, row] != NOBODY:

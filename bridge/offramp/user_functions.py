@@ -9,7 +9,7 @@ from offramp.errors import ActionError, SettingError
 from offramp.observations import Observation
 from offramp.rewards import AtDecision, Reward
 from offramp.selectors import Selector
-from offramp.state import NOBODY, Array, Outcomes, State
+from offramp.state import DECLINE, NOBODY, Array, Outcomes, State, Tier
 
 
 def finite(what: str, function: Any, values: Any, shape: tuple[int, ...]) -> Array:
@@ -53,11 +53,13 @@ def checked_reward(reward: Reward) -> Reward:
 
 def checked_selector(function: Selector) -> Selector:
     def select(state: State, tier: Array) -> Array:
+        declined = tier == DECLINE  # The function sees only real tiers.
         try:
-            server = server_ids(function(state, tier), state.active.shape, state)
+            chosen = function(state, np.where(declined, Tier.CLOUD.value, tier))
+            server = server_ids(chosen, state.active.shape, state)
         except ActionError as error:
             raise ActionError(f"The selector's servers were refused. {error}") from None
-        return np.where(state.active, server, NOBODY)
+        return np.where(declined, DECLINE, np.where(state.active, server, NOBODY))
 
     return select
 

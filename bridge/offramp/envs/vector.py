@@ -1,7 +1,7 @@
 """The vector environment: a batch of simulations behind `reset` and `step`."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, Self
@@ -71,11 +71,18 @@ class VectorEnv:
             timeout_s=timeout_s,
         )
         self.rows = self.batch.rows
+        self._lists_jobs = interface.jobs
         self._seeded = False
         self._controlled = False
         self._state: State | None = None
         self._live = self.batch.live_state() if self._wiring.bundled else None
         """The bundled functions read this in place of each step's copy of the state."""
+        self._next_state: Callable[[], State] = self.batch.state
+
+    def lend_states(self) -> None:
+        """Saves copying, for a caller that keeps no `info["state"]` beyond the next step."""
+        if (live := self._live) is not None and not self._lists_jobs:
+            self._next_state = lambda: live
 
     def reset(self, *, seed: int | Sequence[int] | Array | None = None) -> tuple[Array, Info]:
         """Simulation i gets `seed + i`, or `seed[i]`. With none, each starts its next episode."""
@@ -96,7 +103,7 @@ class VectorEnv:
         self._state = None
         self.batch.reset()
         info: Info = {}
-        return self._observe(self.batch.state(), info), info
+        return self._observe(self._next_state(), info), info
 
     def _seeds(self, seed: int | Sequence[int] | Array) -> Array:
         seeds = np.asarray(seed)
@@ -125,7 +132,7 @@ class VectorEnv:
         else:
             outcomes = self.batch.step(priority is not None)
             credit = self._credit_outcomes(reward, outcomes)
-        state = self.batch.state()
+        state = self._next_state()
         truncated = np.zeros(shape, bool)
         info: Info = {"outcomes": outcomes, "credit": credit}
         if np.count_nonzero(state.over):
@@ -145,7 +152,7 @@ class VectorEnv:
         self.batch.orders.restart[:] = last.over
         self.batch.orders.episode[:] += last.over
         self.batch.reset()
-        return self.batch.state()
+        return self._next_state()
 
     def _order(self, state: State, actions: Any, priority: Any) -> Placement:
         if isinstance(actions, Placement):

@@ -30,6 +30,8 @@ def viewed(
     """Opens a scenario or an application, and gives this view of it."""
     env = open_problem(scenario, num_envs, **settings)
     try:
+        if env.scenario.has_road and not render_mode:  # Only a picture looks back at a state.
+            cast(VectorEnv, env).lend_states()
         return view(env, render_mode)
     except BaseException:
         env.close()

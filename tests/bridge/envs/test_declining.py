@@ -60,6 +60,16 @@ def test_a_declined_task_fails_at_once_and_uses_nothing(name, actions, act, host
     assert not np.nan_to_num(declined.energy_j).any()
 
 
+def test_a_users_selector_sees_only_real_tiers():
+    def selector(state, tier):
+        assert tier.tolist() == [[Tier.CLOUD, Tier.EDGE]]
+        return state.rsu
+
+    with vector_env(vehicles=2, slots=1, selector=selector, autoreset=False) as env:
+        ended = finish(env, first_declines(Tier.EDGE))
+    assert (ended.status == Status.DECLINED).tolist() == [True, False]
+
+
 def test_declining_is_no_tiers_failure_and_is_paid_as_a_failure():
     lone = {"vehicles": 1, "local": None, "collaboration": None, "actions": "tier"}
     with vector_env("partial", **lone) as env:

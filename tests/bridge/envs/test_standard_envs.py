@@ -105,6 +105,25 @@ def test_vector_env_equals_gymnasiums_own_over_single_envs(pace):
     theirs.close()
 
 
+@pytest.mark.parametrize("name", ["three-tier", "partial"])
+def test_gymnasium_shows_the_vector_env_and_leaves_earlier_steps_alone(name):
+    settings = SMALL | {"pace": "task"}
+    with (
+        offramp.gymnasium_env(name, **settings) as env,
+        offramp.vector_env(name, autoreset=False, **settings) as arrays,
+    ):
+        env.reset(seed=2)
+        arrays.reset(seed=2)
+        steps = [(env.step(1), arrays.step([[1]]))]
+        while not steps[-1][0][3]:
+            steps.append((env.step(1), arrays.step([[1]])))
+    for (*shown, info), (*whole, their_info) in steps:
+        assert all(
+            np.array_equal(one, other[0, 0]) for one, other in zip(shown, whole, strict=True)
+        )
+        assert all(np.array_equal(info[key], their_info[key][0, 0]) for key in info)
+
+
 def test_unseeded_environments_differ():
     with offramp.gymnasium_env(**SMALL) as one, offramp.gymnasium_env(**SMALL) as other:
         assert not np.array_equal(one.reset()[0], other.reset()[0])

@@ -17,7 +17,7 @@ _runtime_version.ValidateProtobufRuntimeVersion(
     '',
     'offramp_proto/management.proto'
 )
-# .protoc_insertion_point(imports)
+# @@protoc_insertion_point(imports)
 
 _sym_db = _symbol_database.Default()
 
@@ -58,4 +58,4 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SIGNAL_KIND']._serialized_end=655
   _globals['_AGENTMANAGEMENT']._serialized_start=657
   _globals['_AGENTMANAGEMENT']._serialized_end=783
-# .protoc_insertion_point(module_scope)
+# @@protoc_insertion_point(module_scope)

@@ -17,7 +17,7 @@ _runtime_version.ValidateProtobufRuntimeVersion(
     '',
     'offramp_proto/policy.proto'
 )
-# .protoc_insertion_point(imports)
+# @@protoc_insertion_point(imports)
 
 _sym_db = _symbol_database.Default()
 
@@ -59,4 +59,4 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CLOSEREPLY']._serialized_end=985
   _globals['_POLICY']._serialized_start=988
   _globals['_POLICY']._serialized_end=1164
-# .protoc_insertion_point(module_scope)
+# @@protoc_insertion_point(module_scope)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from offramp import Status, Tier, vector_env
+from offramp import Status, Tier, load_scenario, vector_env
 from offramp.masks import server_mask
 from offramp.selectors import SELECTORS
 from offramp.state import NOBODY
@@ -20,6 +20,12 @@ def open_action(mask, luck):
     """A random one of the open actions."""
     assert mask.any(axis=2).all()
     return (mask.cumsum(axis=2) > luck[..., None] * mask.sum(axis=2, keepdims=True)).argmax(axis=2)
+
+
+def mute(**changes):
+    """A radio with no power, which the checks on a user's scenario would refuse."""
+    one = load_scenario("combined", changes)
+    return one.model_copy(update={"radio": one.radio.model_copy(update={"power_w": (0, 0)})})
 
 
 def masked_outcomes(name, actions, **changes):
@@ -83,6 +89,7 @@ def test_the_own_vm_is_masked_exactly_when_it_would_reject():
 @pytest.mark.parametrize("agent", RULES)
 def test_a_split_keeps_no_more_than_the_own_vm_takes(agent):
     changes = {"slots": 10, "service_vehicles": 0, "edge": {"gips": 1, "vms": 100}}
+    changes["collaboration"] = None
     ended = outcomes_of(agent, "combined", [0], vehicles=3, **changes)
     assert ended.tier_share[:, Tier.LOCAL].any()
     assert Status.VM_FULL not in ended.status
@@ -90,13 +97,13 @@ def test_a_split_keeps_no_more_than_the_own_vm_takes(agent):
 
 @pytest.mark.parametrize("actions", ["tier", "grid", "server"])
 def test_a_radio_with_no_power_leaves_only_the_own_processor(actions):
-    ended = masked_outcomes("combined", actions, slots=1, **{"radio.power_w": 0})
+    ended = masked_outcomes(mute(slots=1), actions)
     assert (ended.tier_share[:, Tier.LOCAL] == 1).all()
 
 
 @pytest.mark.parametrize("actions", ["tier", "grid", "server"])
 def test_one_action_stays_open_where_all_would_fail(actions):
-    ended = masked_outcomes("combined", actions, **EMPTY, **{"radio.power_w": 0})
+    ended = masked_outcomes(mute(**EMPTY), actions)
     assert set(ended.status) == {Status.NO_LINK}
 
 

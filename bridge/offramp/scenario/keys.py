@@ -407,9 +407,10 @@ class Scenario(Problem):
         return {"state": state, "outcomes": Outcomes.names, "credit": list(Credit._fields)}
 
     def info_block(self, key: str, arrays: Mapping[str, "Array"]) -> "Block":
+        from offramp.received import ReceivedArrays
         from offramp.state import Outcomes, State
 
-        return State(arrays, self) if key == "state" else Outcomes(arrays)
+        return State(ReceivedArrays(arrays, self), self) if key == "state" else Outcomes(arrays)
 
     @classmethod
     def open(cls, source: Named, num_envs: int, settings: Mapping[str, Any]) -> Environment:

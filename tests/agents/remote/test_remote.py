@@ -202,12 +202,13 @@ def test_the_service_limits_a_messages_size(monkeypatch):
             )
 
 
-def test_nothing_of_ours_reads_pickle():
+def test_no_stored_or_sent_data_is_read_as_pickle():
     folders = ("agents", "bridge", "proto", "experiments", "examples")
     sources = {file: file.read_text() for one in folders for file in (ROOT / one).rglob("*.py")}
     assert len(sources) > 50
     words = ("pickle", "torch.load", "np.load", ".recv()")
-    assert [file for file, text in sources.items() if any(word in text for word in words)] == []
+    found = [file.name for file, text in sources.items() if any(word in text for word in words)]
+    assert found == ["compiled.py"]  # Numba's format for our own machine code, in the user's cache.
 
 
 def test_the_benchmark_compares_each_agent_with_itself(monkeypatch):

@@ -9,6 +9,7 @@ Each equation is one small function, for compiled loops to call:
 the times of a whole batch.
 """
 
+from collections.abc import Mapping
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -99,6 +100,29 @@ def _constants(scenario: Scenario) -> tuple[Any, ...]:
 def facts_of(state: State) -> Facts:
     """The state in the form that a compiled loop takes."""
     return Facts._make(state.constant(_constants) + _columns(state))
+
+
+def _rate_at(rate_bps: Array, bandwidth_hz: float, fraction: Array) -> Array:
+    """Shannon's rate, with the signal that gave `rate_bps` scaled by that fraction."""
+    nats_hz = bandwidth_hz / np.log(2)
+    return nats_hz * np.log1p(fraction * np.expm1(rate_bps / nats_hz))
+
+
+def controlled_facts(state: State, controls: Mapping[str, Array]) -> Facts:
+    """`facts_of(state)`, with the powers and rates that a placement's controls give."""
+    facts, radio = facts_of(state), state.scenario.radio
+    if (power := controls.get("power")) is None:
+        return facts
+    changed = {
+        "power_w": facts.power_w * power,
+        "v2i_rate_bps": _rate_at(facts.v2i_rate_bps, radio.v2i.bandwidth_hz, power),
+        "helper_rate_bps": _rate_at(
+            facts.helper_rate_bps, radio.v2v.bandwidth_hz, power[..., None]
+        ),
+    }
+    for array in changed.values():
+        array.flags.writeable = False  # As the state's are, or the loops would compile again.
+    return facts._replace(**changed)  # type: ignore[arg-type]
 
 
 class Route(NamedTuple):

@@ -166,7 +166,9 @@ def _shaped(scenario: Scenario) -> Reward:
     def reward(state: State, placement: Placement) -> Array:
         counts = state.tier_completed, state.tier_failed, state.tier_uploading
         shaping = _Shaping(weights, sensitivity, penalty, tier_weights, *counts)
-        return _shaped_rewards(prediction.facts_of(state), shaping, _servers(placement))
+        return _shaped_rewards(
+            prediction.controlled_facts(state, placement.controls), shaping, _servers(placement)
+        )
 
     return AtDecision(reward)
 
@@ -177,7 +179,12 @@ def _delay(scenario: Scenario, penalty: float) -> Reward:
 
     def reward(state: State, placement: Placement) -> Array:
         shares = np.ascontiguousarray(placement.share, np.float64)
-        return _delay_rewards(prediction.facts_of(state), _servers(placement), shares, penalty)
+        return _delay_rewards(
+            prediction.controlled_facts(state, placement.controls),
+            _servers(placement),
+            shares,
+            penalty,
+        )
 
     return AtDecision(reward)
 

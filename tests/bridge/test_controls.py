@@ -134,3 +134,13 @@ def test_the_state_names_each_servers_tier():
     with vector_env("combined", vehicles=2, service_vehicles=1, **{"road.rsus": 2}) as env:
         tiers = env.reset(seed=0)[1]["state"].server_tier
     assert tiers.tolist() == [[Tier.CLOUD] + 2 * [Tier.EDGE] + 3 * [Tier.VEHICLE]]
+
+
+@pytest.mark.parametrize("tier", [Tier.EDGE, Tier.VEHICLE])
+def test_a_predicted_reward_follows_the_power(tier):
+    with vector_env(autoreset=False, discipline="reserved", reward="delay", **LONE) as env:
+        state = env.reset(seed=0)[1]["state"]
+        server = state.rsu if tier == Tier.EDGE else state.helper_server[..., 0]
+        _, reward, _, _, info = env.step(Placement.whole(server, power=[[0.2]]))
+    assert info["outcomes"].finished_s.item() == exactly(0.625 if tier == Tier.EDGE else 1.125)
+    assert reward.item() == pytest.approx(-info["outcomes"].finished_s.item() / 5)

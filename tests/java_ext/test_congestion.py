@@ -26,7 +26,10 @@ def parked(shares_pct, **changes):
 
 
 def second_state(**changes):
-    return list(states_of("partial", 1, actions="tier", pace="slot", **changes))[1]
+    """A reserved scenario inherits its shares, since setting them there is refused."""
+    discipline = {"discipline": changes["discipline"]}
+    scenario = load_scenario("partial", changes | {"discipline": "shared"})
+    return list(states_of(scenario, 1, actions="tier", pace="slot", **discipline))[1]
 
 
 @pytest.mark.parametrize(

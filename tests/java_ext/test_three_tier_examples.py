@@ -17,6 +17,8 @@ from offramp import (
 )
 from offramp.actions import Placement
 from offramp.scenario.keys import Utility
+from offramp.splitting import branches
+from predictions import predicted_j
 from support import exactly, examples, finish, made_state
 
 
@@ -54,13 +56,10 @@ def one_task(host, case, choose, **changes):
     predicted = []
 
     def act(state):
-        server = choose(state)[..., None]
-        way = prediction.route(state, server)
-        predicted.append(
-            way.solo_upload_s + way.fibre_s + prediction.loaded_compute_s(state, server)
-        )
-        predicted.append(prediction.energy_j(state, server, way, way.solo_upload_s))
-        return server[..., 0]
+        server = choose(state)
+        predicted.append(branches(state, server[..., None]).delay_s(np.ones(1)))
+        predicted.append(predicted_j(state, server))
+        return server
 
     with vector_env(host=host, actions="server", autoreset=False, **settings | changes) as env:
         ended = finish(env, act)

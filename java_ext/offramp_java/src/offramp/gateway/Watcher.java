@@ -17,11 +17,13 @@ import java.util.concurrent.locks.LockSupport;
 final class Watcher {
   /** With fewer steps, a watch saves less than the wait at its end costs. */
   private static final int WORTHWHILE_STEPS = 8;
+  /** A thread may wake on Python's core. The system needs this long to move it to a free one. */
+  private static final long SETTLING_NS = 12_000_000;
   /** It may lose one part in this many of the time that it runs. */
   private static final int LOSS_WEIGHT = 20;
   private static final long MOST_CREDIT_NS = 100_000_000;
   private static final long SHORTEST_REST_NS = 1_000_000;
-  private static final long LONGEST_REST_NS = 500_000_000;
+  private static final long LONGEST_REST_NS = 1_000_000_000;
   private static Watcher only;
 
   private final Thread thread = new Thread(this::run, "offramp watcher");
@@ -30,6 +32,8 @@ final class Watcher {
   private volatile long lastStepNs = System.nanoTime();
   private volatile long restEndNs = System.nanoTime();
   private long patienceNs;
+  /** Those of the latest streak. */
+  private long steps;
   private long restNs;
   private long creditNs;
 
@@ -67,11 +71,25 @@ final class Watcher {
     }
   }
 
-  /** Answers doorbells until a step is late or long, and returns the time that was lost. */
+  /** Tries for a worthwhile streak, and returns the time that was lost. */
   private long watch() {
+    long wokeNs = System.nanoTime();
+    long failedNs = 0;
+    do {
+      long lostNs = streak();
+      if (steps >= WORTHWHILE_STEPS || watched.isEmpty()) {
+        return failedNs + lostNs;
+      }
+      failedNs = System.nanoTime() - wokeNs;
+    } while (failedNs < SETTLING_NS);
+    return failedNs;
+  }
+
+  /** Answers doorbells until a step is late or long, and returns the time that its end lost. */
+  private long streak() {
     long lookedNs = System.nanoTime();
     long activeNs = lookedNs;
-    int steps = 0;
+    steps = 0;
     while (true) {
       boolean admitted = admitOffered();
       int answered = answerAll();
@@ -89,7 +107,7 @@ final class Watcher {
         activeNs = nowNs;
         lastStepNs = nowNs;
       } else if (watched.isEmpty() || nowNs - activeNs > patienceNs) {
-        return steps < WORTHWHILE_STEPS ? patienceNs : 0;
+        return 0;
       }
       earn(spentNs);
       Thread.onSpinWait();

@@ -22,6 +22,16 @@ COPY experiments /src/experiments
 RUN pip install -c /src/constraints.txt /src \
     && useradd --uid 1000 --no-create-home offramp \
     && install -d -o offramp -g offramp /work /work/results /run/offramp
+
+# A container starts with no cache of its own, so short runs compile the usual loops into the image.
+ENV XDG_CACHE_HOME=/var/cache/user
+RUN cd "$(mktemp -d)" \
+    && offramp compare three-tier candidate-ppo:pretrained greedy randomss \
+        mappo,episodes=2,envs=2 madrlss,episodes=2,envs=2 --set slots=4 --episodes 2 --jobs 1 \
+    && offramp compare partial candidate-ppo:pretrained grid equal-finish \
+        ddqn,episodes=2,envs=2 --set slots=4 --episodes 2 --jobs 1 \
+    && rm -r "$PWD" \
+    && chmod -R a+rwX "$XDG_CACHE_HOME"
 COPY docker/entrypoint /usr/local/bin/entrypoint
 
 ENV HOME=/tmp/home PYTHONUNBUFFERED=1

@@ -71,6 +71,12 @@ def assert_same(one, other):
         np.testing.assert_array_equal(array, other.arrays[name], err_msg=name)
 
 
+def java_channel(model, bandwidth_hz, shared, noise_w, law):
+    """A link with fixed rates, and no shadowing or fading."""
+    fixed = model.radio.Sharing.FIXED
+    return model.radio.Channel(bandwidth_hz, shared, fixed, 1, noise_w, 0.0, law, None, False)
+
+
 def made_state(scenario, **arrays):
     """A state of one simulation, from its arrays without the first axis."""
     return State({name: np.array([value]) for name, value in arrays.items()}, scenario)

@@ -119,8 +119,21 @@ def _read_whole_numbers(
 
 
 def server_ids(server: Any, shape: tuple[int, ...], state: State) -> Array:
+    """The checked ids, with each RSU that has no server replaced by the one that it relays to."""
     last = state.scenario.servers - 1
-    return _whole_numbers(server, shape, state, NOBODY, last, declinable=True)
+    ids = _whole_numbers(server, shape, state, NOBODY, last, declinable=True)
+    computing = state.constant(_computing_servers)
+    return ids if computing is None else computing[ids]
+
+
+def _computing_servers(scenario: Scenario) -> Array | None:
+    """By server id, with the negative ones at the end. None if no RSU relays."""
+    road = scenario.road
+    if road.served_rsus == road.rsus:
+        return None
+    computing = np.append(np.arange(scenario.servers), [DECLINE, NOBODY])
+    computing[1 : 1 + road.rsus] = np.add(road.relays(), 1)
+    return computing
 
 
 def _shares(given: Any, shape: tuple[int, ...], state: State, what: str) -> Array:
@@ -168,15 +181,30 @@ def _first_repeated_server(server: Array, share: Array) -> int:
     return _NONE
 
 
+@compiled
+def _first_out_of_range(values: Array, active: Array, most: float, index: bool, idle: float) -> int:
+    """The first row that is no index up to `most`, or no number above 0. Others become `idle`."""
+    for row in range(active.size):
+        value = values.flat[row]
+        if not active.flat[row]:
+            values.flat[row] = idle
+        elif not (0 <= value <= most and value == int(value) if index else 0 < value <= most):
+            return row
+    return _NONE
+
+
 def _checked_controls(controls: Mapping[str, Any], state: State) -> dict[str, Array]:
     known = {}
     for name, given in controls.items():
         control = usable_control(name, state.scenario)
-        values = numbers(given, state.active.shape, state, f"The values of {name}")
-        wrong = ((values <= control.above) | (values > control.at_most)) & state.active
-        rule = f"{name} must be above {control.above:g} and at most {control.at_most:g}"
-        _refuse(wrong, values, rule)
-        known[name] = np.where(state.active, values, control.default).astype(np.float64)
+        values = _shaped(given, state.active.shape, f"The values of {name}").astype(np.float64, "C")
+        index = control.choices is not None
+        most = float(control.choices(state.scenario) - 1 if control.choices else control.at_most)
+        wrong = _first_out_of_range(values, state.active, most, index, float(control.default))
+        if wrong != _NONE:
+            rule = "a whole number from 0 to" if index else "above 0 and at most"
+            raise _refusal(values, wrong, f"{name} must be {rule} {most:g}")
+        known[name] = values
     return known
 
 

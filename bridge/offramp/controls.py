@@ -16,29 +16,58 @@ from offramp.scenario.keys import Scenario
 if TYPE_CHECKING:
     from gymnasium.spaces import Dict
 
+LARGEST_WEIGHT = 1e15
+
 
 @dataclass(frozen=True)
 class Control:
-    """A number for each task: more than `above`, and at most `at_most`."""
+    """A value for each task: a number above 0 and up to `at_most`, or else one of `choices`."""
 
-    above: float
-    at_most: float
-    default: float
     usable: Callable[[Scenario], bool]
     needs: str
     """What `usable` asks for, as it ends the sentence "This control needs ..."."""
+    at_most: float = 1
+    least_in_space: float = 0.01
+    """An action space runs from this to 1. Values near 0 would stall a task for hours."""
+    choices: Callable[[Scenario], int] | None = None
+    """For an index from 0: how many there are."""
+
+    @property
+    def default(self) -> float:
+        """What Java reads where a decision sets other controls only. It picks an index itself."""
+        return -1 if self.choices else 1
 
 
 CONTROLS = {
     # The fraction of the vehicle's `radio.power_w` with which it uploads the task.
-    "power": Control(
-        above=0,
-        at_most=1,
-        default=1,
-        usable=lambda scenario: scenario.radio.power_w[1] > 0,
-        needs="a `radio.power_w` above 0",
+    "power": Control(lambda scenario: scenario.radio.power_w[1] > 0, "a `radio.power_w` above 0"),
+    # The fraction of its own processor's speed at which the vehicle runs its part.
+    "frequency": Control(
+        lambda scenario: scenario.local is not None, "a `local` processor", least_in_space=0.1
+    ),
+    # The upload's weight in the bandwidth of its RSU.
+    "bandwidth": Control(
+        lambda scenario: scenario.radio.v2i.sharing == "live",
+        "`radio.v2i.sharing: live`",
+        at_most=LARGEST_WEIGHT,
+    ),
+    # The task's weight on the shared processors of others.
+    "compute": Control(
+        lambda scenario: "shared" in scenario.others_disciplines and not scenario.stock_timing,
+        "a server with `discipline: shared`, and `timing: exact`",
+        at_most=LARGEST_WEIGHT,
+    ),
+    # The channel of the upload. Unset, it is the vehicle's index mod their number.
+    "channel": Control(
+        lambda scenario: scenario.radio.v2i.sharing == "channels",
+        "`radio.v2i.sharing: channels`",
+        choices=lambda scenario: scenario.radio.v2i.channels,
     ),
 }
+
+
+def usable_controls(scenario: Scenario) -> tuple[str, ...]:
+    return tuple(name for name, control in CONTROLS.items() if control.usable(scenario))
 
 
 def usable_control(name: str, scenario: Scenario) -> Control:
@@ -53,11 +82,13 @@ def usable_control(name: str, scenario: Scenario) -> Control:
 
 def control_space(scenario: Scenario, names: Iterable[str], shape: tuple[int, ...] = ()) -> "Dict":
     """The values of the named controls, each of that `shape`, which is one task's by default."""
-    from gymnasium.spaces import Box, Dict, Space  # Slow to import, and seldom needed.
+    from gymnasium.spaces import Box, Dict, Discrete, Space  # Slow to import, and seldom needed.
 
-    boxes: dict[str, Space[object]] = {}
+    spaces: dict[str, Space[object]] = {}
     for name in names:
         control = usable_control(name, scenario)
-        least = np.nextafter(np.float32(control.above), np.float32(np.inf))
-        boxes[name] = Box(float(least), control.at_most, shape, np.float32)
-    return Dict(boxes)
+        if control.choices:
+            spaces[name] = Discrete(control.choices(scenario))
+        else:
+            spaces[name] = Box(control.least_in_space, 1, shape, np.float32)
+    return Dict(spaces)

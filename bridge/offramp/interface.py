@@ -34,7 +34,8 @@ class Interface:
                 raise SettingError(f"{key} must be a name or a function, not {value!r:.60}.")
 
     def completed(self, scenario: Scenario) -> "Interface":
-        reserved = scenario.discipline == "reserved"
+        reserved = scenario.disciplines == {"reserved"}
+        scored = "cost" if scenario.objective else "utility" if scenario.utility else None
         actions = self.actions or ("grid" if scenario.divisible and scenario.local else "tier")
         return replace(
             self,
@@ -42,8 +43,7 @@ class Interface:
             actions=actions,
             observation=self.observation or ("splits" if actions in ("grid", "split") else "tiers"),
             selector=self.selector or ("fastest" if reserved else "ss"),
-            reward=self.reward
-            or ("utility" if scenario.utility else "delay" if reserved else "completion"),
+            reward=self.reward or scored or ("delay" if reserved else "completion"),
         )
 
 

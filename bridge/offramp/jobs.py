@@ -1,11 +1,42 @@
 """The state's arrays of jobs, whose lengths change from step to step."""
 
+from enum import IntEnum
+
 import numpy as np
 
+from offramp.scenario.keys import Scenario
 from offramp.state import Array
 
 PADDED = ("job_work_gi", "job_arrival_s", "job_share")
-"""In the order of the columns of `State.job_list`."""
+"""In the order of the first columns of `State.job_list`."""
+
+
+class JobFact(IntEnum):
+    """The columns of `State.job_list`. Only a scenario with an `objective` has more than three."""
+
+    WORK_GI = 0
+    """What is left. A part at a lower `frequency` counts as that much longer."""
+    ARRIVAL_S = 1
+    SHARE = 2
+    TASK = 3
+    VEHICLE = 4
+    DUE_S = 5
+    """The time until its deadline; negative once that has passed."""
+    WEIGHT = 6
+    """Its `compute` weight."""
+    RECEIVER = 7
+    """The server whose radio it is sent to; -1 for a local part."""
+    UNSENT_BITS = 8
+    """Like the next four, it is 0 unless the part is on a radio whose rates change."""
+    POWER_W = 9
+    SIGNAL_W = 10
+    """The power that reaches its receiver."""
+    BANDWIDTH = 11
+    CHANNEL = 12
+
+
+def facts_per_job(scenario: Scenario) -> int:
+    return len(JobFact) if scenario.objective else len(PADDED)
 
 
 class WithJobs:

@@ -10,6 +10,7 @@ from offramp.scenario.keys import BITS_PER_KB, Hardware, Scenario
 from offramp.selectors import Selector
 from offramp.splitting import branches, split_servers
 from offramp.state import CLOUD, NOBODY, Array, State
+from offramp.workload import task_kinds
 
 Observation = Callable[[State], Array]
 SCALE_BPS_PER_HZ = 11
@@ -34,6 +35,7 @@ def tiers(state: State) -> Array:
         state.length_gi,
         state.deadline_s,
         state.rsu,
+        state.rsu_server,
         state.v2i_rate_bps,
         state.helper_count,
         state.helper_server,
@@ -56,7 +58,7 @@ def _tier_settings(scenario: Scenario) -> tuple[Array, _Three, _Three, _Three, b
         _largest_task(scenario),
         (_peak_gips(scenario.cloud), _edge_peak_gips(scenario), vehicle_gips),
         (scenario.wan.rate_bps, *scales_bps),
-        v2i.shared,
+        v2i.divided,
         v2v.shared,
     )
 
@@ -69,6 +71,7 @@ def _tiers(
     length_gi: Array,
     deadline_s: Array,
     rsu: Array,
+    rsu_server: Array,
     v2i_rate_bps: Array,
     helper_count: Array,
     helper_server: Array,
@@ -101,11 +104,11 @@ def _tiers(
             seen[env, row, 2] = sensitivity[application[env, row]] if active[env, row] else 0
             seen[env, row, 3] = deadline_s[env, row] / latest_s
 
-            edge = rsu[env, row]
+            radio, edge = rsu[env, row], rsu_server[env, row]
             if edge == NOBODY:
                 seen[env, row, 5] = seen[env, row, 8] = 1
             else:
-                senders = max(covered[env, edge], 1) if v2i_shared else 1
+                senders = max(covered[env, radio], 1) if v2i_shared else 1
                 seen[env, row, 4] = free_gips(env, CLOUD) / cloud_gips
                 seen[env, row, 5] = load[env, CLOUD]
                 seen[env, row, 6] = wan_bps / v2i_scale_bps
@@ -215,10 +218,12 @@ OBSERVATIONS: dict[str, Callable[[Selector], Observation]] = {
 def _largest_task(scenario: Scenario) -> _Three:
     """The largest size in bits, length and deadline of any application."""
 
-    def largest(key: str) -> float:
-        return max(getattr(kind, key)[1] for kind in scenario.applications.values()) or 1.0
+    kinds = task_kinds(scenario)
 
-    return largest("input_kb") * BITS_PER_KB, largest("length_gi"), largest("deadline_s")
+    def largest(key: str) -> float:
+        return max(getattr(kind, key)[1] for kind in kinds) or 1.0
+
+    return largest("input_kb") * BITS_PER_KB, largest("lengths_gi"), largest("deadline_s")
 
 
 def _peak_gips(*kinds: Hardware | None) -> float:
@@ -227,10 +232,7 @@ def _peak_gips(*kinds: Hardware | None) -> float:
 
 
 def _edge_peak_gips(scenario: Scenario) -> float:
-    edge, sites = scenario.edge, scenario.road.sites
-    if sites is None:
-        return _peak_gips(edge)
-    return max((site.gips or edge.gips)[1] * (site.cores or edge.cores) for site in sites)
+    return _peak_gips(*(server for server in scenario.edge_servers() if server.vms))
 
 
 def _road_scales(scenario: Scenario) -> _Three:

@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from offramp.errors import SettingError
-from offramp.jobs import PADDED
-from offramp.state import CLOUD, NOBODY, Array, State, Tier
+from offramp.jobs import facts_per_job
+from offramp.state import CLOUD, NOBODY, Array, State, Tier, radio_sizes
 
 if TYPE_CHECKING:
     from offramp.scenario.keys import Scenario
 
 _COLUMNS = {column.name: column for column in State.columns()}
-_MAY_BE_EMPTY = ("jobs", "listed")
+_MAY_BE_EMPTY = ("jobs", "listed", "cells", "listeners", "channels")
 
 
 class ReceivedArrays:
@@ -22,7 +22,9 @@ class ReceivedArrays:
 
     def __init__(self, arrays: Mapping[str, Array], scenario: "Scenario") -> None:
         self._arrays, self._kinds = arrays, len(scenario.applications)
-        self._sizes = {"servers": scenario.servers, "tiers": len(Tier), "job_facts": len(PADDED)}
+        self._sizes = {"servers": scenario.servers, "tiers": len(Tier), **radio_sizes(scenario)}
+        self._sizes["job_facts"] = facts_per_job(scenario)
+        self._rsus = scenario.road.rsus
 
     def __getitem__(self, name: str) -> Array:
         array, column = self._arrays[name], _COLUMNS[name]
@@ -43,7 +45,9 @@ class ReceivedArrays:
     def _limits(self, name: str) -> tuple[int, int] | None:
         """Of a column that loops use as an index or as a count."""
         match name:
-            case "own_server" | "rsu" | "helper_server":
+            case "rsu" | "rsu_server":
+                return NOBODY, 1 + self._rsus
+            case "own_server" | "helper_server":
                 return NOBODY, self._sizes["servers"]
             case "edge_server":
                 return CLOUD, self._sizes["servers"]

@@ -154,6 +154,12 @@ def _realised(scenario: Scenario) -> Reward:
     return lambda outcomes: _utilities(outcomes.qoe, outcomes.energy_j, qoe_weight, reference_j)
 
 
+def _cost(scenario: Scenario) -> Reward:
+    if scenario.objective is None:
+        raise SettingError("The reward `cost` needs a scenario with an `objective` section.")
+    return lambda outcomes: -outcomes.cost
+
+
 def _shaped(scenario: Scenario) -> Reward:
     if scenario.local:
         raise SettingError("The shaped reward is for whole tasks that leave their vehicle.")
@@ -174,7 +180,7 @@ def _shaped(scenario: Scenario) -> Reward:
 
 
 def _delay(scenario: Scenario, penalty: float) -> Reward:
-    if scenario.discipline != "reserved":
+    if scenario.disciplines != {"reserved"}:
         raise SettingError("The delay rewards need a scenario with `discipline: reserved`.")
 
     def reward(state: State, placement: Placement) -> Array:
@@ -191,6 +197,7 @@ def _delay(scenario: Scenario, penalty: float) -> Reward:
 
 REWARDS: dict[str, Callable[[Scenario], Reward]] = {
     "utility": _realised,
+    "cost": _cost,
     "shaped": _shaped,
     "delay": partial(_delay, penalty=1.0),
     "delay-strict": partial(_delay, penalty=1.5),

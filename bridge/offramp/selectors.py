@@ -2,7 +2,8 @@
 
 Tasks choose in turn, starting at row (slot mod rows). Ties go to the lowest id. An `exclusive`
 helper serves the first task that picks it, and later tasks get their next choice or nobody.
-`DECLINE` in place of a tier stays `DECLINE`.
+`DECLINE` in place of a tier stays `DECLINE`. For an RSU that has no server, "the covering RSU" is
+the one that it relays to.
 """
 
 from collections.abc import Callable
@@ -131,7 +132,7 @@ def _by_score(state: State, tier: Array, live: bool) -> Array:
         _for_each_row(state, tier),
         state.slot,
         state.active,
-        state.rsu,
+        state.rsu_server,
         state.own_server,
         state.edge_server,
         state.edge_distance_m,
@@ -199,7 +200,7 @@ def _by_preference(state: State, tier: Array, at_random: bool) -> Array:
     return _pick_by_preference(
         _for_each_row(state, tier),
         state.slot,
-        state.rsu,
+        state.rsu_server,
         state.own_server,
         state.edge_server,
         state.edge_distance_m,

@@ -9,6 +9,8 @@ from typing import Annotated, Any, Self, get_args, get_origin
 from pydantic import (
     BaseModel,
     ConfigDict,
+    Discriminator,
+    Tag,
     TypeAdapter,
     ValidationError,
     ValidationInfo,
@@ -28,6 +30,10 @@ from offramp.scenario.yaml_text import (
 
 MAX_FILE_BYTES = 200_000
 _NOT_A_NUMBER = ("int_parsing", "float_parsing", "int_from_float")
+
+TEXT, OTHER = Tag("|text"), Tag("|other")
+TEXT_OR_OTHER = Discriminator(lambda value: (TEXT if isinstance(value, str | Path) else OTHER).tag)
+"""For a key that takes a name or a path, or else a value. Errors are of the form that was used."""
 
 
 class Settings(BaseModel):
@@ -83,6 +89,12 @@ class Settings(BaseModel):
             found = [one for one in found if one["type"] != "too_short"] or found
             problems = dict.fromkeys(_describe(cls, problem) for problem in found)
             raise SettingError(f"{source}: " + "\n".join(list(problems)[:5])) from None
+
+
+def one_of(section: Settings, key: str, other: str) -> None:
+    """For a validator: exactly one of two keys that say the same thing must be set."""
+    if bool(getattr(section, key)) == bool(getattr(section, other)):
+        raise ValueError(f"set either {key} or {other}, and only one of them")
 
 
 def _is_empty(value: Any) -> bool:
@@ -147,6 +159,7 @@ def _nothing_to_inherit(key: str) -> str:
 
 
 def _describe(model: type[Settings], problem: ErrorDetails) -> str:
+    problem["loc"] = tuple(step for step in problem["loc"] if step not in (TEXT.tag, OTHER.tag))
     key = ".".join(map(str, problem["loc"]))
     if problem["type"] == "extra_forbidden":
         for step in problem["loc"][:-1]:

@@ -4,6 +4,10 @@ Axes: `envs` simulations; `rows` deciding vehicles (all task vehicles, or one at
 a step); `edges` and `helpers` a row's candidate servers; `servers` every server; `jobs` the work at
 a server, as long as the busiest needs; `listed` all jobs of the batch; `parts` the parts of a task;
 `tiers` the four of `Tier`; `outcomes` tasks that ended.
+
+Two axes run over server ids up to the last RSU's, so `State.rsu` indexes them: `cells`, which is
+empty under `sharing: fixed`, and `listeners`, which like `channels` is empty unless the sharing is
+by channels.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
@@ -32,6 +36,13 @@ class Tier(IntEnum):
     EDGE = 1
     VEHICLE = 2
     LOCAL = 3
+
+
+class Discipline(IntEnum):
+    SHARED = 0
+    RESERVED = 1
+    FIFO = 2
+    EDF = 3
 
 
 class Status(IntEnum):
@@ -118,10 +129,25 @@ class State(Block):
     """-1 where task vehicles have no processor."""
     rsu = Column("int32", "envs rows")
     """The covering RSU's server; -1 in a gap, where `v2i_rate_bps` and `dwell_s` are 0."""
+    rsu_server = Column("int32", "envs rows")
+    """The same, but for an RSU that has no server, the one that it relays to."""
+    v2i_gain = Column("float64", "envs rows")
+    """The share of the sent power that reaches that RSU, with this task's shadowing and fading."""
     v2i_rate_bps = Column("float64", "envs rows")
-    """When alone on the radio and with this task's fading, like `helper_rate_bps`."""
+    """At full power and that gain, when alone on the air. `helper_rate_bps` is alike."""
     dwell_s = Column("float64", "envs rows")
     """Time left in that RSU's coverage at the present velocity."""
+    unsent_bits = Column("float64", "envs rows")
+    """What the vehicle must still send before a new upload can start; 0 under `sharing: fixed`."""
+    rsu_gain = Column("float64", "envs rows listeners")
+    """The task's gain to every RSU, at which it would interfere."""
+
+    cell_bits = Column("float64", "envs cells")
+    """What is left of the uploads to an RSU, whether they are under way or wait."""
+    cell_weight = Column("float64", "envs cells")
+    """The summed `bandwidth` weights of those under way."""
+    interference_w = Column("float64", "envs listeners channels")
+    """The power that an RSU receives from all uploads under way, which a new one would meet."""
 
     edge_server = Column("int32", "envs rows edges")
     edge_distance_m = Column("float32", "envs rows edges")
@@ -134,16 +160,18 @@ class State(Block):
 
     server_tier = Column("int32", "envs servers")
     """The server's kind: `Tier.CLOUD`, `Tier.EDGE` or `Tier.VEHICLE`."""
+    discipline = Column("int32", "envs servers")
+    """How it orders its work: a `Discipline`."""
     gips = Column("float64", "envs servers")
     """The speed of each of the server's cores."""
     vms = Column("int32", "envs servers")
-    """0 for a cloud that is not there."""
+    """0 for a cloud that is not there, and for an RSU that relays."""
     cores = Column("int32", "envs servers")
     """In each VM."""
     compute_w = Column("float64", "envs servers")
     """The power that a part draws while it runs at full speed."""
     server_present = Column("bool", "envs servers")
-    """False for a cloud that is not there, and for a vehicle that is off the road."""
+    """False for a server with no VMs, and for a vehicle that is off the road."""
     server_x_m = Column("float32", "envs servers")
     server_y_m = Column("float32", "envs servers")
     load = Column("float64", "envs servers")
@@ -153,7 +181,7 @@ class State(Block):
     backlog_s = Column("float64", "envs servers")
     """What is left of the running or reserved work, over the speed of all cores of all VMs."""
     wait_s = Column("float64", "envs servers")
-    """Reserved: the next task's exact wait. Shared: the backlog of the tasks that hold no share."""
+    """Reserved: the next task's exact wait. Others: the backlog of the tasks that hold no share."""
     last_slot_picks = Column("int32", "envs servers")
     picks = Column("int32", "envs servers")
     """Parts sent to the server by earlier steps of this slot."""
@@ -172,7 +200,7 @@ class State(Block):
     """From now; 0 if it is running, or was placed in this instant."""
     job_share = Column("float64", "envs servers jobs")
     job_list = Column("float64", "listed job_facts")
-    """The same three values with no padding: a row for each job, by simulation and server."""
+    """A row for each job, by simulation and server. `offramp.jobs.JobFact` names its columns."""
 
     def __init__(
         self, arrays: Any, scenario: Scenario, constants: dict[Any, Any] | None = None
@@ -197,6 +225,17 @@ class State(Block):
     def per_application(self, key: str) -> Array:
         """A setting of each row's application: [envs, rows, ...]."""
         return self.constant(_by_application, key).take(self.application, axis=0)
+
+
+def radio_sizes(scenario: Scenario) -> dict[str, int]:
+    """The lengths of the axes that only some radios have."""
+    v2i, ids = scenario.radio.v2i, 1 + scenario.road.rsus
+    interfering = v2i.sharing == "channels"
+    return {
+        "cells": 0 if v2i.sharing == "fixed" else ids,
+        "listeners": ids if interfering else 0,
+        "channels": v2i.channels if interfering else 0,
+    }
 
 
 def _first_cells(scenario: Scenario, envs: int, servers: int, axes: int) -> Array:
@@ -252,7 +291,12 @@ class Outcomes(Ended):
     tier_share = Column("float32", "outcomes tiers")
     """All 0 for a declined task."""
     energy_j = Column("float64", "outcomes")
-    """NaN where the scenario has no utility."""
+    vehicle_energy_j = Column("float64", "outcomes")
+    """The part of `energy_j` that the task's own vehicle spent."""
+    server_energy_j = Column("float64", "outcomes")
+    """The rest."""
+    cost = Column("float64", "outcomes")
+    """NaN where the scenario has no objective."""
 
 
 class Orders(Block):
@@ -295,6 +339,18 @@ class TraceArrays(Block):
     x_m = Column("float64", "samples")
     y_m = Column("float64", "samples")
     leaves_s = Column("float64", "samples")
+
+
+class TaskTable(Block):
+    """A scenario's `workload`, which Python writes once for the whole batch."""
+
+    time = Column("float64", "table_rows")
+    vehicle = Column("int32", "table_rows")
+    application = Column("int32", "table_rows")
+    input_kb = Column("float64", "table_rows")
+    output_kb = Column("float64", "table_rows")
+    length_gi = Column("float64", "table_rows")
+    deadline_s = Column("float64", "table_rows")
 
 
 BLOCKS: Mapping[str, type[Block]] = {

@@ -1,12 +1,12 @@
 """A decision's named controls, and `power` against values worked out by hand."""
 
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
 from offramp import ActionError, Interface, Placement, Status, Tier, load_scenario, vector_env
-from offramp.controls import CONTROLS, control_space
+from offramp.controls import CONTROLS, control_space, usable_controls
 from offramp_agents.remote.service import serving
 from offramp_agents.specs.registry import AgentSpec
 from support import assert_same, exactly, finish, outcomes_of
@@ -88,13 +88,15 @@ def test_each_task_gets_its_own_value_and_idle_rows_are_ignored():
 
 
 @pytest.mark.parametrize("name", CONTROLS)
-def test_a_declared_default_is_what_the_simulator_does_unasked(name):
-    with vector_env(autoreset=False, slots=4) as env:
-        default = {name: np.full((1, env.rows), CONTROLS[name].default)}
-        assert_same(
-            finish(env, lambda state: Placement.whole(state.rsu, **default)),
-            finish(env, lambda state: Placement.whole(state.rsu)),
-        )
+def test_the_stated_default_is_what_the_simulator_does_unasked(name):
+    def halves(state, **controls):
+        server = np.stack([state.own_server, state.rsu], axis=2)
+        return Placement(server, np.full(server.shape, 0.5), controls)
+
+    sharing = {"radio.v2i.sharing": "channels" if name == "channel" else "live"}
+    with vector_env("highway", autoreset=False, slots=4, **sharing) as env:
+        default = np.arange(20)[None] % 5 if name == "channel" else np.ones((1, 20))
+        assert_same(finish(env, partial(halves, **{name: default})), finish(env, halves))
 
 
 @pytest.mark.parametrize(
@@ -102,7 +104,7 @@ def test_a_declared_default_is_what_the_simulator_does_unasked(name):
     [
         ({"power": [[0]]}, "power must be above 0 and at most 1"),
         ({"power": [[1.01]]}, "power must be above 0 and at most 1"),
-        ({"power": [[np.nan]]}, "not a finite number"),
+        ({"power": [[np.nan]]}, "nan at .0, 0.: power must be"),
         ({"power": 0.5}, r"power must be numbers of shape \(1, 1\)"),
         ({"volume": [[1]]}, "no control 'volume'; choose from power"),
     ],
@@ -115,19 +117,38 @@ def test_wrong_controls_are_refused_and_change_nothing(controls, message):
         assert env.step(Placement.whole(rsu))[4]["outcomes"].energy_j == exactly([3.75])
 
 
-def test_a_control_that_the_scenario_cannot_use_is_refused(monkeypatch):
-    with_local = replace(CONTROLS["power"], usable=lambda scenario: scenario.local, needs="`local`")
-    monkeypatch.setitem(CONTROLS, "power", with_local)
-    with pytest.raises(ActionError, match="power needs `local`"):
-        control_space(load_scenario("three-tier"), ["power"])
-    with pytest.raises(ActionError, match="power needs `local`"):
-        lone_task("builtin", lambda state: state.rsu, [0.5])
+@pytest.mark.parametrize(
+    ("sharing", "name", "value", "message"),
+    [
+        ("live", "frequency", 1.5, "frequency must be above 0 and at most 1"),
+        ("live", "bandwidth", 0, "bandwidth must be above 0"),
+        ("live", "compute", np.inf, "compute must be above 0"),
+        ("live", "channel", 0, "channel needs `radio.v2i.sharing: channels`"),
+        ("queue", "bandwidth", 1, "bandwidth needs `radio.v2i.sharing: live`"),
+        *[("channels", "channel", one, "whole number from 0 to 4") for one in (5, -1, 0.5, np.nan)],
+    ],
+)
+def test_a_wrong_or_unusable_control_leaves_the_episode_as_it_was(sharing, name, value, message):
+    changes = {"radio.v2i.sharing": sharing, "slots": 1, "autoreset": False}
+    with vector_env("highway", **changes) as env:
+        expected = finish(env, lambda state: Placement.whole(state.rsu))
+        rsu = env.reset(seed=0)[1]["state"].rsu
+        with pytest.raises(ActionError, match=message):
+            env.step(Placement.whole(rsu, **{name: np.full(rsu.shape, value)}))
+        assert sorted(env.step(Placement.whole(rsu))[4]["outcomes"].cost) == sorted(expected.cost)
 
 
-def test_both_ends_of_the_space_are_accepted():
+def test_a_scenario_names_the_controls_that_it_can_use():
+    assert usable_controls(load_scenario("three-tier")) == ("power", "compute")
+    assert usable_controls(load_scenario("partial")) == ("power", "frequency")
+    with pytest.raises(ActionError, match="frequency needs a `local` processor"):
+        control_space(load_scenario("three-tier"), ["frequency"])
+
+
+def test_both_ends_of_the_space_complete():
     box = control_space(load_scenario("three-tier"), ["power"])["power"]
     ended = lone_task("builtin", lambda state: state.rsu, [box.low, box.high])
-    assert ended.status.tolist() == [Status.NO_LINK, Status.COMPLETED]
+    assert ended.status.tolist() == [Status.COMPLETED, Status.COMPLETED]
 
 
 def test_the_state_names_each_servers_tier():

@@ -5,7 +5,7 @@ import pytest
 
 from offramp import SettingError, load_scenario
 from offramp.scenario.link_rates import solo_rate_bps
-from support import exactly, states_of
+from support import exactly, java_channel, states_of
 
 LAW = {"at_reference_db": 128.1, "per_decade_db": 37.6, "reference_m": 1000}
 IN_METRES = LAW | {"reference_m": 1}
@@ -60,8 +60,8 @@ def test_python_and_java_give_the_same_rate(model, name, distance_m):
         law = law and model.radio.Channel.PathLoss(
             *law.model_dump(exclude={"distance"}).values(), False
         )
-        java = model.radio.Channel(channel.bandwidth_hz, channel.shared, radio.noise_w, law)
-        ours = solo_rate_bps(channel, 0.7, radio.noise_w, distance_m)
+        java = java_channel(model, channel.bandwidth_hz, channel.shared, radio.noise_w, law)
+        ours = solo_rate_bps(radio, channel, 0.7, distance_m)
         assert ours == exactly(java.soloRateBps(0.7, distance_m))
 
 

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from offramp import Status, Tier, load_scenario, vector_env
+from offramp import Placement, Status, Tier, load_scenario, vector_env
+from offramp.controls import CONTROLS, usable_controls
 from offramp_experiments.execution.evaluation import task_table
-from support import DATA, finish, outcomes_of
+from support import DATA, assert_same, finish, outcomes_of
 
 TRACES = {
     "three-tier-randomss": ("randomss", "three-tier", {"slots": 15, "road.speed_factor": 20}),
@@ -54,6 +55,34 @@ def test_every_task_ends_alike(edgecloudsim, agent, scenario, episodes):
         np.testing.assert_array_equal(ours.arrays[column], theirs.arrays[column])
     for column in ("finished_s", "qoe", "energy_j"):
         np.testing.assert_allclose(ours.arrays[column], theirs.arrays[column], rtol=0, atol=1e-6)
+
+
+def random_split_and_controls(state):
+    draws = np.modf(state.luck[..., None] * 7.0 ** np.arange(6))[0]
+    controls = dict(zip(CONTROLS, np.moveaxis(0.3 + 0.7 * draws[..., 1:], 2, 0), strict=True))
+    controls["channel"] = (draws[..., 5] * 5).astype(int)
+    kept = draws[..., 0] * 0.4
+    return Placement(
+        np.stack([state.own_server, state.rsu], axis=2),
+        np.stack([kept, 1 - kept], axis=2),
+        {name: controls[name] for name in usable_controls(state.scenario)},
+    )
+
+
+@pytest.mark.parametrize(
+    ("sharing", "discipline", "late"),
+    [("live", "shared", "finish"), ("queue", "fifo", "drop"), ("channels", "edf", "drop")],
+)
+def test_every_task_ends_alike_under_each_radio_and_queue(edgecloudsim, sharing, discipline, late):
+    changes = {"radio.v2i.sharing": sharing, "edge.discipline": discipline, "late": late}
+    ended = []
+    for host in ("builtin", edgecloudsim):
+        how = {"host": host, "autoreset": False, "observation": "none", "actions": "server"}
+        with vector_env("highway", 2, slots=2500, **how, **changes) as env:
+            ended.append(finish(env, random_split_and_controls))
+    assert len(ended[0].task) == 100_000
+    assert len(set(ended[0].status)) >= 2
+    assert_same(*ended)
 
 
 def random_tier(state):

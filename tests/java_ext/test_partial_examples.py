@@ -6,7 +6,7 @@ from offramp import Status, load_scenario, vector_env
 from offramp.rewards import delay_reward
 from offramp.splitting import Branches
 from offramp_agents.split_rules import equal_finish
-from support import exactly, examples, finish
+from support import exactly, examples, finish, java_channel
 
 
 def floats(*values):
@@ -50,7 +50,7 @@ def check_rate(model, case, channel):
     law = model.radio.Channel.PathLoss(
         *given.path_loss.model_dump(exclude={"distance"}).values(), True
     )
-    link = model.radio.Channel(given.bandwidth_hz, given.shared, radio.noise_w, law)
+    link = java_channel(model, given.bandwidth_hz, given.shared, radio.noise_w, law)
     assert law.lossDb(float(case.d)) == exactly(case.expected["LdB"])
     assert link.soloRateBps(radio.power_w[0], float(case.d)) == exactly(case.expected["r"])
 

@@ -7,8 +7,8 @@ import pytest
 from test_ties import round_scenario
 
 from offramp import load_scenario
-from offramp.runtime.batch import _for_java
 from offramp.runtime.hosts import find_host
+from offramp.runtime.java_settings import java_settings
 from offramp.runtime.jvm import Jvm
 from offramp.runtime.mapped import _properties
 from offramp_java.compiler import join_paths
@@ -52,7 +52,7 @@ def meddler(new_driver):
     with ExitStack() as leases:
         jvm_of = cache(lambda host: leases.enter_context(Jvm.lease(host)))
         yield lambda host, scenario: new_driver("Meddler", jvm_of(host)).open(
-            *loader_and_class(host, jvm_of(host)), _properties(_for_java(scenario, None))
+            *loader_and_class(host, jvm_of(host)), _properties(java_settings(scenario, None))
         )
 
 

@@ -19,7 +19,7 @@ from offramp.actions import Placement
 from offramp.scenario.keys import Utility
 from offramp.splitting import branches
 from predictions import predicted_j
-from support import exactly, examples, finish, made_state
+from support import exactly, examples, finish, java_channel, made_state
 
 
 @examples("three-tier-distance")
@@ -32,7 +32,7 @@ def test_distance(model, case):
 
 @examples("three-tier-rate")
 def test_rate(model, case):
-    channel = model.radio.Channel(case.W, True, case.sigma2, None)
+    channel = java_channel(model, case.W, True, case.sigma2, None)
     assert channel.rateBps(channel.soloRateBps(float(case.p), 0.0), case.n) == exactly(
         case.expected["r"]
     )

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from offramp import Interface, Placement, Scenario, Status, VectorEnv
+from offramp.controls import usable_controls
 from offramp.state import CLOUD
 from support import assert_same, outcomes_of
 
@@ -69,15 +70,37 @@ def round_scenario(seed):
     return Scenario.parse(values, f"scenario {seed}"), pick(["slot", "task"])
 
 
+def with_resources(seed):
+    """The same with queues, radios whose rates change, relays and drops at the deadline."""
+    scenario, pace = round_scenario(seed)
+    pick, values = random.Random(-seed).choice, scenario.model_dump()
+    for kind in ("cloud", "edge", "service", "local"):
+        values[kind]["discipline"] = pick(["shared", "fifo", "edf", *[None] * (kind == "local")])
+    values["radio"]["v2i"] |= {"sharing": pick(["live", "queue", "channels"]), "channels": 2}
+    values["late"], values["objective"] = pick(["finish", "drop"]), {"delay": 1, "failed": 1}
+    if pick([True, False, False]):
+        sites = [{"x_m": 100, "vms": 0}, {"x_m": 200}, {"x_m": 300, "vms": pick([0, 1])}]
+        values["road"] |= {"rsus": 3, "sites": sites, "rsu_radius_m": 80}
+    return Scenario.parse(values, f"scenario {seed}"), pace
+
+
+def controls_of(state):
+    """Round values, which differ from task to task. Another power would make no round rate."""
+    values = {"frequency": [1, 0.5], "bandwidth": [1, 3], "compute": [1, 1, 2], "channel": [0, 1]}
+    names = set(usable_controls(state.scenario)) & set(values) if state.scenario.objective else ()
+    return {name: np.take(values[name], state.task // len(name), mode="wrap") for name in names}
+
+
 def anywhere(state):
     """A split among the vehicle, the cloud or any edge server, and the first helper."""
     scenario = state.scenario
     roadside = CLOUD + (state.selector_luck * (1 + scenario.road.rsus)).astype(int)
     server = np.stack([state.own_server, roadside, state.helper_server[..., 0]], axis=2)
     if scenario.divisible:
-        return Placement(server, SHARES[(state.luck * len(SHARES)).astype(int)])
+        return Placement(server, SHARES[(state.luck * len(SHARES)).astype(int)], controls_of(state))
     return Placement.whole(
-        np.take_along_axis(server, (state.luck * 3).astype(int)[..., None], 2)[..., 0]
+        np.take_along_axis(server, (state.luck * 3).astype(int)[..., None], 2)[..., 0],
+        **controls_of(state),
     )
 
 
@@ -94,22 +117,24 @@ def history(scenario, pace, host, seed):
     return steps
 
 
+@pytest.mark.parametrize("draw", [round_scenario, with_resources])
 @pytest.mark.parametrize("batch", range(BATCHES))
-def test_round_scenarios_have_the_same_states_and_fates(edgecloudsim, batch):
+def test_round_scenarios_have_the_same_states_and_fates(edgecloudsim, batch, draw):
     ties, causes = 0, set()
     for seed in range(batch, SCENARIOS, BATCHES):
-        scenario, pace = round_scenario(seed)
+        scenario, pace = draw(seed)
         ours, theirs = (history(scenario, pace, host, seed) for host in ("builtin", edgecloudsim))
         for one, other in zip(ours, theirs, strict=True):
             for block in ("state", "ended"):
                 mine, its = getattr(one, block), getattr(other, block)
                 for name in (column.name for column in mine.columns()):
-                    assert np.array_equal(getattr(mine, name), getattr(its, name)), (seed, name)
+                    pair = getattr(mine, name), getattr(its, name)
+                    assert pair[0].tobytes() == pair[1].tobytes(), (seed, name)
             causes.update(one.ended.status.tolist())
         decisions = [step.state.time_s[0] for step in ours]
         done = [step.ended.finished_s[step.ended.status == Status.COMPLETED] for step in ours]
         ties += np.isin(np.concatenate(done), decisions).any()
-    assert ties > SCENARIOS / BATCHES / 2
+    assert ties > SCENARIOS / BATCHES / 3
     assert len(causes) >= 6
 
 

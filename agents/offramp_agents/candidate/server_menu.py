@@ -60,7 +60,7 @@ def _mean_demand_gi(scenario: Scenario) -> float:
     usual_tasks = scenario.vehicles * scenario.task_probability / len(kinds)
     return sum(
         (users * scenario.slot_s / kind.interval_s if timed and kind.interval_s else usual_tasks)
-        * (sum(kind.length_gi) / 2)
+        * kind.mean_length_gi
         for kind in kinds
     )
 

@@ -5,14 +5,27 @@ from typing import Any
 import numpy as np
 
 from offramp.errors import HostError, SettingError
-from offramp.jobs import PADDED, WithJobs
+from offramp.jobs import WithJobs, facts_per_job
 from offramp.runtime.cores import usable_cores
 from offramp.runtime.hosts import Host
+from offramp.runtime.java_settings import java_settings
 from offramp.runtime.mapped import Command, MappedBatch
 from offramp.runtime.snapshots import Heads
 from offramp.scenario.keys import Scenario
-from offramp.state import BLOCKS, Array, JobPage, Orders, Outcomes, State, Tier, TraceArrays
-from offramp.traces import Trace, trace_of
+from offramp.state import (
+    BLOCKS,
+    Array,
+    JobPage,
+    Orders,
+    Outcomes,
+    State,
+    TaskTable,
+    Tier,
+    TraceArrays,
+    radio_sizes,
+)
+from offramp.traces import trace_of
+from offramp.workload import table_of
 
 PAGE_JOBS_PER_VEHICLE = 8
 """More jobs than this only take further calls to read."""
@@ -45,39 +58,18 @@ def _sizes(scenario: Scenario, envs: int, per_task: bool, jobs: bool) -> dict[st
     return {
         "envs": envs,
         "rows": rows,
-        "edges": min(scenario.selection.candidates, scenario.road.rsus),
+        "edges": min(scenario.selection.candidates, scenario.road.served_rsus),
         "helpers": min(scenario.selection.candidates, max(1, scenario.helpers)),
         "servers": scenario.servers,
         "jobs": 0,  # These two have no fixed length, so they come from the pages.
         "listed": 0,
         "page_jobs": PAGE_JOBS_PER_VEHICLE * scenario.vehicles if jobs else 0,
-        "job_facts": len(PADDED),
+        "job_facts": facts_per_job(scenario),
         "parts": scenario.parts,
         "tiers": len(Tier),
         "outcomes": 2 * envs * scenario.vehicles,
+        **radio_sizes(scenario),
     }
-
-
-def _for_java(scenario: Scenario, trace: Trace | None) -> dict[str, Any]:
-    """The scenario's values, with its lists numbered and every default worked out."""
-    road, values = scenario.road, scenario.model_dump(exclude={"road": {"sites", "trace"}})
-    kinds = zip(values["applications"].values(), scenario.intervals_s(), strict=True)
-    sites = zip(road.circles(), scenario.edge_servers(), strict=True)
-    lists = {
-        "applications": [kind | {"interval_s": interval_s} for kind, interval_s in kinds],
-        "sites": [circle._asdict() | server.model_dump() for circle, server in sites],
-        "parked_at_m": [{"xy": place} for place in scenario.parked_at_m],
-    }
-    values |= {key: dict(enumerate(entries)) for key, entries in lists.items()}
-    if trace:
-        spare_s = max(0, trace.duration_s - scenario.slots * scenario.slot_s)
-        values["replay"] = {
-            "bounds_m": trace.bounds_m,
-            "duration_s": trace.duration_s,
-            "start_s": road.trace_start_s or (0, spare_s),
-            "shuffled": road.trace_shuffle,
-        }
-    return values | {"circles": road.covered_by_circles}
 
 
 class Batch(MappedBatch):
@@ -109,8 +101,11 @@ class Batch(MappedBatch):
         if trace:
             blocks["trace"] = TraceArrays
             sizes |= {"tracks": len(trace.first), "samples": len(trace.time_s)}
+        if table := scenario.workload and table_of(scenario):
+            blocks["table"] = TaskTable
+            sizes["table_rows"] = len(table.time)
         settings = {
-            "scenario": _for_java(scenario, trace) | {"orchestrator": host.orchestrator},
+            "scenario": java_settings(scenario, trace) | {"orchestrator": host.orchestrator},
             "per_task": per_task,
             "deadline_first": deadline_first,
             "threads": threads,
@@ -121,10 +116,13 @@ class Batch(MappedBatch):
         if trace:
             for column in TraceArrays.columns():
                 self._blocks["trace"][column.name][:] = getattr(trace, column.name)
+        if table:
+            for name, values in table.arrays.items():
+                self._blocks["table"][name][:] = values
         self.orders = Orders(self._blocks["orders"])
         self._outcomes = Heads(Outcomes(self._blocks["outcomes"]))
         self._jobs = JobPage(self._blocks["job_page"]) if jobs else None
-        self._job_page = self._blocks["job_page"]["facts"].reshape(-1, len(PADDED))
+        self._job_page = self._blocks["job_page"]["facts"].reshape(-1, sizes["job_facts"])
 
     def state(self) -> State:
         record = self._snapshots.take()

@@ -7,11 +7,18 @@ from typing import Any
 
 from offramp.errors import SettingError, suggest
 from offramp.scenario import road
+from offramp.scenario.units import in_own_units
 from offramp.settings import find_yaml, flattened, merged, read_yaml
 
 Overlay = Callable[[Mapping[str, Any], Mapping[str, Any], Path], dict[str, Any]]
 """From a base, changes and the file that those were written in, to the changed values."""
 _LAW = ("at_reference_db", "per_decade_db", "reference_m")
+ALTERNATIVES = (
+    ("length_gi", "cycles_per_bit"),
+    ("noise_w", "noise_w_per_hz"),
+    ("power_w", "kappa"),
+)
+"""Keys of one section that say the same thing. Setting one clears the inherited other."""
 _MISSPELT = 0.85
 """Names that are this alike are taken for one name."""
 
@@ -71,19 +78,44 @@ def _with_own_laws(
     return base
 
 
+def _without_replaced(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, Mapping) and isinstance(changes, Mapping)):
+        return base
+    given = {key for key, value in changes.items() if value not in (None, {})}
+    replaced = {
+        one for pair in ALTERNATIVES for one in pair if given & set(pair) and one not in given
+    }
+    return {
+        key: _without_replaced(value, changes.get(key))
+        for key, value in base.items()
+        if key not in replaced
+    }
+
+
+def _laid_over(
+    base: Mapping[str, Any], changes: Mapping[str, Any], folder: Path, numbers: int, source: str
+) -> dict[str, Any]:
+    try:
+        changes = in_own_units(changes)
+    except SettingError as error:
+        raise SettingError(f"{source}: {error}") from None
+    if isinstance(table := changes.get("workload"), str | Path):
+        changes = {**changes, "workload": road.anchored(Path(table), folder, "workload")}
+    kept = _without_replaced(_with_own_laws(base, changes, numbers), merged({}, changes))
+    values = road.laid_over(kept, changes, folder)
+    _refuse_idle_removals(base, values, source)
+    return values
+
+
 def with_scenario_file(
     base: Mapping[str, Any], own: Mapping[str, Any], file: Path
 ) -> dict[str, Any]:
     """A scenario's values with those of a file that extends it."""
-    values = road.laid_over(_with_own_laws(base, own, 1), own, file.parent)
-    _refuse_idle_removals(base, values, str(file))
-    return values
+    return _laid_over(base, own, file.parent, 1, str(file))
 
 
 def with_scenario_changes(
     base: Mapping[str, Any], changes: Mapping[str, Any], beside: Path, source: str
 ) -> dict[str, Any]:
     """A scenario's values with changes. A sweep over one number of a law keeps its `distance`."""
-    values = road.laid_over(_with_own_laws(base, changes, len(_LAW)), changes, beside)
-    _refuse_idle_removals(base, values, source)
-    return values
+    return _laid_over(base, changes, beside, len(_LAW), source)

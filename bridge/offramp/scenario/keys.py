@@ -33,16 +33,16 @@ from offramp.scenario.quantities import (
     Cores,
     Gips,
     Positive,
-    PositiveRange,
-    Range,
     Share,
     ShareRange,
     Vms,
 )
 from offramp.scenario.quantities import Percent as Percent
+from offramp.scenario.radio import Radio
 from offramp.scenario.road import Road
 from offramp.scenario.sweeps import needless_in_sweep
-from offramp.settings import Settings, find_yaml
+from offramp.scenario.tasks import Objective, TaskKind, Workload
+from offramp.settings import Settings, find_yaml, one_of
 
 if TYPE_CHECKING:
     from offramp.interface import Interface
@@ -57,41 +57,7 @@ MAX_EDGE_CORES = 1_000_000
 MAX_ARRIVALS_PER_SLOT = 2_000_000
 MAX_ARRIVAL_PROCESSES = 1_000_000
 MAX_STOCK_TIMING_RSUS = 400
-
-
-class PathLoss(Settings):
-    at_reference_db: float = Field(ge=-300, le=300)
-    """Loss at the reference distance."""
-    per_decade_db: float = Field(ge=0, le=100)
-    """Further loss at each tenfold distance."""
-    reference_m: Positive
-    """Reference distance."""
-    distance: Literal["decision", "mean"] = "decision"
-    """The distance at the decision, or its mean until the deadline or the end of the link."""
-
-
-class Channel(Settings):
-    bandwidth_hz: Positive
-    """Bandwidth of each receiver."""
-    shared: bool
-    """Whether simultaneous uploads divide it."""
-    path_loss: PathLoss | None = None
-    """Without it, distance does not change the rate."""
-    fading: Literal["none", "rayleigh"] = "none"
-    """Rayleigh fading multiplies the received power by a new draw for each task and receiver."""
-
-
-class Radio(Settings):
-    power_w: Range
-    """Each vehicle's transmit power."""
-    noise_w: Positive
-    """Noise power."""
-    v2i: Channel
-    """From a vehicle to its RSU."""
-    v2v: Channel
-    """Between vehicles."""
-    v2v_range_m: Positive
-    """Range between vehicles."""
+MAX_INTERFERING_LINKS = 2_000_000
 
 
 class Fibre(Settings):
@@ -111,37 +77,21 @@ class Hardware(Settings):
     cores: Cores = 1
     """Cores in each VM. A task runs on one."""
     power_w: Amount = 0
-    """Power of a core while it computes."""
+    """Power of a core while it computes. It replaces `kappa`."""
+    kappa: float | None = Field(None, gt=0, le=1e-15)
+    """Computing costs kappa x f^2 joules a cycle, with f in Hz. It replaces `power_w`."""
+    discipline: Literal["shared", "fifo", "edf"] | None = None
+    """How these processors order their work. Null means the scenario's `discipline`."""
 
+    @model_validator(mode="after")
+    def _has_one_law_of_energy(self) -> Self:
+        if self.kappa:
+            one_of(self, "power_w", "kappa")
+        return self
 
-class VmShares(Settings):
-    cloud: Percent = 0
-    """Share of a cloud VM that a whole task holds."""
-    edge: Percent = 0
-    """Share of an edge VM."""
-    vehicle: Percent = 0
-    """Share of a vehicle's VM."""
-
-
-class TaskKind(Settings):
-    input_kb: Range
-    """Upload size; a KB is 8,000 bits."""
-    output_kb: Range = (0, 0)
-    """Result size."""
-    length_gi: PositiveRange
-    """Billions of instructions."""
-    deadline_s: PositiveRange
-    """Longest service time that is on time."""
-    interval_s: Positive | None = None
-    """Mean time between a vehicle's periodic or Poisson tasks. Null follows `task_probability`."""
-    sensitivity: Share = 0
-    """QoE lost at once by being late."""
-    vm_share_pct: VmShares = VmShares()
-    """A VM rejects a task that would take it past 100%."""
-    tier_weights: tuple[Share, Share, Share] = (1 / 3, 1 / 3, 1 / 3)
-    """The shaped reward's weights for cloud, edge and vehicle."""
-    no_link_penalty: Amount = 0
-    """The shaped reward's price for choosing a vehicle with none in range."""
+    @property
+    def spends_energy(self) -> bool:
+        return bool(self.power_w or self.kappa)
 
 
 class Collaboration(Settings):
@@ -214,8 +164,10 @@ class Scenario(Problem):
     """Vehicle m runs application m mod their number, or every vehicle runs them all."""
     divisible: bool
     """Whether a task may be split into up to three parts."""
-    discipline: Literal["shared", "reserved"]
-    """Processors are shared by the tasks that have arrived, or reserved in decision order."""
+    discipline: Literal["shared", "reserved", "fifo", "edf"]
+    """Tasks share a processor, book it at their decision, or queue by arrival or by deadline."""
+    late: Literal["finish", "drop"] = "finish"
+    """Whether a task goes on after its deadline, or leaves and fails then."""
     timing: Literal["exact", "stock"] = "exact"
     """`stock` keeps CloudSim's rounding and delays, and needs the edgecloudsim host."""
     road: Road
@@ -236,12 +188,16 @@ class Scenario(Problem):
     """Each task vehicle's own processor."""
     applications: dict[str, TaskKind] = Field(min_length=1, max_length=1000)
     """Kinds of task, by name. Null removes one."""
+    workload: Workload | None = None
+    """A table of tasks in place of drawn ones: a CSV file, or a list of its rows."""
     collaboration: Collaboration | None = None
     """The test that a vehicle must pass to compute for another."""
     battery: Battery = Battery()
     """Vehicles' batteries."""
     utility: Utility | None = None
-    """Without it, QoE and energy are not modelled."""
+    """Without it, QoE is not modelled."""
+    objective: Objective | None = None
+    """The weights of each task's cost. With it, the best agent has the lowest mean cost."""
     selection: Selection = Selection()
     """How selectors pick a server."""
 
@@ -255,6 +211,7 @@ class Scenario(Problem):
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         helping, timed = self.collaboration, self.arrivals in ("periodic", "poisson")
+        drawn, v2i = self.workload is None, self.radio.v2i
         conflicts = {
             f"slots x slot_s is above the limit of {MAX_EPISODE_S:,} s": (
                 self.slots * self.slot_s > MAX_EPISODE_S
@@ -262,8 +219,19 @@ class Scenario(Problem):
             "service_vehicles needs a `service` section": self.service_vehicles
             and not self.service,
             "a vehicle has one VM": any(own.vms > 1 for own in (self.service, self.local) if own),
-            "discipline `reserved` needs radios that are not shared": (
-                self.discipline == "reserved" and (self.radio.v2i.shared or self.radio.v2v.shared)
+            "discipline `reserved` needs radios that are not shared: set radio.v2i.shared to "
+            "false and sharing to fixed, or give edge and cloud another discipline": (
+                "reserved" in self.disciplines_of(self.edge, self.cloud) and v2i.divided
+            ),
+            "discipline `reserved` needs radios that are not shared: set radio.v2v.shared to "
+            "false, or give the vehicles' processors another discipline": (
+                "reserved" in self.disciplines_of(*self._helper_hardware) and self.radio.v2v.shared
+            ),
+            "timing `stock` has no `edf`, since CloudSim has no such scheduler": (
+                self.timing == "stock" and "edf" in self.disciplines
+            ),
+            f"under `channels`, vehicles x RSUs is limited to {MAX_INTERFERING_LINKS:,}": (
+                v2i.sharing == "channels" and self.vehicles * self.road.rsus > MAX_INTERFERING_LINKS
             ),
             "collaboration.idle_vehicles needs a `local` section": (
                 helping and helping.idle_vehicles and not self.local
@@ -290,7 +258,7 @@ class Scenario(Problem):
                 not timed and any(kind.interval_s for kind in self.applications.values())
             ),
             f"interval_s gives over the limit of {MAX_ARRIVALS_PER_SLOT:,} tasks a slot": (
-                self.tasks_per_slot > MAX_ARRIVALS_PER_SLOT
+                drawn and self.tasks_per_slot > MAX_ARRIVALS_PER_SLOT
             ),
             f"vehicles x applications is above the limit of {MAX_ARRIVAL_PROCESSES:,}": (
                 timed and self.vehicles * self._applications_each > MAX_ARRIVAL_PROCESSES
@@ -303,25 +271,39 @@ class Scenario(Problem):
 
     def files(self) -> list[Path]:
         """The files that it refers to. They are read only when simulations are opened."""
-        return [self.road.trace] if self.road.trace else []
+        return [file for file in (self.road.trace, self.workload) if isinstance(file, Path)]
 
     def with_files(self, mapping: Mapping[Path, Path]) -> Self:
-        if self.road.trace is None or self.road.trace not in mapping:
-            return self
-        road = self.road.model_copy(update={"trace": mapping[self.road.trace]})
-        return self.model_copy(update={"road": road})
+        moved: dict[str, Any] = {}
+        if self.road.trace and self.road.trace in mapping:
+            moved["road"] = self.road.model_copy(update={"trace": mapping[self.road.trace]})
+        if isinstance(self.workload, Path) and self.workload in mapping:
+            moved["workload"] = mapping[self.workload]
+        return self.model_copy(update=moved)
 
     def edge_servers(self) -> list[Hardware]:
-        """Each RSU's server."""
+        """Each RSU's server. One that relays has no VMs."""
         if self.road.sites is None:
             return [self.edge] * self.road.rsus
-        keys = Hardware.model_fields
-        return [
-            self.edge.model_copy(
-                update={key: own for key in keys if (own := getattr(site, key)) is not None}
-            )
-            for site in self.road.sites
-        ]
+        return [self.edge.model_copy(update=site.own_hardware()) for site in self.road.sites]
+
+    @property
+    def _helper_hardware(self) -> list[Hardware | None]:
+        idle_help = self.collaboration is not None and self.collaboration.idle_vehicles
+        return [self.service if self.service_vehicles else None, self.local if idle_help else None]
+
+    def disciplines_of(self, *kinds: Hardware | None) -> set[str]:
+        return {kind.discipline or self.discipline for kind in kinds if kind}
+
+    @property
+    def others_disciplines(self) -> set[str]:
+        """Those of the processors to which a vehicle can send a task."""
+        return self.disciplines_of(self.cloud, self.edge, *self._helper_hardware)
+
+    @property
+    def disciplines(self) -> set[str]:
+        """Those of all its processors."""
+        return self.others_disciplines | self.disciplines_of(self.local)
 
     @property
     def _applications_each(self) -> int:
@@ -335,6 +317,10 @@ class Scenario(Problem):
     @property
     def tasks_per_slot(self) -> float:
         """On average, with every vehicle on the road and the applications spread evenly."""
+        if self.workload is not None:
+            from offramp.workload import table_of
+
+            return len(table_of(self).time) / self.slots
         each = self._applications_each / len(self.applications)
         return self.vehicles * each * sum(self.slot_s / gap_s for gap_s in self.intervals_s())
 
@@ -350,8 +336,7 @@ class Scenario(Problem):
     @property
     def helpers(self) -> int:
         """Vehicles that may compute for others."""
-        idle_help = self.collaboration is not None and self.collaboration.idle_vehicles
-        return self.service_vehicles + (self.vehicles if idle_help else 0)
+        return self.service_vehicles + (self.vehicles if self._helper_hardware[1] else 0)
 
     @classmethod
     def load(cls, source: Named, changes: Mapping[str, Any], beside: Path = Path()) -> "Scenario":
@@ -370,8 +355,10 @@ class Scenario(Problem):
 
     def linked(self) -> Self:
         from offramp.traces import trace_of
+        from offramp.workload import task_kinds
 
         trace_of(self)
+        task_kinds(self)
         return self
 
     @property
@@ -384,6 +371,8 @@ class Scenario(Problem):
         require_fit(self, host)
 
     def most_like(self) -> str:
+        if self.objective:
+            return "highway"
         if self.discipline == "reserved":
             return "partial"
         return "combined" if self.divisible and self.local else "three-tier"
@@ -482,7 +471,8 @@ def _changed(
 ) -> Resolved:
     values = with_scenario_changes(base, changes, beside, name)
     scenario = Scenario.parse(values, name)
-    refuse_hopeless_links(scenario, name)
+    if scenario.workload is None:  # A table's sizes are checked when it is read.
+        refuse_hopeless_links(scenario, scenario.applications.values(), name)
     needless = {one.key: one.unread for one in needless_over(scenario, base)}
     return Resolved(scenario, needless | removed_changes(changes, values))
 

@@ -1,6 +1,6 @@
 """Finds a radio or a fibre that is too slow for any task, as a value in the wrong unit makes it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import log, log1p, log10
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,7 +9,9 @@ from offramp.scenario.quantities import BITS_PER_KB
 from offramp.scenario.unread_keys import may_have_helpers
 
 if TYPE_CHECKING:
-    from offramp.scenario.keys import Channel, Scenario, TaskKind
+    from offramp.scenario.keys import Scenario
+    from offramp.scenario.radio import Channel, Radio
+    from offramp.scenario.tasks import TaskKind
 
 NEAR_M = 25
 """A radio is judged at this distance, or at a quarter of its range if that is less."""
@@ -28,20 +30,20 @@ class _Link(NamedTuple):
     units: str
 
 
-def solo_rate_bps(channel: "Channel", power_w: float, noise_w: float, distance_m: float) -> float:
+def solo_rate_bps(radio: "Radio", channel: "Channel", power_w: float, distance_m: float) -> float:
     """The rate of Java's `Channel.soloRateBps`, for use before there is a JVM."""
     loss_db = 0.0
-    if law := channel.path_loss:
+    if law := channel.law(radio.carrier_hz):
         decades = log10(max(1, distance_m)) - log10(law.reference_m)
         loss_db = law.at_reference_db + law.per_decade_db * decades
     gain = 10 ** min(-loss_db / 10, 300)
-    return channel.bandwidth_hz * log1p(power_w * gain / noise_w) / log(2)
+    return channel.solo_hz * log1p(power_w * gain / radio.noise_in(channel.solo_hz)) / log(2)
 
 
 def _radio(scenario: "Scenario", name: str, range_m: float) -> _Link:
     radio, near_m = scenario.radio, max(1, min(NEAR_M, range_m / 4))
     channel: Channel = getattr(radio, name)
-    rate_bps = solo_rate_bps(channel, radio.power_w[1], radio.noise_w, near_m)
+    rate_bps = solo_rate_bps(radio, channel, radio.power_w[1], near_m)
     if channel.path_loss:
         return _Link(f"radio.{name}", rate_bps, f" at {near_m:g} m", _RADIO_UNITS + _LAW_UNITS)
     return _Link(f"radio.{name}", rate_bps, "", _RADIO_UNITS)
@@ -68,12 +70,9 @@ def _carries(rate_bps: float, bits: float, deadline_s: float) -> bool:
     return rate_bps > 0 and bits <= rate_bps * allowed_s
 
 
-def refuse_hopeless_links(scenario: "Scenario", source: str) -> None:
+def refuse_hopeless_links(scenario: "Scenario", kinds: Iterable["TaskKind"], source: str) -> None:
     """Raises if, on some link, no application's small upload meets its longest deadline."""
-    uploads = [
-        (_small_upload_bits(kind, scenario.divisible), kind.deadline_s[1])
-        for kind in scenario.applications.values()
-    ]
+    uploads = [(_small_upload_bits(kind, scenario.divisible), kind.deadline_s[1]) for kind in kinds]
     for link in _links(scenario):
         if not any(_carries(link.rate_bps, *upload) for upload in uploads):
             bits, deadline_s = min(uploads, key=lambda upload: upload[0] / upload[1])

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _ABSENT = object()
 _MOST_NAMED = 5
+_REQUIRED_AS_A_CHOICE = (".length_gi", ".cycles_per_bit")
 
 
 class Value(NamedTuple):
@@ -31,6 +32,11 @@ class Value(NamedTuple):
     def section(self) -> str:
         return self.key.rpartition(".")[0]
 
+    @property
+    def required(self) -> bool:
+        """Whether its section needs it, or a key in its place."""
+        return self.field.is_required() or self.key.endswith(_REQUIRED_AS_A_CHOICE)
+
     def repeats(self, written: Any) -> bool:
         """Whether it is what a file means by that, where one number can stand for a range."""
         written = _as_tuples(written)
@@ -46,7 +52,7 @@ def _walk(
 ) -> Iterator[Value]:
     for name, field in type(section).model_fields.items():
         key, pattern, value = at + name, like + name, getattr(section, name)
-        unread = above or reasons.get(pattern, "")
+        unread = above or reasons.get(pattern) or reasons.get(key, "")
         if isinstance(value, Settings):
             yield from _walk(value, f"{key}.", f"{pattern}.", reasons, unread)
         elif isinstance(value, dict):
@@ -95,13 +101,13 @@ def needless_over(scenario: "Scenario", inherited: Mapping[str, Any]) -> list[Va
         one
         for one in _unread_and_set(values)
         if not one.repeats(before := written_at(inherited, one.key))
-        and not (before is _ABSENT and one.field.is_required() and one.section in in_use)
+        and not (before is _ABSENT and one.required and one.section in in_use)
     ]
 
 
 def needless_alone(scenario: "Scenario", bundled: Sequence["Scenario"]) -> list[Value]:
     """The same for a file that extends nothing, and may be an edited print of a bundled one."""
-    optional = [one for one in _unread_and_set(values_of(scenario)) if not one.field.is_required()]
+    optional = [one for one in _unread_and_set(values_of(scenario)) if not one.required]
     printed = {(one.pattern, one.value) for other in bundled for one in values_of(other)}
     return [one for one in optional if (one.pattern, one.value) not in printed]
 

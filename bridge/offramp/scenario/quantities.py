@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 BITS_PER_KB = 8000
 MAX_GIPS = 1_000_000
 MAX_COORDINATE_M = 1e8
+MAX_VMS = 1000
 
 
 def _as_pair(value: Any) -> Any:
@@ -50,5 +51,5 @@ ShareRange = Annotated[
     tuple[Share, Share], BeforeValidator(_as_pair), AfterValidator(_ordered), _range_schema(1)
 ]
 Gips = Annotated[PositiveRange, AfterValidator(_fits_cloudsim), _range_schema(MAX_GIPS)]
-Vms = Annotated[int, Field(ge=1, le=1000)]
+Vms = Annotated[int, Field(ge=1, le=MAX_VMS)]
 Cores = Annotated[int, Field(ge=1, le=1024)]

@@ -8,12 +8,20 @@ from typing import Any, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from offramp.errors import SettingError
-from offramp.scenario.quantities import Amount, Coordinate, Cores, Gips, Positive, Range, Vms
+from offramp.scenario.quantities import MAX_VMS, Amount, Coordinate, Cores, Gips, Positive, Range
 from offramp.settings import Settings, merged
 
 MAX_RSUS = 5000
-LOOP_KEYS = ("length_m", "segment_speeds_kmh", "speed_factor", "lanes_y_m", "lane_width_m")
+LOOP_KEYS = (
+    "length_m",
+    "segment_speeds_kmh",
+    "speed_factor",
+    "lanes_y_m",
+    "lane_width_m",
+    "two_way",
+)
 TRACE_KEYS = ("trace_start_s", "trace_gap_s", "trace_shuffle")
+SERVER_KEYS = ("gips", "vms", "cores", "power_w")
 _CITY_IN_FIRST_RELEASE = ("offramp", "scenarios", "city.fcd.xml.gz")
 """Files that `offramp scenario city` wrote then name the bundled trace by this path."""
 
@@ -27,12 +35,17 @@ class Site(Settings):
     """Radius of its coverage. Null means `road.rsu_radius_m`."""
     gips: Gips | None = None
     """Speed of each core. Null means `edge.gips`."""
-    vms: Vms | None = None
-    """VMs in its server. Null means `edge.vms`."""
+    vms: int | None = Field(None, ge=0, le=MAX_VMS)
+    """VMs in its server. Null means `edge.vms`. With 0, it relays to the nearest that has some."""
     cores: Cores | None = None
     """Cores in each VM. Null means `edge.cores`."""
     power_w: Amount | None = None
-    """Power of a core while it computes. Null means `edge.power_w`."""
+    """Power of a core while it computes. Null means `edge.power_w` or `edge.kappa`."""
+
+    def own_hardware(self) -> dict[str, Any]:
+        """The keys of `edge` that it replaces."""
+        own = {key: value for key in SERVER_KEYS if (value := getattr(self, key)) is not None}
+        return own | ({"kappa": None} if "power_w" in own else {})
 
 
 class Circle(NamedTuple):
@@ -57,6 +70,8 @@ class Road(Settings):
     """The loop's lane offsets, drawn evenly."""
     lane_width_m: Amount = 0
     """A vehicle keeps a uniform place across this width."""
+    two_way: bool = False
+    """Whether the lanes at negative y run the other way."""
     trace: Path | None = None
     """SUMO floating-car data or a CSV file, which replaces the loop."""
     trace_start_s: Range | None = None
@@ -91,6 +106,8 @@ class Road(Settings):
             return self
         if self.rsus != len(self.sites):
             raise ValueError(f"rsus is {self.rsus}, but `sites` lists {len(self.sites)}")
+        if not self.served_rsus:
+            raise ValueError("every one of `sites` has vms: 0, so there is no server to relay to")
         for index, site in enumerate(self.sites):
             if site.radius_m is None and self.rsu_radius_m is None:
                 raise ValueError(f"sites.{index} needs a radius_m, or set rsu_radius_m for all")
@@ -110,6 +127,27 @@ class Road(Settings):
     def unused_keys(self) -> tuple[str, ...]:
         return LOOP_KEYS if self.trace else TRACE_KEYS
 
+    @property
+    def served_rsus(self) -> int:
+        """How many have a server."""
+        return sum(site.vms != 0 for site in self.sites) if self.sites else self.rsus
+
+    def relays(self) -> list[int]:
+        """For each RSU, the one whose server it uses: itself, or else the nearest that has one."""
+        if self.sites is None or self.served_rsus == self.rsus:
+            return list(range(self.rsus))
+        import numpy as np
+
+        x_m, y_m, _ = np.array(self.circles()).T
+        served = np.flatnonzero([site.vms != 0 for site in self.sites])
+
+        def nearest(rsu: int) -> int:
+            dx_m = np.abs(x_m[served] - x_m[rsu])
+            dx_m = dx_m if self.trace else np.minimum(dx_m, self.length_m - dx_m)
+            return int(served[np.hypot(dx_m, y_m[served] - y_m[rsu]).argmin()])
+
+        return [nearest(rsu) if site.vms == 0 else rsu for rsu, site in enumerate(self.sites)]
+
     def circles(self) -> list[Circle]:
         """Each RSU's place and radius."""
         stretch_m = self.length_m / self.rsus
@@ -124,13 +162,14 @@ class Road(Settings):
         ]
 
 
-def _anchored(trace: Path, folder: Path) -> Path:
+def anchored(trace: Path, folder: Path, key: str = "road.trace") -> Path:
+    """The absolute path of a file that was named in that folder."""
     try:
         if trace.parts[-3:] == _CITY_IN_FIRST_RELEASE and not os.path.exists(folder / trace):
             return Path(__file__).resolve().with_name("bundled") / trace.name
         return (folder / trace.expanduser()).resolve()
     except (ValueError, RuntimeError) as error:
-        raise SettingError(f"road.trace: {str(trace)!a} is no path here: {error}") from None
+        raise SettingError(f"{key}: {str(trace)!a} is no path here: {error}") from None
 
 
 def laid_over(base: Mapping[str, Any], changes: Mapping[str, Any], folder: Path) -> dict[str, Any]:
@@ -138,7 +177,7 @@ def laid_over(base: Mapping[str, Any], changes: Mapping[str, Any], folder: Path)
     values, changed = merged(base, changes), merged({}, changes).get("road")
     if isinstance(changed, dict):
         if isinstance(trace := changed.get("trace"), str | Path):
-            values["road"]["trace"] = _anchored(Path(trace), folder)
+            values["road"]["trace"] = anchored(Path(trace), folder)
         if _gives_only_sites(changed):
             values["road"].pop("rsus", None)
     return values

@@ -135,3 +135,31 @@ city:
     - road.sites
     - radio.v2i.fading
     - radio.v2v.fading
+
+highway:
+  ours:
+    - vehicles
+    - service_vehicles
+    - task_probability
+    - slots
+    - slot_s
+    - divisible
+    - discipline
+    - late
+    - road
+    - radio
+    - man
+    - cloud
+    - edge
+    - service
+    - local
+    - applications
+    - objective
+  3GPP TR 36.885:
+    - radio.v2i.path_loss
+  unused with no helpers:
+    - radio.carrier_hz
+    - radio.v2v
+    - radio.v2v_range_m
+  unused with no cloud:
+    - wan

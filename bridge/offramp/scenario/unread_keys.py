@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from offramp.scenario.road import LOOP_KEYS, TRACE_KEYS
+from offramp.scenario.road import LOOP_KEYS, SERVER_KEYS, TRACE_KEYS
 
 if TYPE_CHECKING:
     from offramp.scenario.keys import Scenario
@@ -16,7 +16,7 @@ NAME stands for any application, and N for any site.
 
 
 def _has_own_timing(scenario: "Scenario") -> bool:
-    return scenario.arrivals in ("periodic", "poisson")
+    return scenario.arrivals in ("periodic", "poisson") or scenario.workload is not None
 
 
 def _may_idle(scenario: "Scenario") -> bool:
@@ -35,26 +35,48 @@ def _road(scenario: "Scenario") -> Iterator[Row]:
     yield road.trace, [f"road.{key}" for key in LOOP_KEYS], "road.trace replaces the loop"
     yield not road.trace, [f"road.{key}" for key in TRACE_KEYS], "there is no road.trace"
     fallbacks = {"y_m": "road.rsu_y_m", "radius_m": "road.rsu_radius_m"}
-    fallbacks |= {key: f"edge.{key}" for key in type(scenario.edge).model_fields}
-    for own, key in fallbacks.items():
-        everywhere = road.sites and all(getattr(site, own) is not None for site in road.sites)
+    fallbacks |= {key: f"edge.{key}" for key in SERVER_KEYS}
+    for own, key in [*fallbacks.items(), ("power_w", "edge.kappa")]:
+        sites = [site for site in road.sites or () if site.vms != 0 or own not in SERVER_KEYS]
+        everywhere = sites and all(getattr(site, own) is not None for site in sites)
         yield everywhere, [key], f"every one of road.sites has its own {own}"
     yield (
         road.rsus == 1,
         ["man", "selection.threshold", "selection.edge_weights", "selection.edge_distance_m"],
         "with one RSU, no task moves to another",
     )
+    yield (
+        road.served_rsus == 1,
+        ["selection.threshold", "selection.edge_weights", "selection.edge_distance_m"],
+        "only one RSU has a server",
+    )
+    yield min(road.lanes_y_m) >= 0, ["road.two_way"], "none of road.lanes_y_m is negative"
+    for index, site in enumerate(road.sites or ()):
+        keys = [f"road.sites.{index}.{key}" for key in SERVER_KEYS if key != "vms"]
+        yield site.vms == 0, keys, "that site has no server"
 
 
 def _workload(scenario: "Scenario") -> Iterator[Row]:
     timed, names = _has_own_timing(scenario), list(scenario.applications)
-    running = len(names) if scenario.application_mix == "all" else scenario.vehicles
+    listed = scenario.workload is not None
+    running = len(names) if scenario.application_mix == "all" or listed else scenario.vehicles
+    sizes = ("input_kb", "output_kb", "length_gi", "cycles_per_bit", "deadline_s", "interval_s")
+    yield (
+        listed,
+        ["arrivals", "task_probability", "application_mix"]
+        + [f"applications.NAME.{key}" for key in sizes],
+        "workload lists the tasks",
+    )
     yield (
         all(scenario.applications[name].interval_s for name in names[:running]),
         ["task_probability"],
         "every application that runs has an interval_s",
     )
-    yield not timed, ["slotted"], "arrivals is neither periodic nor poisson"
+    yield (
+        not timed,
+        ["slotted"],
+        "arrivals is neither periodic nor poisson, and there is no workload",
+    )
     yield timed and len(names) == 1, ["application_mix"], "there is one application"
     for name in names[running:]:
         yield (
@@ -77,10 +99,16 @@ def _servers(scenario: "Scenario") -> Iterator[Row]:
         "only a result from the cloud takes time, and there is no cloud",
     )
     yield (
-        scenario.discipline == "reserved",
+        scenario.disciplines == {"reserved"},
         ["applications.NAME.vm_share_pct"],
         "tasks hold no share of a VM under `discipline: reserved`",
     )
+    yield (
+        scenario.disciplines == {"reserved"},
+        ["late", "objective.late"],
+        "under `discipline: reserved` a task fails and is never late",
+    )
+    yield scenario.late == "drop", ["objective.late"], "under `late: drop` a task is never late"
     yield not scenario.service_vehicles, ["service"], "service_vehicles is 0"
     yield (
         not (scenario.local or scenario.service_vehicles),
@@ -124,7 +152,9 @@ def _helpers(scenario: "Scenario") -> Iterator[Row]:
 
 def _distances(scenario: "Scenario") -> Iterator[Row]:
     for name in ("v2i", "v2v"):
-        law, key = getattr(scenario.radio, name).path_loss, f"radio.{name}.path_loss"
+        channel, key = getattr(scenario.radio, name), f"radio.{name}.path_loss"
+        law = channel.law(scenario.radio.carrier_hz)
+        yield not channel.deviation_db, [f"radio.{name}.shadowing_m"], "there is no shadowing"
         flat = law and law.per_decade_db == 0
         yield flat, [f"{key}.reference_m", f"{key}.distance"], "per_decade_db is 0"
     yield (
@@ -134,20 +164,21 @@ def _distances(scenario: "Scenario") -> Iterator[Row]:
     )
 
 
+def _radio(scenario: "Scenario") -> Iterator[Row]:
+    v2i, v2v = scenario.radio.v2i, scenario.radio.v2v
+    yield v2i.sharing != "fixed", ["radio.v2i.shared"], "radio.v2i.sharing is not fixed"
+    yield v2i.sharing != "channels", ["radio.v2i.channels"], "radio.v2i.sharing is not channels"
+    yield (
+        not (v2i.needs_carrier or (v2v.needs_carrier and may_have_helpers(scenario))),
+        ["radio.carrier_hz"],
+        "no link in use has one of the tr37885 laws",
+    )
+
+
 def _energy(scenario: "Scenario") -> Iterator[Row]:
     battery, test = scenario.battery, scenario.collaboration
     yield (
-        not scenario.utility,
-        ["cloud.power_w", "edge.power_w", "road.sites.N.power_w", "man.power_w", "wan.power_w"],
-        "energy is not modelled without a `utility` section",
-    )
-    yield (
-        not (scenario.utility or battery.capacity_j),
-        ["local.power_w", "service.power_w"],
-        "energy is not modelled without a `utility` section or battery.capacity_j",
-    )
-    yield (
-        not (scenario.local or (scenario.service and scenario.service.power_w)),
+        not (scenario.local or (scenario.service and scenario.service.spends_energy)),
         ["battery.capacity_j"],
         "no vehicle that computes spends energy: local is null and service.power_w is 0",
     )
@@ -167,9 +198,14 @@ def _rewards(scenario: "Scenario") -> Iterator[Row]:
         "QoE is not modelled without a `utility` section",
     )
     yield (
-        scenario.discipline == "reserved" and scenario.local,
+        scenario.disciplines == {"reserved"} and scenario.local,
         ["applications.NAME.sensitivity"],
         "under `discipline: reserved` a task fails and is never late",
+    )
+    yield (
+        scenario.late == "drop" and scenario.local,
+        ["applications.NAME.sensitivity"],
+        "under `late: drop` a task is never late",
     )
     yield (
         not weights or scenario.local,
@@ -183,7 +219,7 @@ def _rewards(scenario: "Scenario") -> Iterator[Row]:
     )
 
 
-_TABLE = (_road, _workload, _servers, _helpers, _distances, _energy, _rewards)
+_TABLE = (_road, _workload, _servers, _helpers, _distances, _radio, _energy, _rewards)
 
 
 def unread_keys(scenario: "Scenario") -> dict[str, str]:

@@ -8,25 +8,12 @@ from typing import Any
 
 from offramp import Scenario, load_scenario
 from offramp.scenario.sources import source_of, sources
+from offramp.scenario.units import kind_of
 from offramp.settings import flattened
 
 ANY_NAME, ANY_INDEX = "NAME", "N"
-_EXAMPLES = ("three-tier", "partial", "combined", "city")
+_EXAMPLES = ("three-tier", "partial", "combined", "city", "highway")
 """A key's example comes from the first of these that sets it."""
-_UNITS = {
-    "m": "m",
-    "s": "s",
-    "w": "W",
-    "j": "J",
-    "hz": "Hz",
-    "db": "dB",
-    "kb": "KB",
-    "gi": "GI",
-    "kmh": "km/h",
-    "bps": "bit/s",
-    "pct": "%",
-    "gips": "GIPS",
-}
 _BOUNDS = {"minimum": "from", "exclusiveMinimum": "above", "maximum": "up to"}
 _TABLE_HEAD = """\
 # Scenario keys
@@ -37,7 +24,8 @@ _TABLE_HEAD = """\
 A file inherits the values of the scenario that it `extends`; a default holds where neither sets the
 key. Defaults are our choice. The last column has the value in the first bundled scenario that sets
 the key, and its source: the paper, EdgeCloudSim's sample_app5, fitted, or ours. A range is
-`[low, high]`, drawn uniformly, or one number.
+`[low, high]`, drawn uniformly, or one number. A number with a unit may be written in
+[another one](resources.md#units), such as `23 dBm`.
 
 | Key | Meaning | Unit | Values | Default | Bundled value and source |
 |---|---|---|---|---|---|
@@ -58,9 +46,9 @@ def text_of(value: Any) -> str:
 
 
 def _options(schema: dict[str, Any]) -> list[dict[str, Any]]:
-    if "anyOf" not in schema:
+    if not (options := schema.get("anyOf") or schema.get("oneOf")):
         return [schema]
-    return [inner for option in schema["anyOf"] for inner in _options(option)]
+    return [inner for option in options for inner in _options(option)]
 
 
 @dataclass(frozen=True)
@@ -76,12 +64,18 @@ class Key:
 
     @property
     def unit(self) -> str:
-        ends = (step.rpartition("_")[2] for step in reversed(self.name.split(".")))
-        return next((_UNITS[end] for end in ends if end in _UNITS), "")
+        kind = kind_of(self.name)
+        return kind.units[0] if kind else ""
 
     @property
     def is_range(self) -> bool:
         return {"number", "array"} <= {option.get("type") for option in _options(self.schema)}
+
+    @property
+    def names(self) -> list[Any]:
+        """The fixed values that it takes."""
+        fixed = (one for one in _options(self.schema) if "enum" in one or "const" in one)
+        return [name for one in fixed for name in one.get("enum") or [one["const"]]]
 
     @property
     def default(self) -> str:
@@ -91,7 +85,7 @@ class Key:
         return "" if isinstance(default, dict) else self.text(default)
 
     def text(self, value: Any) -> str:
-        if "enum" in self.schema:
+        if value in self.names:
             return str(value)
         single = self.is_range and value is not None and value[0] == value[1]
         return text_of(value[0] if single else value)
@@ -99,16 +93,19 @@ class Key:
     @property
     def values(self) -> str:
         first, *rest = _options(self.schema)
+        others = [*map(str, self.names), *("path" for one in rest if one.get("format") == "path")]
+        others += ["or null"] if {"type": "null"} in rest else []
         if "enum" in first or "const" in first:
-            return ", ".join(map(str, first.get("enum") or [first["const"]]))
-        kinds = {"object": "section", "array": "list", "string": "path", "boolean": "true, false"}
+            return ", ".join(others)
+        kinds = {"object": "section", "array": "list", "boolean": "true, false"}
+        kinds["string"] = first.get("format", "name")
         words = ["range" if self.is_range else kinds.get(first["type"], first["type"])]
         words += [
             f"{word} {text_of(float(first[key]))}" for key, word in _BOUNDS.items() if key in first
         ]
         if most := first.get("maxItems") or first.get("maxProperties"):
             words.append(f"of {most}" if most == first.get("minItems") else f"of up to {most}")
-        return " ".join(words) + (", or null" if {"type": "null"} in rest else "")
+        return ", ".join([" ".join(words), *others])
 
     @property
     def source(self) -> str:
@@ -175,6 +172,15 @@ def _as_in_files(schema: dict[str, Any]) -> None:
             option["patternProperties"] = {r"\.": {}}
 
 
+def _with_units(schema: dict[str, Any]) -> None:
+    """Each of its numbers may also be a text, such as `23 dBm`."""
+    for option in _options(schema):
+        if option.get("type") == "number":
+            option |= {"type": ["number", "string"], "pattern": r"^\W*\d"}
+        for entry in [*option.get("prefixItems", ()), *filter(None, [option.get("items")])]:
+            _with_units(entry)
+
+
 def json_schema() -> str:
     root = root_key()
     for key in root.below():
@@ -182,6 +188,8 @@ def json_schema() -> str:
         notes = [f"{name.capitalize()}: {fact}." for name, fact in facts.items() if fact]
         key.schema["description"] = " ".join([key.meaning, *notes])
         key.schema.update({f"x-{name}": facts[name] for name in ("unit", "source") if facts[name]})
+        if facts["unit"]:
+            _with_units(key.schema)
     _as_in_files(root.schema)
     extends = {"type": "string", "description": "A bundled scenario or a file to start from."}
     root.schema["properties"] = {"extends": extends} | root.schema["properties"]

@@ -21,7 +21,7 @@ _HEAD = """\
 def _comment(key: Key, indent: str, source: str = "") -> list[str]:
     facts = {
         "Unit": key.unit,
-        "One of": key.values if "enum" in key.schema else "",
+        "One of": key.values if key.names else "",
         "Default": key.default,
         "Source": source,
     }
@@ -53,7 +53,7 @@ class _Writer:
                 first, *rest = _comment(child, inner)
                 yield first.replace("# ", f"# {child.name.rpartition('.')[2]}: ", 1)
                 yield from rest
-        if not children or value is None:
+        if not children or not isinstance(value, dict | list):
             yield f"{indent}{name}: {key.text(value)}"
             return
         yield f"{indent}{name}:"

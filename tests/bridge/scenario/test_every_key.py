@@ -14,6 +14,7 @@ from support import DATA
 
 KEYS = {key.name: key for key in root_key().below()}
 PLACE = {"x_m": 200, "y_m": 0, "radius_m": 150, "gips": 9, "vms": 2, "cores": 2, "power_w": 3}
+ROW = {"time": 0.1, "vehicle": 0, "input_kb": 90, "length_gi": 1, "deadline_s": 0.3}
 BASES = {
     "three-tier": ("three-tier", {"slots": 6, "vehicles": 60, "service_vehicles": 60}),
     "partial": ("partial", {"slots": 6}),
@@ -40,8 +41,27 @@ BASES = {
             "road": {"length_m": 400, "sites": [PLACE]},
         },
     ),
+    "highway": (
+        "highway",
+        {
+            "slots": 4,
+            "vehicles": 60,
+            "service_vehicles": 9,
+            "service": {"gips": 2, "kappa": 1e-27},
+            "cloud": {"gips": 2, "kappa": 1e-27},
+            "edge.kappa": 1e-28,
+            "radio.v2i.sharing": "channels",
+        },
+    ),
+    "listed": ("three-tier", {"slots": 4, "workload": [ROW] * 9}),
 }
 OTHERS = {
+    "workload": [[ROW], None],
+    "workload.N.application": ["infotainment"],
+    "radio.v2i.path_loss": ["tr36885-v2i", "tr37885-urban"],
+    "radio.v2v.path_loss": ["tr36885-v2i", "tr37885-urban"],
+    "radio.v2i.shadowing_db": [5],
+    "radio.v2v.shadowing_db": [5],
     "parked_at_m": [[[5, 5]]],
     "road.trace": [DATA / "sumo.xml", None],
     "road.sites": [[{"x_m": 77, "radius_m": 300}]],
@@ -51,11 +71,10 @@ OTHERS = {
 
 def other_values(key, value):
     """Far from the present value, so that a short episode shows the change."""
-    schema = KEYS[key].schema
     if key in OTHERS:
         return [other for other in OTHERS[key] if other != value]
-    if "enum" in schema:
-        return [other for other in schema["enum"] if other != value]
+    if names := KEYS[key].names:
+        return [other for other in names if other != value]
     if isinstance(value, bool):
         return [not value]
     if isinstance(value, int):
@@ -63,7 +82,11 @@ def other_values(key, value):
     if isinstance(value, tuple):
         ends = [(0,) * (len(value) - 1) + (1,), (1,) + (0,) * (len(value) - 1)]
         return [[one / 8 + 0.01 for one in value], *map(list, ends)]
-    return [2, 0.5, 300] if value is None else [value / 8 + 0.01, value * 8 + 0.9, 0.79, 0.99]
+    return (
+        [2, 0.5, 300]
+        if value is None
+        else [value / 8, value / 8 + 0.01, value * 8 + 0.9, 0.79, 0.99]
+    )
 
 
 def mixed_tiers(state):
@@ -138,7 +161,7 @@ def test_a_key_changes_something_or_is_refused(name):
 
 
 def test_every_key_of_the_schema_changes_some_scenario():
-    keys = {name for name, key in KEYS.items() if not any(key.children())}
+    keys = {name for name, key in KEYS.items() if name in OTHERS or not any(key.children())}
     read = {key for name in BASES for key, found in verdicts(name).items() if found == "changes"}
     # Three have a single legal value, and the other timing is refused without EdgeCloudSim.
     assert keys - read == {"format", "local.vms", "service.vms", "timing"}

@@ -24,7 +24,7 @@ public final class Jobs {
   public void submit(Object name, double lengthGi, double arrivalS) {
     Range any = new Range(1, 1);
     TaskType kind =
-        new TaskType(0, any, any, new Range(lengthGi, lengthGi), any, 1, 0, new double[4]);
+        new TaskType(0, any, any, new Range(lengthGi, lengthGi), null, any, 1, 0, new double[4]);
     Task task = new Task(names.size(), 0, kind, arrivalS, random, random);
     names.add(name);
     processor.submit(new Part(task, 0, 1, null, null), arrivalS);

@@ -25,7 +25,7 @@ public final class Meddler implements Host {
   public Meddler open(ClassLoader loader, String hostClass, String settings)
       throws ReflectiveOperationException {
     host = loader.loadClass(hostClass).asSubclass(Host.class).getConstructor().newInstance();
-    Scenario scenario = new Scenario(Settings.parse(settings), null);
+    Scenario scenario = new Scenario(Settings.parse(settings), null, null);
     new Simulation(scenario, new Simulation.Pace(false, false), this, 0, 0);
     return this;
   }
@@ -126,6 +126,11 @@ public final class Meddler implements Host {
   @Override
   public void transfer(Part part) {
     host.transfer(part);
+  }
+
+  @Override
+  public void expire(Task task) {
+    host.expire(task);
   }
 
   @Override

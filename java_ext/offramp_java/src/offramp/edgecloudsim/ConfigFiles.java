@@ -118,8 +118,8 @@ final class ConfigFiles {
 
   private static String edgeDevices(Scenario scenario) {
     StringBuilder xml = new StringBuilder();
-    for (int rsu = 0; rsu < scenario.rsus.size(); rsu++) {
-      RoadsideUnit unit = scenario.rsus.get(rsu);
+    for (int wlan = 0; wlan < scenario.servedRsus.length; wlan++) {
+      RoadsideUnit unit = scenario.rsus.get(scenario.servedRsus[wlan]);
       Hardware edge = unit.hardware();
       String vm = "<VM vmm='Xen'>" + machine(edge.cores(), mips(edge)) + "</VM>";
       String host = tag("host",
@@ -129,7 +129,7 @@ final class ConfigFiles {
           .append(tag("costPerMem", 0) + tag("costPerStorage", 0))
           .append(tag("location",
               tag("x_pos", Math.round(unit.xM())) + tag("y_pos", Math.round(unit.yM()))
-                  + tag("wlan_id", rsu) + tag("attractiveness", 0)))
+                  + tag("wlan_id", wlan) + tag("attractiveness", 0)))
           .append(tag("hosts", host))
           .append("</datacenter>");
     }

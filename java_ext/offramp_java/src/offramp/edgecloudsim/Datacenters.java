@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import offramp.model.Scenario;
 import offramp.model.World;
+import offramp.model.compute.Discipline;
 import offramp.model.compute.Server;
 import offramp.model.workload.Part;
 import org.cloudbus.cloudsim.CloudletScheduler;
@@ -110,8 +111,9 @@ final class Datacenters {
     if (!scenario.stockTiming) {
       return new ExactScheduler(scenario, vm);
     }
-    return scenario.reserved ? new CloudletSchedulerSpaceShared()
-                             : new CloudletSchedulerTimeShared();
+    return vm.server.hardware.discipline() == Discipline.SHARED
+        ? new CloudletSchedulerTimeShared()
+        : new CloudletSchedulerSpaceShared();
   }
 
   offramp.model.compute.Vm modelOf(Vm vm) {
@@ -161,7 +163,7 @@ final class Datacenters {
   static double meanLoadPct(World world, offramp.model.Tier tier) {
     return 100
         * world.servers.stream()
-              .filter(server -> server.tier == tier)
+              .filter(server -> server.tier == tier && server.vms.length > 0)
               .mapToDouble(server -> load(server, world.scenario.slotS))
               .average()
               .orElse(0);

@@ -19,6 +19,7 @@ import org.cloudbus.cloudsim.core.SimEvent;
 /** The broker: carries parts over the network as CloudSim events, and submits them to VMs. */
 final class DeviceManager extends MobileDeviceManager {
   private static final int TRANSFERRED = 7000;
+  private static final int EXPIRED = 7003;
 
   private final Datacenters datacenters;
   /** The cloudlets of the tasks in flight, by the index of their part. */
@@ -93,6 +94,10 @@ final class DeviceManager extends MobileDeviceManager {
         new Instants.Transfer(part, part.dueS));
   }
 
+  void expire(Task task) {
+    schedule(getId(), Timeline.delayUntil(task.expiresS), EXPIRED, task);
+  }
+
   void execute(Part part) {
     PartCloudlet cloudlet = cloudletOf(part);
     EdgeOrchestrator orchestrator = SimManager.getInstance().getEdgeOrchestrator();
@@ -140,6 +145,8 @@ final class DeviceManager extends MobileDeviceManager {
   protected void processOtherEvent(SimEvent event) {
     if (event.getTag() == TRANSFERRED) {
       instants.transferred((Instants.Transfer) event.getData());
+    } else if (event.getTag() == EXPIRED) {
+      instants.expired((Task) event.getData());
     }
   }
 }

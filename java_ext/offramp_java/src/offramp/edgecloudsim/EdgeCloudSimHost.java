@@ -99,6 +99,11 @@ public final class EdgeCloudSimHost implements Host {
   }
 
   @Override
+  public void expire(Task task) {
+    devices.expire(task);
+  }
+
+  @Override
   public void execute(Part part) {
     devices.execute(part);
   }

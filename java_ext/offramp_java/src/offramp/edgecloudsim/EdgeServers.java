@@ -10,7 +10,7 @@ import org.cloudbus.cloudsim.Host;
 import org.cloudbus.cloudsim.VmAllocationPolicy;
 import org.cloudbus.cloudsim.VmAllocationPolicySimple;
 
-/** A datacenter with one machine at each RSU. */
+/** A datacenter with one machine at each RSU that has a server. */
 final class EdgeServers extends EdgeServerManager {
   private final World world;
   private final Datacenters datacenters;
@@ -30,7 +30,7 @@ final class EdgeServers extends EdgeServerManager {
 
   @Override
   public void startDatacenters() throws Exception {
-    for (int rsu = 0; rsu < world.scenario.rsus.size(); rsu++) {
+    for (int rsu : world.scenario.servedRsus) {
       EdgeHost machine = datacenters.machine(world.edge(rsu), EdgeHost::new);
       machine.setPlace(RoadMobility.placeOf(world, rsu));
       List<EdgeHost> machines = List.of(machine);
@@ -41,7 +41,7 @@ final class EdgeServers extends EdgeServerManager {
 
   @Override
   public void createVmList(int brokerId) {
-    for (int rsu = 0; rsu < world.scenario.rsus.size(); rsu++) {
+    for (int rsu : world.scenario.servedRsus) {
       vmList.add(datacenters.vms(world.edge(rsu), brokerId, EdgeVM::new));
     }
   }

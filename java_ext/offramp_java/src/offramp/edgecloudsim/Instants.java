@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import offramp.model.Offloading;
 import offramp.model.workload.Part;
+import offramp.model.workload.Task;
 import org.cloudbus.cloudsim.core.SimEntity;
 import org.cloudbus.cloudsim.core.SimEvent;
 
@@ -27,6 +28,7 @@ final class Instants extends SimEntity {
   private final boolean stockTiming;
   private final List<Part> executed = new ArrayList<>();
   private final List<Transfer> transferred = new ArrayList<>();
+  private final List<Task> expired = new ArrayList<>();
   private boolean pauseDue;
   private boolean paused;
 
@@ -42,6 +44,10 @@ final class Instants extends SimEntity {
 
   void transferred(Transfer transfer) {
     transferred.add(transfer);
+  }
+
+  void expired(Task task) {
+    expired.add(task);
   }
 
   void pauseAt(double timeS) {
@@ -61,7 +67,7 @@ final class Instants extends SimEntity {
   @Override
   public void run() {
     super.run();
-    if (executed.isEmpty() && transferred.isEmpty() && !pauseDue) {
+    if (executed.isEmpty() && transferred.isEmpty() && expired.isEmpty() && !pauseDue) {
       return;
     }
     if (!Timeline.instantContinues()) {
@@ -96,6 +102,11 @@ final class Instants extends SimEntity {
       }
     }
     transferred.clear();
+    expired.sort(Comparator.comparingInt(task -> task.id));
+    for (Task task : expired) {
+      offloading.expired(task, nowS);
+    }
+    expired.clear();
   }
 
   @Override

@@ -10,14 +10,21 @@ import offramp.model.Offloading;
 import offramp.model.Simulation;
 import offramp.model.compute.Vm;
 import offramp.model.workload.Part;
+import offramp.model.workload.Task;
 
 /** Runs one simulation at a time. Engines share nothing, so a JVM holds as many as it likes. */
 public final class Engine implements Host {
-  /** The end of a part's transfer or, with no part, a wake-up of VM {@code -1 - rank}. */
-  private record Event(double timeS, int rank, Part part) implements Comparable<Event> {
+  /** Above the id of any part. */
+  private static final long EXPIRY = 1L << Integer.SIZE;
+
+  /**
+   * The end of a part's transfer or, from the rank {@link #EXPIRY} on, its task's expiry. With no
+   * part, a wake-up of VM {@code -1 - rank}.
+   */
+  private record Event(double timeS, long rank, Part part) implements Comparable<Event> {
     @Override
     public int compareTo(Event other) {
-      return timeS < other.timeS ? -1 : timeS > other.timeS ? 1 : Integer.compare(rank, other.rank);
+      return timeS < other.timeS ? -1 : timeS > other.timeS ? 1 : Long.compare(rank, other.rank);
     }
   }
 
@@ -45,12 +52,15 @@ public final class Engine implements Host {
   public void runUntil(double timeS) {
     while (!events.isEmpty() && events.peek().timeS <= timeS) {
       Event event = events.poll();
+      nowS = event.timeS;
       if (event.part == null) {
-        wake(vms.get(-1 - event.rank), event.timeS);
+        wake(vms.get((int) (-1 - event.rank)), event.timeS);
         Event next = events.peek();
         if (next == null || next.part != null || next.timeS > event.timeS) {
           reportFinished(event.timeS);
         }
+      } else if (event.rank >= EXPIRY) {
+        offloading.expired(event.part.task, event.timeS);
       } else if (event.part.dueS == event.timeS) {
         offloading.transferred(event.part, event.timeS);
       }
@@ -91,6 +101,11 @@ public final class Engine implements Host {
   @Override
   public void transfer(Part part) {
     events.add(new Event(part.dueS, part.id, part));
+  }
+
+  @Override
+  public void expire(Task task) {
+    events.add(new Event(task.expiresS, EXPIRY + task.id, task.parts[0]));
   }
 
   @Override

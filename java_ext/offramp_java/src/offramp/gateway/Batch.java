@@ -10,6 +10,7 @@ import offramp.model.Scenario;
 import offramp.model.Simulation;
 import offramp.model.mobility.Trace;
 import offramp.model.workload.Task;
+import offramp.model.workload.TaskTable;
 
 /** Independent simulations of one scenario, stepped together. */
 public final class Batch extends MappedBatch {
@@ -31,12 +32,13 @@ public final class Batch extends MappedBatch {
     super(lines, file);
     this.classPath = classPath;
     Trace trace = settings.has("layout.trace") ? traceIn(shared) : null;
-    scenario = new Scenario(settings.section("scenario"), trace);
+    TaskTable table = settings.has("layout.table") ? tableIn(shared) : null;
+    scenario = new Scenario(settings.section("scenario"), trace, table);
     pace = new Simulation.Pace(settings.flag("per_task"), settings.flag("deadline_first"));
     threads = settings.count("threads");
     orders = new OrderReader(shared);
     state = new StateWriter(shared);
-    outcomes = new OutcomeWriter(shared, scenario.scored);
+    outcomes = new OutcomeWriter(shared, scenario);
     simulations = new Simulation[shared.size("envs")];
     hosts = new Host[simulations.length];
     for (int env = 0; env < hosts.length; env++) {
@@ -48,6 +50,13 @@ public final class Batch extends MappedBatch {
   private static Trace traceIn(SharedArrays arrays) {
     return new Trace(arrays.ints("trace.first"), arrays.doubles("trace.time_s"),
         arrays.doubles("trace.x_m"), arrays.doubles("trace.y_m"), arrays.doubles("trace.leaves_s"));
+  }
+
+  private static TaskTable tableIn(SharedArrays arrays) {
+    return new TaskTable(arrays.doubles("table.time"), arrays.ints("table.vehicle"),
+        arrays.ints("table.application"), arrays.doubles("table.input_kb"),
+        arrays.doubles("table.output_kb"), arrays.doubles("table.length_gi"),
+        arrays.doubles("table.deadline_s"));
   }
 
   /** There is a row for each task vehicle, or one row when tasks are decided one at a time. */

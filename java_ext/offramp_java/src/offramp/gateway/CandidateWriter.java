@@ -51,7 +51,8 @@ final class CandidateWriter {
       simulation.links.findEdges(owner, found);
     }
     for (int index = 0; index < edges; index++) {
-      edgeServer.put(row * edges + index, World.edgeId(owner.onRoad ? found.id(index) : index));
+      edgeServer.put(row * edges + index,
+          World.edgeId(owner.onRoad ? found.id(index) : simulation.scenario.servedRsus[index]));
       edgeDistanceM.put(row * edges + index, owner.onRoad ? (float) found.distanceM(index) : 0);
     }
   }

@@ -4,22 +4,26 @@ import java.nio.DoubleBuffer;
 import java.nio.IntBuffer;
 import offramp.model.Simulation;
 import offramp.model.compute.Server;
+import offramp.model.radio.Upload;
 import offramp.model.workload.Part;
+import offramp.model.workload.Task;
 
 /**
  * Lists the parts that run at each server or are on their way, in one list for the whole batch.
  * The list has no limit, so the file holds a page of it at a time.
  */
 final class JobWriter {
-  /** The work left, the time to its arrival, and its VM share. */
-  private static final int FACTS = 3;
+  /** The work left, the time to its arrival, and its VM share. Details may follow. */
+  private static final int BASIC_FACTS = 3;
 
+  private final int width;
   private final DoubleBuffer page;
   private final IntBuffer listed;
   /** Each simulation's jobs at its latest decision. */
   private final DoubleBuffer[] noted;
 
   JobWriter(SharedArrays arrays) {
+    width = arrays.size("job_facts");
     page = arrays.doubles("job_page.facts");
     listed = arrays.ints("job_page.listed");
     noted = new DoubleBuffer[page.limit() == 0 ? 0 : arrays.size("envs")];
@@ -34,7 +38,7 @@ final class JobWriter {
     }
     int needed = 0;
     for (Server server : simulation.world.servers) {
-      needed += FACTS * server.parts.size();
+      needed += width * server.parts.size();
     }
     if (noted[env].capacity() < needed) {
       noted[env] = DoubleBuffer.allocate(2 * needed);
@@ -46,9 +50,26 @@ final class JobWriter {
         facts.put(running ? simulation.host.remainingGi(part) : part.lengthGi);
         facts.put(Math.max(0, part.arrivalS - simulation.nowS()));
         facts.put(part.vmSharePct / 100);
+        if (width > BASIC_FACTS) {
+          putDetails(facts, part, simulation.nowS());
+        }
       }
     }
     facts.flip();
+  }
+
+  /** In the order of Python's {@code JobFact}. */
+  private static void putDetails(DoubleBuffer facts, Part part, double nowS) {
+    Task task = part.task;
+    facts.put(task.id).put(task.vehicle).put(task.createdS + task.deadlineS - nowS);
+    facts.put(part.weight).put(part.receiver == null ? -1 : part.receiver.id);
+    Upload upload = part.upload;
+    if (upload == null) {
+      facts.put(0).put(0).put(0).put(0).put(0);
+    } else {
+      facts.put(upload.unsentBits(nowS)).put(upload.powerW).put(part.signalW);
+      facts.put(upload.weight).put(upload.channel);
+    }
   }
 
   /** Writes the page with this number, counted from 0. */
@@ -62,7 +83,7 @@ final class JobWriter {
       page.put(written, facts.array(), from, count);
       skipped -= from;
       written += count;
-      jobs += facts.limit() / FACTS;
+      jobs += facts.limit() / width;
     }
     listed.put(0, jobs);
   }

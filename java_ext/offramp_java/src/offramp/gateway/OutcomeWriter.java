@@ -3,6 +3,7 @@ package offramp.gateway;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
+import offramp.model.Scenario;
 import offramp.model.Status;
 import offramp.model.Tier;
 import offramp.model.compute.Server;
@@ -13,15 +14,21 @@ import offramp.model.workload.Task;
 final class OutcomeWriter extends OutcomeList<Task> {
   private static final int TIERS = Tier.values().length;
 
-  private final boolean scored;
+  private final Scenario scenario;
   private final DoubleBuffer energyJ;
+  private final DoubleBuffer vehicleEnergyJ;
+  private final DoubleBuffer serverEnergyJ;
+  private final DoubleBuffer cost;
   private final IntBuffer server;
   private final FloatBuffer tierShare;
 
-  OutcomeWriter(SharedArrays arrays, boolean scored) {
+  OutcomeWriter(SharedArrays arrays, Scenario scenario) {
     super(arrays);
-    this.scored = scored;
+    this.scenario = scenario;
     energyJ = arrays.doubles("outcomes.energy_j");
+    vehicleEnergyJ = arrays.doubles("outcomes.vehicle_energy_j");
+    serverEnergyJ = arrays.doubles("outcomes.server_energy_j");
+    cost = arrays.doubles("outcomes.cost");
     server = arrays.ints("outcomes.server");
     tierShare = arrays.floats("outcomes.tier_share");
   }
@@ -36,8 +43,11 @@ final class OutcomeWriter extends OutcomeList<Task> {
     createdS.put(at, ended.createdS);
     finishedS.put(at, ended.finishedS);
     deadlineS.put(at, ended.deadlineS);
-    qoe.put(at, scored ? ended.qoe() : Double.NaN);
-    energyJ.put(at, scored ? ended.energyJ : Double.NaN);
+    qoe.put(at, scenario.scored ? ended.qoe() : Double.NaN);
+    energyJ.put(at, Math.max(0, ended.energyJ));
+    vehicleEnergyJ.put(at, Math.max(0, ended.vehicleEnergyJ));
+    serverEnergyJ.put(at, ended.serverEnergyJ());
+    cost.put(at, scenario.objective == null ? Double.NaN : scenario.objective.cost(ended));
     for (int tier = 0; tier < TIERS; tier++) {
       tierShare.put(at * TIERS + tier, 0);
     }

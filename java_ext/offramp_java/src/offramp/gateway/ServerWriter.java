@@ -15,6 +15,7 @@ import offramp.model.workload.Task;
 /** Writes each server's load, place and equipment. */
 final class ServerWriter {
   private final IntBuffer tier;
+  private final IntBuffer discipline;
   private final DoubleBuffer gips;
   private final IntBuffer vms;
   private final IntBuffer cores;
@@ -35,6 +36,7 @@ final class ServerWriter {
 
   ServerWriter(SharedArrays arrays) {
     tier = arrays.ints("state.server_tier");
+    discipline = arrays.ints("state.discipline");
     gips = arrays.doubles("state.gips");
     vms = arrays.ints("state.vms");
     cores = arrays.ints("state.cores");
@@ -106,11 +108,12 @@ final class ServerWriter {
     heldShare.put(at, held);
     load.put(at, unheldS == 0 ? held : Math.min(1, held + unheldS / simulation.scenario.slotS));
     backlogS.put(at, server.backlogS(nowS));
-    waitS.put(at, simulation.scenario.reserved ? server.reservationWaitS(nowS) : unheldS);
+    waitS.put(at, server.reserved ? server.reservationWaitS(nowS) : unheldS);
   }
 
   private void writeConstants(int at, Server server, Simulation simulation) {
     tier.put(at, server.tier.ordinal());
+    discipline.put(at, server.hardware.discipline().ordinal());
     gips.put(at, server.gips);
     vms.put(at, server.vms.length);
     cores.put(at, server.cores);

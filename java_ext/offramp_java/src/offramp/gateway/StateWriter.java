@@ -18,6 +18,7 @@ final class StateWriter {
   private final TaskWriter tasks;
   private final CandidateWriter candidates;
   private final ServerWriter servers;
+  private final RadioWriter radio;
   private final DoubleBuffer timeS;
   private final IntBuffer slot;
   private final IntBuffer step;
@@ -32,6 +33,7 @@ final class StateWriter {
     tasks = new TaskWriter(arrays);
     candidates = new CandidateWriter(arrays);
     servers = new ServerWriter(arrays);
+    radio = new RadioWriter(arrays);
     jobs = new JobWriter(arrays);
     timeS = arrays.doubles("state.time_s");
     slot = arrays.ints("state.slot");
@@ -59,6 +61,7 @@ final class StateWriter {
       tierFailed.put(env * tiers + tier, offloading.failed[tier]);
       tierUploading.put(env * tiers + tier, offloading.uploading[tier]);
     }
+    radio.write(env, simulation);
     jobs.note(env, simulation);
     writeRows(env, simulation);
   }
@@ -80,7 +83,8 @@ final class StateWriter {
     for (int row = 0; row < rows; row++) {
       Task task = byRow[row];
       Vehicle owner = simulation.world.vehicles[task == null ? row : task.vehicle];
-      tasks.write(env * rows + row, owner, task, simulation.links);
+      tasks.write(env * rows + row, owner, task, simulation);
+      radio.writeRow(env * rows + row, owner, task, simulation);
       candidates.writeEdges(env * rows + row, owner, simulation, edges);
       candidates.writeHelpers(env * rows + row, owner, task, simulation, helpers);
     }

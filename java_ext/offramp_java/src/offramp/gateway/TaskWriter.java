@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
+import offramp.model.Simulation;
 import offramp.model.Vehicle;
 import offramp.model.radio.Links;
 import offramp.model.workload.Task;
@@ -27,6 +28,8 @@ final class TaskWriter {
   private final DoubleBuffer powerW;
   private final IntBuffer ownServer;
   private final IntBuffer rsu;
+  private final IntBuffer rsuServer;
+  private final DoubleBuffer v2iGain;
   private final DoubleBuffer v2iRateBps;
   private final DoubleBuffer dwellS;
 
@@ -48,12 +51,15 @@ final class TaskWriter {
     powerW = arrays.doubles("state.power_w");
     ownServer = arrays.ints("state.own_server");
     rsu = arrays.ints("state.rsu");
+    rsuServer = arrays.ints("state.rsu_server");
+    v2iGain = arrays.doubles("state.v2i_gain");
     v2iRateBps = arrays.doubles("state.v2i_rate_bps");
     dwellS = arrays.doubles("state.dwell_s");
   }
 
   /** A row with no task still shows its vehicle. */
-  void write(int row, Vehicle owner, Task request, Links links) {
+  void write(int row, Vehicle owner, Task request, Simulation simulation) {
+    Links links = simulation.links;
     boolean present = request != null;
     active.put(row, (byte) (present ? 1 : 0));
     task.put(row, present ? request.id : -1);
@@ -72,6 +78,8 @@ final class TaskWriter {
     powerW.put(row, owner.powerW);
     ownServer.put(row, owner.server == null ? -1 : owner.server.id);
     rsu.put(row, owner.rsu == null ? -1 : owner.rsu.id);
+    rsuServer.put(row, owner.rsu == null ? -1 : simulation.world.computingFor(owner.rsu).id);
+    v2iGain.put(row, links.v2iGain(owner, request));
     v2iRateBps.put(row, links.v2iRateBps(owner, request));
     dwellS.put(row, links.dwellS(owner));
   }

@@ -29,7 +29,7 @@ public final class SimulationLoader extends URLClassLoader {
       + "|utils\\.SimLogger\\.(singleton|fileLogEnabled|printLogEnabled)"
       + "|.*VmAllocationPolicy_Custom\\.createdVmNum"
       + "|.*NetworkModel\\.(experimentalW(an|lan)Delay|MAN_BW|MAN_CONTROL_.*|max(Wlan|Wan|Gsm)"
-        + "Delay)"
+      + "Delay)"
       + "|applications\\.sample_app5\\.(WekaWrapper\\..*|GameTheoryHelper\\.PRICING_FACTOR))");
 
   private final List<URL> usersCode = new ArrayList<>();

@@ -6,8 +6,8 @@ import offramp.model.radio.Links;
 import offramp.model.workload.Part;
 
 /**
- * Charges tasks and batteries. Each stage is paid for when it is planned, and a negative amount
- * gives back what a stage did not use.
+ * Charges tasks and batteries. A stage of a known length is paid for when it is planned, and a
+ * negative amount gives back what it did not use.
  */
 public final class Energy {
   private Energy() {}
@@ -24,12 +24,15 @@ public final class Energy {
 
   static void chargeComputing(Part part, double workGi) {
     Server server = part.server;
-    charge(part, server.vehicle, server.hardware.computeJ(workGi, server.gips));
+    charge(part, server.vehicle, server.hardware.computeJ(workGi, server.gips, part.frequency));
   }
 
   /** With no payer, the energy comes from the mains. */
   private static void charge(Part part, Vehicle payer, double energyJ) {
     part.task.energyJ += energyJ;
+    if (payer == part.owner) {
+      part.task.vehicleEnergyJ += energyJ;
+    }
     if (payer != null) {
       payer.spend(energyJ);
     }

@@ -9,8 +9,9 @@ import offramp.model.workload.Task;
  *
  * <p>Every host keeps one order within an instant. First it takes all computations that end off
  * their processors. Then it reports them, from the highest VM id down, and then the transfers that
- * end, in the order of their parts' ids. One report may replan or cancel what a later one of the
- * same instant would have said, and that one is then left out.
+ * end, in the order of their parts' ids, and last the tasks that expire, by their ids. One report
+ * may replan or cancel what a later one of the same instant would have said, and that one is then
+ * left out.
  */
 public interface Host {
   /** Forgets any earlier episode and begins this one at time 0. */
@@ -28,6 +29,11 @@ public interface Host {
    * {@link Clock#NEVER} cancels it.
    */
   void transfer(Part part);
+
+  /**
+   * Calls {@link Offloading#expired} at a placed task's {@code expiresS}, which is later than now.
+   */
+  void expire(Task task);
 
   /** The part has joined its VM's processor. Calls {@link Offloading#executed} when it ends. */
   void execute(Part part);

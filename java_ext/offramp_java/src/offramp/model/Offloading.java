@@ -59,7 +59,7 @@ public final class Offloading {
       refuse(task, Status.DECLINED);
       return;
     }
-    Status verdict = split(task, servers, shares) ? tryBookings(task) : Status.NO_LINK;
+    Status verdict = split(task, servers, shares) ? judge(task) : Status.NO_LINK;
     if (verdict == Status.COMPLETED) {
       accept(task);
     } else {
@@ -121,7 +121,8 @@ public final class Offloading {
     boolean reachable = true;
     for (int index = 0; index < shares.length; index++) {
       if (shares[index] > 0) {
-        Server server = servers[index] < 0 ? null : world.servers.get(servers[index]);
+        Server server =
+            servers[index] < 0 ? null : world.computingFor(world.servers.get(servers[index]));
         Part part = new Part(task, index, shares[index], owner, server);
         task.parts[task.openParts++] = part;
         reachable &= routes.open(part);
@@ -131,9 +132,12 @@ public final class Offloading {
     return reachable;
   }
 
-  /** The first reason for which a reserved processor would turn down its part, if there is one. */
-  private Status tryBookings(Task task) {
+  /** The first reason for which a part is turned down at its decision, if there is one. */
+  private Status judge(Task task) {
     for (Part part : task.parts) {
+      if (Admission.tooSlow(part)) {
+        return Status.DEADLINE;
+      }
       if (part.server.reserved) {
         transfers.foresee(part, task.createdS);
         Status verdict = admission.ofBooking(part);
@@ -163,6 +167,11 @@ public final class Offloading {
         transfers.announce(part);
         decided.add(part);
       }
+    }
+    if (world.scenario.drops) {
+      double deadlineS = world.scenario.onGrid(task.createdS + task.deadlineS);
+      task.expiresS = Math.max(deadlineS, Clock.after(task.createdS, 0));
+      host.expire(task);
     }
   }
 
@@ -248,6 +257,30 @@ public final class Offloading {
     } else {
       end(part, routes.atDelivery(part, nowS), nowS);
     }
+  }
+
+  /** Drops a task at its deadline, unless only rounding keeps it from ending on time. */
+  public void expired(Task task, double nowS) {
+    double lastS = Clock.snap(task.createdS + task.deadlineS + Clock.SLACK_S * 0.9);
+    boolean ending = nowS < lastS;
+    for (Part part : task.parts) {
+      ending &= mayEndBy(part, nowS, lastS);
+    }
+    if (!ending) {
+      cancel(task, Status.DEADLINE, nowS);
+    } else if (task.openParts > 0) {
+      task.expiresS = lastS;
+      host.expire(task);
+    }
+  }
+
+  private boolean mayEndBy(Part part, double nowS, double lastS) {
+    return switch (part.stage) {
+      case ENDED -> true;
+      case RETURN -> part.dueS <= lastS;
+      case COMPUTE -> host.remainingGi(part) <= (lastS - nowS) * part.server.gips;
+      case WAITING, RADIO, BACKHAUL -> false;
+    };
   }
 
   /**

@@ -58,6 +58,10 @@ public final class Settings {
     return Double.parseDouble(text(key));
   }
 
+  public double numberOr(String key, double otherwise) {
+    return has(key) ? number(key) : otherwise;
+  }
+
   public int count(String key) {
     return Integer.parseInt(text(key));
   }

@@ -44,7 +44,7 @@ public final class Simulation {
     world = new World(scenario, streams.split(), streams.split());
     workload = Workload.of(scenario, new TaskMaker(world, streams.split(), streams.split()));
     hostSeed = streams.nextLong();
-    links = new Links(world, streams.nextLong());
+    links = new Links(world, streams.nextLong(), streams.nextLong());
     offloading = new Offloading(world, links, host);
     host.start(this);
     openSlot(scenario.slots - 1);
@@ -116,6 +116,9 @@ public final class Simulation {
   private void await(List<Task> waiting) {
     tasks = waiting;
     turn = 0;
+    for (Task task : tasks) {
+      links.measure(task);
+    }
     if (pace.deadlineFirst) {
       tasks.sort(Comparator.comparingDouble(task -> task.deadlineS));
     }
@@ -133,12 +136,12 @@ public final class Simulation {
       count++;
     }
     later = arriving.subList(count, arriving.size());
-    await(new ArrayList<>(arriving.subList(0, count)));
-    if (tasks.get(0).createdS > nowS && !over()) {
-      nowS = tasks.get(0).createdS;
+    if (arriving.get(0).createdS > nowS && !over()) {
+      nowS = arriving.get(0).createdS;
       host.runUntil(nowS);
       world.moveTo(nowS);
     }
+    await(new ArrayList<>(arriving.subList(0, count)));
   }
 
   /** At the pace of one task a step, slots with no task are passed over, up to {@code last}. */

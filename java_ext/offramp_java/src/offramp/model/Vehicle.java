@@ -16,7 +16,9 @@ public final class Vehicle extends Place {
 
   /** Whether a task of its own, or a requester that has it alone, occupies it in this slot. */
   public boolean engaged;
-  /** Its rates on channels where distance does not matter. */
+  /** How far it has driven in this episode. It is counted only where shadowing needs it. */
+  public double drivenM;
+  /** Its rates at full power and a gain of 1. */
   public final double flatV2iBps;
   public final double flatV2vBps;
   private final double batteryJ;
@@ -29,8 +31,8 @@ public final class Vehicle extends Place {
     this.battery = battery;
     balance = battery;
     batteryJ = scenario.batteryJ;
-    flatV2iBps = scenario.v2i.soloRateBps(powerW, 0);
-    flatV2vBps = scenario.v2v.soloRateBps(powerW, 0);
+    flatV2iBps = scenario.v2i.aloneBps(powerW);
+    flatV2vBps = scenario.v2v.aloneBps(powerW);
   }
 
   void spend(double energyJ) {

@@ -23,18 +23,24 @@ import offramp.model.workload.Task;
  * cloud, which has no VM where a scenario has no cloud; edge servers follow, then vehicles.
  */
 public final class World {
+  private static final double ABSENCE_M = 1e5;
+
   public final Scenario scenario;
   public final Vehicle[] vehicles;
   public final List<Server> servers = new ArrayList<>();
   public final List<Vm> vms = new ArrayList<>();
   public final HelperIndex helperIndex;
   private final Mobility mobility;
+  private final boolean shadowed;
+  /** When the vehicles were last moved. */
+  private double movedS;
   /** Reused for places at other times than the decision's. */
   private final Place here = new Place();
   private final Place there = new Place();
 
   World(Scenario scenario, SplittableRandom traffic, SplittableRandom equipment) {
     this.scenario = scenario;
+    shadowed = scenario.v2i.shadowing() != null || scenario.v2v.shadowing() != null;
     mobility = scenario.parkedVehicles == 0 ? scenario.road.traffic(scenario.vehicles, traffic)
                                             : new Parking(scenario, traffic);
     install(Tier.CLOUD, null, scenario.cloud == null ? Hardware.NONE : scenario.cloud, equipment);
@@ -84,11 +90,11 @@ public final class World {
     return here;
   }
 
-  /** The RSU that serves the place or, in a gap, the nearest. */
-  public int servingOrNearestRsu(Place place) {
+  /** The RSU whose server the place's own RSU uses or, in a gap, the nearest with a server. */
+  public int servedRsuAt(Place place) {
     int rsu = scenario.coverage.rsuAt(place);
     if (rsu != Coverage.NONE) {
-      return rsu;
+      return scenario.rsus.get(rsu).relay();
     }
     Nearest nearest = new Nearest(1);
     scenario.rsuIndex.offerNear(place.xM, place.yM, nearest);
@@ -97,7 +103,13 @@ public final class World {
 
   /** That RSU's server, at the current decision. */
   Server edgeFor(Vehicle vehicle) {
-    return edge(servingOrNearestRsu(vehicle));
+    return edge(servedRsuAt(vehicle));
+  }
+
+  /** The server that computes what is sent to this one: another, for an RSU that has none. */
+  public Server computingFor(Server server) {
+    boolean relays = server.tier == Tier.EDGE && server.vms.length == 0;
+    return relays ? edge(scenario.rsus.get(rsuOf(server)).relay()) : server;
   }
 
   public boolean onRoadAt(int vehicle, double timeS) {
@@ -148,13 +160,33 @@ public final class World {
       server.covered = 0;
     }
     for (Vehicle vehicle : vehicles) {
-      mobility.locate(vehicle.id, timeS, vehicle);
+      if (shadowed) {
+        drive(vehicle, timeS);
+      } else {
+        mobility.locate(vehicle.id, timeS, vehicle);
+      }
       int rsu = vehicle.onRoad ? scenario.coverage.rsuAt(vehicle) : Coverage.NONE;
       vehicle.rsu = rsu == Coverage.NONE ? null : edge(rsu);
       if (vehicle.rsu != null && vehicle.id < scenario.taskVehicles) {
         vehicle.rsu.covered++;
       }
     }
+    movedS = timeS;
     helperIndex.update();
+  }
+
+  /**
+   * Moves a vehicle and counts its way. That is the straight line or, if longer, what its speed
+   * covers, as around a bend. A time off the road counts as a long way.
+   */
+  private void drive(Vehicle vehicle, double timeS) {
+    double xM = vehicle.xM;
+    double yM = vehicle.yM;
+    double speedMps = vehicle.speedMps();
+    boolean stayed = vehicle.onRoad && timeS <= vehicle.leavesS;
+    mobility.locate(vehicle.id, timeS, vehicle);
+    double straightM = Geometry.distanceM(scenario.area.aheadM(xM, vehicle.xM), vehicle.yM - yM);
+    double coveredM = Math.min(speedMps, vehicle.speedMps()) * (timeS - movedS);
+    vehicle.drivenM += stayed ? Math.max(straightM, coveredM) : ABSENCE_M;
   }
 }

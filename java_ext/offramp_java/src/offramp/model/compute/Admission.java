@@ -11,6 +11,11 @@ public record Admission(Routes routes) {
     return server.vehicle != null && server.vehicle.battery == 0;
   }
 
+  /** A frequency can be set so low that the part would outlast the clock. */
+  public static boolean tooSlow(Part part) {
+    return part.frequency < 1 && part.lengthGi > part.server.gips * Clock.SPAN_S;
+  }
+
   /** Of a part that has reached its VM. */
   public Status onArrival(Part part) {
     if (hasEmptyBattery(part.server)) {

@@ -3,12 +3,14 @@ package offramp.model.compute;
 import java.util.Locale;
 import offramp.model.Settings;
 
-/** How a VM orders its work, by the name that a scenario gives it. */
+/** How a VM orders its work. Python's {@code Discipline} has the same order. */
 public enum Discipline {
   SHARED,
-  RESERVED;
+  RESERVED,
+  FIFO,
+  EDF;
 
-  public static Discipline of(Settings from) {
+  static Discipline of(Settings from) {
     return valueOf(from.text("discipline").toUpperCase(Locale.ROOT));
   }
 
@@ -16,6 +18,7 @@ public enum Discipline {
     return switch (this) {
       case SHARED -> new SharedProcessor(gips, cores);
       case RESERVED -> new ReservedProcessor(gips, cores);
+      case FIFO, EDF -> new QueueProcessor(gips, cores, this == EDF);
     };
   }
 }

@@ -19,7 +19,7 @@ public final class EqualSharing {
     this.cores = cores;
   }
 
-  private double jobsPerCore() {
+  double jobsPerCore() {
     return Math.max(1, jobs / cores);
   }
 
@@ -41,6 +41,13 @@ public final class EqualSharing {
 
   void leave(double timeS) {
     change(-1, timeS);
+  }
+
+  /** Counts from 0 again, as of the last change, and returns what had been served by then. */
+  double restart() {
+    double served = servedGi;
+    servedGi = 0;
+    return served;
   }
 
   /** When a mark is reached, if no job joins or leaves first. */

@@ -21,7 +21,7 @@ public final class Server {
   public final double gips;
   /** In each VM. */
   public final int cores;
-  /** While it computes a part. */
+  /** While it computes a part at full speed. */
   public final double powerW;
   public final Vm[] vms;
   /** The parts that run here or are on their way. */
@@ -44,7 +44,7 @@ public final class Server {
     this.hardware = hardware;
     this.gips = gips;
     cores = hardware.cores();
-    powerW = hardware.powerW();
+    powerW = hardware.coreW(gips);
     reserved = hardware.discipline() == Discipline.RESERVED;
     vms = new Vm[hardware.vms()];
     for (int index = 0; index < vms.length; index++) {

@@ -1,52 +1,107 @@
 package offramp.model.compute;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import offramp.model.Clock;
 import offramp.model.workload.Part;
 
 /**
- * Processor sharing: the parts that have arrived progress at equal rates, each at most a core's.
+ * Processor sharing: the parts that have arrived divide the cores by their weights, and each gets
+ * at most one. While all weights are 1, a part that joins or leaves changes no other part's mark.
  */
 final class SharedProcessor implements Processor {
+  private static final Comparator<Part> LAST_FIRST =
+      (one, other) -> Double.compare(other.markGi, one.markGi);
+
   /** Running totals of some of the parts. */
   private static final class Group {
     private int parts;
+    private double paces;
     private double marksGi;
 
-    void change(int by, double markGi) {
+    void change(int by, Part part) {
       parts += by;
-      marksGi = parts == 0 ? 0 : marksGi + by * markGi;
+      paces = parts == 0 ? 0 : paces + by * part.pace;
+      marksGi = parts == 0 ? 0 : marksGi + by * part.pace * part.markGi;
     }
 
     double leftGi(EqualSharing sharing, double nowS) {
-      return parts == 0 ? 0 : Math.max(0, marksGi - parts * sharing.servedGiAt(nowS));
+      return parts == 0 ? 0 : Math.max(0, marksGi - paces * sharing.servedGiAt(nowS));
     }
   }
 
   private final EqualSharing sharing;
+  private final int cores;
   /** The next to finish is last. */
   private final List<Part> running = new ArrayList<>();
-  private final Group all = new Group();
-  private final Group unheld = new Group();
+  private Group all = new Group();
+  private Group unheld = new Group();
+  /** How many of the parts have another weight than 1. */
+  private int weighted;
   private double nextFinishS = Clock.NEVER;
 
   SharedProcessor(double gips, int cores) {
     sharing = new EqualSharing(gips, cores);
+    this.cores = cores;
+  }
+
+  private void count(Part part, int by) {
+    all.change(by, part);
+    if (part.vmSharePct == 0) {
+      unheld.change(by, part);
+    }
   }
 
   /** The part has joined or left. */
   private void changed(Part part, int by) {
-    all.change(by, part.markGi);
-    if (part.vmSharePct == 0) {
-      unheld.change(by, part.markGi);
+    if (weighted == 0 && part.weight == 1) {
+      count(part, by);
+    } else {
+      weighted += part.weight == 1 ? 0 : by;
+      reweigh();
     }
     nextFinishS =
         running.isEmpty() ? Clock.NEVER : sharing.reachedS(running.get(running.size() - 1).markGi);
   }
 
+  /** The weight that earns a whole core, when heavier parts get one each and no more. */
+  private double coreWeight() {
+    double level = Double.POSITIVE_INFINITY;
+    for (int before = -1;;) {
+      int capped = 0;
+      double others = 0;
+      for (Part part : running) {
+        capped += part.weight > level ? 1 : 0;
+        others += part.weight > level ? 0 : part.weight;
+      }
+      if (capped <= before || capped >= cores) {
+        return level;
+      }
+      before = capped;
+      level = others / (cores - capped);
+    }
+  }
+
+  /** Gives every part its new pace and mark. */
+  private void reweigh() {
+    double servedGi = sharing.restart();
+    boolean even = weighted == 0 || running.size() <= cores;
+    double coreWeight = even ? 0 : coreWeight();
+    all = new Group();
+    unheld = new Group();
+    for (Part part : running) {
+      double leftGi = Math.max(0, part.markGi - servedGi) * part.pace;
+      part.pace = even ? 1 : Math.min(1, part.weight / coreWeight) * sharing.jobsPerCore();
+      part.markGi = leftGi / part.pace;
+      count(part, 1);
+    }
+    running.sort(LAST_FIRST);
+  }
+
   @Override
   public void submit(Part part, double nowS) {
+    part.pace = 1;
     part.markGi = sharing.join(part.lengthGi, nowS);
     int place = running.size();
     while (place > 0 && running.get(place - 1).markGi <= part.markGi) {
@@ -82,7 +137,7 @@ final class SharedProcessor implements Processor {
 
   @Override
   public double remainingGi(Part part, double nowS) {
-    return Math.max(0, part.markGi - sharing.servedGiAt(nowS));
+    return Math.max(0, part.markGi - sharing.servedGiAt(nowS)) * part.pace;
   }
 
   @Override

@@ -20,8 +20,9 @@ public final class Geometry {
   }
 
   /** Partial Eq. 1: the time left in an RSU's coverage, from {@code pastRsuM} beyond it. */
-  public static double dwellS(double radiusM, double pastRsuM, double speedMps) {
-    return speedMps == 0 ? Double.POSITIVE_INFINITY : (radiusM - pastRsuM) / speedMps;
+  public static double dwellS(double radiusM, double pastRsuM, double vxMps) {
+    return vxMps == 0 ? Double.POSITIVE_INFINITY
+                      : (Math.copySign(radiusM, vxMps) - pastRsuM) / vxMps;
   }
 
   /** Partial Eq. 2 and 3: the time until two vehicles are out of range. */

@@ -5,7 +5,7 @@ import java.util.SplittableRandom;
 import offramp.model.Range;
 import offramp.model.Settings;
 
-/** A one-way loop, divided evenly among its speed limits. */
+/** A loop, divided evenly among its speed limits. */
 public final class RingRoad implements Road {
   private final double lengthM;
   private final double[] speedsMps;
@@ -15,6 +15,8 @@ public final class RingRoad implements Road {
   private final Range speedFactor;
   private final double[] lanesYM;
   private final double laneWidthM;
+  /** Whether the lanes at negative y run towards lower x. */
+  private final boolean twoWay;
 
   public RingRoad(Settings from) {
     lengthM = from.number("length_m");
@@ -28,6 +30,7 @@ public final class RingRoad implements Road {
     speedFactor = from.range("speed_factor");
     lanesYM = from.numbers("lanes_y_m");
     laneWidthM = from.number("lane_width_m");
+    twoWay = from.flag("two_way");
   }
 
   @Override
@@ -37,14 +40,17 @@ public final class RingRoad implements Road {
     return new Area(0, lowM, lengthM, highM - lowM, true);
   }
 
-  private double anyYM(SplittableRandom random) {
-    double laneYM = lanesYM[(int) (lanesYM.length * random.nextDouble())];
+  private double anyLaneYM(SplittableRandom random) {
+    return lanesYM[(int) (lanesYM.length * random.nextDouble())];
+  }
+
+  private double anyYM(double laneYM, SplittableRandom random) {
     return laneYM + laneWidthM * (random.nextDouble() - 0.5);
   }
 
   @Override
   public double[] anyPlaceM(SplittableRandom random) {
-    return new double[] {lengthM * random.nextDouble(), anyYM(random)};
+    return new double[] {lengthM * random.nextDouble(), anyYM(anyLaneYM(random), random)};
   }
 
   @Override
@@ -56,6 +62,7 @@ public final class RingRoad implements Road {
   private final class Traffic implements Mobility {
     private final double lapS = entryS[speedsMps.length];
     private final double[] startS;
+    /** Of the listed speeds; negative for a vehicle that drives towards lower x. */
     private final double[] factor;
     private final double[] yM;
     private final int[] lastSegment;
@@ -68,12 +75,17 @@ public final class RingRoad implements Road {
       for (int vehicle = 0; vehicle < vehicles; vehicle++) {
         startS[vehicle] = lapS * random.nextDouble();
         factor[vehicle] = speedFactor.draw(random);
-        yM[vehicle] = anyYM(random);
+        double laneYM = anyLaneYM(random);
+        yM[vehicle] = anyYM(laneYM, random);
+        factor[vehicle] *= twoWay && laneYM < 0 ? -1 : 1;
       }
     }
 
     private double intoLapS(int vehicle, double timeS) {
       double drivenS = startS[vehicle] + factor[vehicle] * timeS;
+      if (drivenS < 0) {
+        drivenS = drivenS % lapS + lapS;
+      }
       return drivenS < lapS ? drivenS : drivenS % lapS;
     }
 

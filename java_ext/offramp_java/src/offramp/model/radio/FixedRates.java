@@ -4,12 +4,20 @@ import offramp.model.workload.Part;
 
 /** An upload starts at once, and keeps the rate that it then gets. */
 record FixedRates(Channel channel, Transfers transfers) implements Radio {
-  @Override
-  public void add(Part part, double nowS) {
-    double rateBps = channel.rateBps(part.soloRateBps, part.receiver.uploads);
-    transfers.plan(part, nowS, part.inputBits() / rateBps);
+  private double rateBps(Part part) {
+    int uploads = part.receiver.uploads;
+    boolean lessNoise = channel.shared() && channel.noiseWPerHz() > 0;
+    return lessNoise ? channel.rateBps(channel.bandwidthHz() / uploads, part.signalW, 0)
+                     : channel.rateBps(part.soloRateBps, uploads);
   }
 
   @Override
-  public void remove(Part part, double nowS) {}
+  public void add(Part part, double nowS) {
+    transfers.plan(part, nowS, part.inputBits() / rateBps(part));
+  }
+
+  @Override
+  public void remove(Part part, double nowS) {
+    Transfers.refundUnsent(part, nowS);
+  }
 }

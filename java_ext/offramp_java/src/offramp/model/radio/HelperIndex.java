@@ -62,21 +62,12 @@ public final class HelperIndex {
     return count;
   }
 
-  /** A battery can run out between two updates, so empty ones are passed over only here. */
-  private int chargedFrom(int vehicle) {
-    int id = vehicle;
-    while (id != END && vehicles[id].battery == 0) {
-      id = next[id];
-    }
-    return id;
-  }
-
   /** The first vehicle in one of the cells that were found, or {@link #END}. */
   int first(int found) {
-    return chargedFrom(first[around[found]]);
+    return first[around[found]];
   }
 
   int next(int vehicle) {
-    return chargedFrom(next[vehicle]);
+    return next[vehicle];
   }
 }

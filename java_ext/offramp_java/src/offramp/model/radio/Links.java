@@ -1,10 +1,8 @@
 package offramp.model.radio;
 
-import java.util.SplittableRandom;
 import offramp.model.Scenario;
 import offramp.model.Vehicle;
 import offramp.model.World;
-import offramp.model.compute.Server;
 import offramp.model.mobility.Area;
 import offramp.model.mobility.Geometry;
 import offramp.model.workload.Control;
@@ -15,11 +13,11 @@ public final class Links {
   private final World world;
   private final Scenario scenario;
   private final Area area;
-  private final long fadingSeed;
+  private final Gains gains;
 
-  public Links(World world, long fadingSeed) {
+  public Links(World world, long fadingSeed, long shadowingSeed) {
     this.world = world;
-    this.fadingSeed = fadingSeed;
+    gains = new Gains(world, fadingSeed, shadowingSeed);
     scenario = world.scenario;
     area = scenario.area;
   }
@@ -40,7 +38,7 @@ public final class Links {
     for (int cell = 0; cell < cells; cell++) {
       for (int id = index.first(cell); id != HelperIndex.END; id = index.next(id)) {
         Vehicle helper = world.vehicles[id];
-        if (canHelp(from, helper, task.deadlineS)) {
+        if (helper.battery > 0 && canHelp(from, helper, task.deadlineS)) {
           found.offer(id, Geometry.distanceM(aheadM(from, helper), helper.yM - from.yM));
         }
       }
@@ -57,10 +55,38 @@ public final class Links {
         to.vyMps - from.vyMps, scenario.v2vRangeM);
   }
 
-  /** Rayleigh fading's power gain, with mean 1. It depends on the task and the receiver alone. */
-  private double fading(Task task, Server receiver) {
-    long link = (long) task.id << Integer.SIZE | receiver.id;
-    return -StrictMath.log1p(-new SplittableRandom(fadingSeed + link).nextDouble());
+  /** Fixes the gains of a task that has just been made, whatever will be decided for it. */
+  public void measure(Task task) {
+    Vehicle from = world.vehicles[task.vehicle];
+    if (from.rsu != null) {
+      measureRoadside(from, task);
+    }
+    if (scenario.v2v.shadowing() != null) {
+      HelperIndex index = world.helperIndex;
+      for (int cell = index.findCellsAround(from) - 1; cell >= 0; cell--) {
+        for (int id = index.first(cell); id != HelperIndex.END; id = index.next(id)) {
+          if (id != from.id && inRange(from, world.vehicles[id])) {
+            gains.shadow(from, world.vehicles[id], task);
+          }
+        }
+      }
+    }
+  }
+
+  private static boolean averages(Channel channel) {
+    return channel.pathLoss() != null && channel.pathLoss().meanDistance();
+  }
+
+  private void measureRoadside(Vehicle from, Task task) {
+    int own = World.rsuOf(from.rsu);
+    double windowS = averages(scenario.v2i) ? Math.min(task.deadlineS, dwellS(from)) : 0;
+    task.v2iGain = scenario.v2i.flat() ? 1 : gains.toRsu(from, own, task, windowS);
+    if (scenario.v2i.sharing() == Sharing.CHANNELS) {
+      task.rsuGains = new double[scenario.rsus.size()];
+      for (int rsu = 0; rsu < task.rsuGains.length; rsu++) {
+        task.rsuGains[rsu] = rsu == own ? task.v2iGain : gains.toRsu(from, rsu, task, windowS);
+      }
+    }
   }
 
   /** The power with which the vehicle uploads the task, which may be null. */
@@ -68,50 +94,46 @@ public final class Links {
     return task == null ? from.powerW : from.powerW * task.control(Control.POWER);
   }
 
-  /** The rate to the covering RSU when alone on its radio; 0 in a gap. The task may be null. */
-  public double v2iRateBps(Vehicle from, Task task) {
-    if (from.rsu == null) {
-      return 0;
+  /** To the covering RSU; 0 in a gap. With no task, it has neither shadowing nor fading. */
+  public double v2iGain(Vehicle from, Task task) {
+    if (task != null) {
+      return task.v2iGain;
     }
-    double powerW = powerW(from, task);
-    boolean fades = scenario.v2iFades && task != null;
-    double distanceM = 0;
-    if (scenario.v2i.pathLoss() != null) {
-      RoadsideUnit unit = scenario.rsus.get(World.rsuOf(from.rsu));
-      double dxM = area.aheadM(from.xM, unit.xM());
-      double dyM = unit.yM() - from.yM;
-      distanceM = scenario.v2i.pathLoss().meanDistance()
-          ? Geometry.meanDistanceM(dxM, dyM, -from.vxMps, -from.vyMps,
-                task == null ? 0 : Math.min(task.deadlineS, dwellS(from)))
-          : Geometry.distanceM(dxM, dyM);
-    } else if (!fades && powerW == from.powerW) {
-      return from.flatV2iBps;
-    }
-    return scenario.v2i.soloRateBps(powerW * (fades ? fading(task, from.rsu) : 1), distanceM);
+    return from.rsu == null ? 0 : gains.toRsu(from, World.rsuOf(from.rsu));
   }
 
-  /** The rate to another vehicle when alone on its radio. */
-  public double v2vRateBps(Vehicle from, Vehicle to, Task task) {
-    double powerW = powerW(from, task);
-    double distanceM = 0;
-    if (scenario.v2v.pathLoss() != null) {
-      double dxM = aheadM(from, to);
-      double dyM = to.yM - from.yM;
-      distanceM = scenario.v2v.pathLoss().meanDistance()
-          ? Geometry.meanDistanceM(dxM, dyM, to.vxMps - from.vxMps, to.vyMps - from.vyMps,
-                Math.min(task.deadlineS, contactS(from, to)))
-          : Geometry.distanceM(dxM, dyM);
-    } else if (!scenario.v2vFades && powerW == from.powerW) {
-      return from.flatV2vBps;
+  /** The rate to the covering RSU when alone on the air; 0 in a gap. The task may be null. */
+  public double v2iRateBps(Vehicle from, Task task) {
+    double signalW = powerW(from, task) * v2iGain(from, task);
+    return signalW == from.powerW ? from.flatV2iBps : scenario.v2i.aloneBps(signalW);
+  }
+
+  /** The power that arrives at a vehicle in range. */
+  double v2vSignalW(Vehicle from, Vehicle to, Task task) {
+    if (scenario.v2v.flat()) {
+      return powerW(from, task);
     }
-    double gain = scenario.v2vFades ? fading(task, to.server) : 1;
-    return scenario.v2v.soloRateBps(powerW * gain, distanceM);
+    double windowS = averages(scenario.v2v) ? Math.min(task.deadlineS, contactS(from, to)) : 0;
+    return powerW(from, task) * gains.toVehicle(from, to, task, windowS);
+  }
+
+  double v2vRateBps(Vehicle from, double signalW) {
+    return signalW == from.powerW ? from.flatV2vBps : scenario.v2v.aloneBps(signalW);
+  }
+
+  /** The rate to a vehicle in range when alone on its radio. */
+  public double v2vRateBps(Vehicle from, Vehicle to, Task task) {
+    return v2vRateBps(from, v2vSignalW(from, to, task));
+  }
+
+  private boolean inRange(Vehicle from, Vehicle to) {
+    return Geometry.linked(aheadM(from, to), to.yM - from.yM, scenario.v2vRangeM);
   }
 
   /** Whether {@code helper} is in range and would take a part of a task with this deadline. */
   public boolean canHelp(Vehicle from, Vehicle helper, double deadlineS) {
-    if (!Geometry.linked(aheadM(from, helper), helper.yM - from.yM, scenario.v2vRangeM)
-        || helper.id < scenario.firstHelper || helper.engaged || !helper.onRoad) {
+    if (!inRange(from, helper) || helper == from || helper.id < scenario.firstHelper
+        || helper.engaged || !helper.onRoad) {
       return false;
     }
     return scenario.collaboration == null

@@ -30,11 +30,13 @@ public final class Routes {
     }
     if (part.tier != Tier.VEHICLE) {
       part.receiver = owner.rsu;
+      part.signalW = Links.powerW(owner, part.task) * part.task.v2iGain;
       part.soloRateBps = links.v2iRateBps(owner, part.task);
     } else if (part.server != null
         && links.canHelp(owner, part.server.vehicle, part.task.deadlineS)) {
       part.receiver = part.server;
-      part.soloRateBps = links.v2vRateBps(owner, part.server.vehicle, part.task);
+      part.signalW = links.v2vSignalW(owner, part.server.vehicle, part.task);
+      part.soloRateBps = links.v2vRateBps(owner, part.signalW);
       part.offRoadS = Math.min(part.offRoadS, part.server.vehicle.leavesS);
     }
     return part.soloRateBps > 0 && !tooFaint(part);

@@ -14,12 +14,14 @@ public final class RsuIndex {
   private final Area area;
   private final int nearest;
   private final int[] all;
+  private final int[] served;
   private final Grid grid;
   private final AtomicReferenceArray<int[]> near;
   private final AtomicReferenceArray<int[]> covering;
 
-  public RsuIndex(List<RoadsideUnit> rsus, Area area, int nearest) {
+  public RsuIndex(List<RoadsideUnit> rsus, int[] served, Area area, int nearest) {
     this.rsus = rsus.toArray(RoadsideUnit[] ::new);
+    this.served = served;
     this.area = area;
     this.nearest = nearest;
     all = IntStream.range(0, rsus.size()).toArray();
@@ -32,9 +34,10 @@ public final class RsuIndex {
     return rsus[rsu].distanceM(area, grid.middleXM(cell), grid.middleYM(cell));
   }
 
-  /** Offers every RSU that can be among the nearest to this place. */
+  /** Offers every RSU with a server that can be among the nearest such to this place. */
   public void offerNear(double xM, double yM, Nearest found) {
-    for (int rsu : all.length <= nearest || !area.holds(xM, yM) ? all : near(grid.cell(xM, yM))) {
+    boolean every = served.length <= nearest || !area.holds(xM, yM);
+    for (int rsu : every ? served : near(grid.cell(xM, yM))) {
       found.offer(rsu, rsus[rsu].distanceM(area, xM, yM));
     }
   }
@@ -42,11 +45,12 @@ public final class RsuIndex {
   private int[] near(int cell) {
     if (near.get(cell) == null) {
       Nearest found = new Nearest(nearest);
-      for (int rsu : all) {
+      for (int rsu : served) {
         found.offer(rsu, fromMiddleM(cell, rsu));
       }
       double withinM = found.distanceM(found.farthest()) + 2 * grid.reachM();
-      near.set(cell, IntStream.of(all).filter(rsu -> fromMiddleM(cell, rsu) <= withinM).toArray());
+      near.set(
+          cell, IntStream.of(served).filter(rsu -> fromMiddleM(cell, rsu) <= withinM).toArray());
     }
     return near.get(cell);
   }

@@ -20,8 +20,13 @@ public final class Transfers {
     this.scenario = scenario;
     this.host = host;
     this.uploading = uploading;
-    v2i = scenario.v2i.newRadio(this);
-    v2v = scenario.v2v.newRadio(this);
+    v2i = scenario.v2i.sharing().newRadio(scenario.v2i, scenario, this);
+    v2v = scenario.v2v.sharing().newRadio(scenario.v2v, scenario, this);
+  }
+
+  /** The radio to the RSUs if its rates change, or else null. */
+  public SharedRadio sharedRadio() {
+    return v2i instanceof SharedRadio shared ? shared : null;
   }
 
   private Radio radio(Part part) {
@@ -42,6 +47,9 @@ public final class Transfers {
   /** Counts an upload from its decision on, so that those of one instant share alike. */
   public void announce(Part part) {
     count(part, 1);
+    if (part.receiver != null) {
+      radio(part).announce(part, part.task.createdS);
+    }
   }
 
   public void upload(Part part, double nowS) {
@@ -55,6 +63,24 @@ public final class Transfers {
     part.dueS = Clock.after(nowS, leftS);
     planFibre(part, part.dueS);
     host.transfer(part);
+  }
+
+  /** Has the host end an upload then, in place of any earlier plan; or not yet, with NEVER. */
+  void endUploadAt(Part part, double endS) {
+    part.stage = Part.Stage.RADIO;
+    if (part.dueS != endS) {
+      part.dueS = endS;
+      if (endS != Clock.NEVER) {
+        host.transfer(part);
+      }
+    }
+  }
+
+  /** For an upload that was paid for when it was planned. */
+  static void refundUnsent(Part part, double nowS) {
+    if (part.uploadEndS > nowS) {
+      lengthenUpload(part, -unsentS(part, nowS));
+    }
   }
 
   private static double unsentS(Part part, double nowS) {
@@ -116,12 +142,11 @@ public final class Transfers {
 
   /** Stops whatever transfer the part is in, and gives back the energy that it has not used. */
   public void cancel(Part part, double nowS) {
-    lengthenUpload(part, -unsentS(part, nowS));
     Energy.chargeFibre(part, fibre(part), -paidFibreLeftS(part, nowS));
     part.dueS = Clock.NEVER;
-    if (part.stage == Part.Stage.WAITING) {
-      count(part, -1);
-    } else if (part.stage == Part.Stage.RADIO) {
+    if (part.server.reserved) {
+      refundUnsent(part, nowS);
+    } else if (part.receiver != null && part.stage.compareTo(Part.Stage.RADIO) <= 0) {
       leaveRadio(part, nowS);
     }
   }

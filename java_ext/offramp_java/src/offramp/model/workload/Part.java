@@ -6,6 +6,7 @@ import offramp.model.Tier;
 import offramp.model.Vehicle;
 import offramp.model.compute.Server;
 import offramp.model.compute.Vm;
+import offramp.model.radio.Upload;
 
 /** A share of a task, on its way to one server or running there. */
 public final class Part {
@@ -21,13 +22,24 @@ public final class Part {
   public final Tier tier;
   /** Null when the vehicle tier was chosen with nobody in range, or the task was declined. */
   public Server server;
+  /** The fraction of its core's speed at which it runs. */
+  public final double frequency;
+  /**
+   * The work that would take as long at full speed, which is all that a processor needs to know.
+   */
   public final double lengthGi;
+  /** Its weight on a shared processor. */
+  public final double weight;
   public final double vmSharePct;
   public Stage stage = Stage.WAITING;
 
   /** The server whose radio receives it; null for a local part. */
   public Server receiver;
+  /** The power that arrives there. */
+  public double signalW;
   public double soloRateBps;
+  /** Its progress on a radio where rates change, until its upload ends. */
+  public Upload upload;
   /** When its task's vehicle, or the one that computes it, leaves the road. */
   public double offRoadS;
 
@@ -43,10 +55,14 @@ public final class Part {
   public double returnS;
 
   public Vm vm;
-  /** On a shared processor, the service received by each part at which this one ends. */
+  /** On a shared processor, the service of an equal share at which this part ends. */
   public double markGi;
+  /** Its speed there, as a multiple of an equal share's. */
+  public double pace;
   /** On any other, when it gets its core. */
   public double startS;
+  /** In a queue, the time by which it is ranked. */
+  public double rankS;
 
   public Part(Task task, int index, double share, Vehicle owner, Server server) {
     this.task = task;
@@ -55,7 +71,9 @@ public final class Part {
     this.owner = owner;
     this.server = server;
     tier = server == null ? Tier.VEHICLE : server == owner.server ? Tier.LOCAL : server.tier;
-    lengthGi = share * task.lengthGi;
+    frequency = tier == Tier.LOCAL ? task.control(Control.FREQUENCY) : 1;
+    lengthGi = share * task.lengthGi / frequency;
+    weight = tier == Tier.LOCAL ? 1 : task.weight(Control.COMPUTE);
     vmSharePct = share * task.kind.vmSharePct()[tier.ordinal()];
     arrivalS = task.createdS;
   }

@@ -11,6 +11,8 @@ import offramp.model.compute.Vm;
 public final class Task {
   public static final int MAX_PARTS = 3;
   private static final Part[] UNPLACED = {};
+  /** A smaller weight could round a share down to 0. */
+  private static final double LEAST_WEIGHT = 1e-100;
 
   /** Counts up through an episode, whatever the agent does. */
   public final int id;
@@ -28,6 +30,11 @@ public final class Task {
   public final double agentDraw;
   public final double selectorDraw;
 
+  /** The power gain to its vehicle's RSU at its decision; 0 in a gap. */
+  public double v2iGain;
+  /** The same to each RSU, where uploads interfere. */
+  public double[] rsuGains;
+
   /** The step of the episode at which it was placed. */
   public int step;
   /** What its decision set, by the ordinal of each {@link Control}. */
@@ -36,6 +43,10 @@ public final class Task {
   public Status status = Status.COMPLETED;
   public double finishedS;
   public double energyJ;
+  /** The part of that which its own vehicle spent. */
+  public double vehicleEnergyJ;
+  /** When it is dropped if it has not ended: see {@link offramp.model.Host#expire}. */
+  public double expiresS = Clock.NEVER;
   public int openParts;
   /** The VM that an orchestrator picked, or the orchestrator that is still to pick one. */
   public Vm pickedVm;
@@ -50,7 +61,7 @@ public final class Task {
     type = kind.index();
     inputBits = kind.inputKb().draw(random) * Scenario.BITS_PER_KB;
     outputBits = kind.outputKb().draw(random) * Scenario.BITS_PER_KB;
-    lengthGi = kind.lengthGi().draw(random);
+    lengthGi = kind.drawLengthGi(inputBits, random);
     deadlineS = kind.deadlineS().draw(random);
     sensitivity = kind.sensitivity();
     agentDraw = agentRandom.nextDouble();
@@ -59,6 +70,15 @@ public final class Task {
 
   public double control(Control control) {
     return controls[control.ordinal()];
+  }
+
+  /** What servers, fibres and other vehicles spent. */
+  public double serverEnergyJ() {
+    return Math.max(0, energyJ - vehicleEnergyJ);
+  }
+
+  public double weight(Control control) {
+    return Math.max(LEAST_WEIGHT, control(control));
   }
 
   /** The part that stands for the task where only one can be named. */
@@ -70,9 +90,13 @@ public final class Task {
     return largest;
   }
 
+  public static boolean isLate(double serviceS, double deadlineS) {
+    return serviceS > deadlineS + Clock.SLACK_S;
+  }
+
   /** Three-tier Eq. 12. */
   public static double qoe(double serviceS, double deadlineS, double sensitivity) {
-    if (serviceS <= deadlineS + Clock.SLACK_S) {
+    if (!isLate(serviceS, deadlineS)) {
       return 1;
     }
     return Math.max(0, 2 - serviceS / deadlineS) * (1 - sensitivity);

@@ -6,6 +6,9 @@ import offramp.model.Scenario;
 /** An episode's tasks, slot by slot. No decision changes them. */
 public interface Workload {
   static Workload of(Scenario scenario, TaskMaker maker) {
+    if (scenario.taskTable != null) {
+      return new ListedTasks(scenario, maker);
+    }
     return switch (scenario.settings.text("arrivals")) {
       case "periodic" -> new Arrivals(scenario, maker, false);
       case "poisson" -> new Arrivals(scenario, maker, true);

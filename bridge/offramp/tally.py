@@ -47,6 +47,11 @@ class Tally:
     has_qoe: bool
     has_deadlines: bool = True
     utility: Utility | None = None
+    vehicle_energy_j: Array | None = None
+    server_energy_j: Array | None = None
+    cost: Array | None = None
+    has_energy: bool = True
+    """False where no processor has a power, so that a mean would count only the sending."""
     logged: Logged | None = None
     """Only an application has a `SimLogger` that counts otherwise than we do."""
     labels: Mapping[str, str] = field(default_factory=dict)
@@ -55,6 +60,8 @@ class Tally:
     @classmethod
     def of_scenario(cls, scenario: Scenario, tasks: Ended, episodes: int) -> Self:
         ended = Outcomes(tasks.arrays)
+        processors = scenario.cloud, scenario.service, scenario.local, *scenario.edge_servers()
+        powered = any(one.spends_energy for one in processors if one)
         return cls(
             ended,
             episodes,
@@ -66,6 +73,10 @@ class Tally:
             task_kinds=list(scenario.applications),
             has_qoe=scenario.utility is not None,
             utility=scenario.utility,
+            vehicle_energy_j=ended.vehicle_energy_j,
+            server_energy_j=ended.server_energy_j,
+            cost=ended.cost if scenario.objective else None,
+            has_energy=bool(scenario.utility or scenario.objective or powered),
         )
 
     @cached_property

@@ -19,6 +19,8 @@ Compute = Callable[[Tally], Array | None]
 """Gives a value for each episode, or None where the problem has no such column."""
 _SIGNIFICANT = 3
 _MOST_DIGITS = 12
+_NEVER = "no column"
+"""As a measure's `beside`, it keeps the measure to the stored files."""
 _CAUSE_LABELS = {
     "vm_full": "VM full",
     "handover": "Left the RSU",
@@ -51,6 +53,8 @@ class Measure:
     """No stored value can lie outside `low` and `high`."""
     meaning: str = ""
     """A sentence for the caption, where the label does not say it all."""
+    beside: str = ""
+    """If given, tables and figures show it only where they show that column."""
 
     @property
     def interval(self) -> str:
@@ -134,6 +138,18 @@ def _utility(tally: Tally) -> Array:
     if tally.utility is None:
         return np.full(tally.episodes, nan)
     return utility(tally.mean(tally.ended.qoe), tally.mean(tally.energy_j), tally.utility)
+
+
+def _energy(tally: Tally) -> Array:
+    return tally.mean(tally.energy_j) if tally.has_energy else np.full(tally.episodes, nan)
+
+
+def _part_of_energy(column: str, label: str, beside: str) -> Mean:
+    def compute(tally: Tally) -> Array | None:
+        each_j = getattr(tally, column)
+        return tally.mean(each_j) if each_j is not None and tally.has_energy else None
+
+    return Mean(column, label, beside=beside, compute=compute, over=TASKS)
 
 
 def _failed_in_warm_up(tally: Tally) -> Array | None:
@@ -238,8 +254,17 @@ SERVICE_TIME = _stored(
         over=COMPLETED,
     )
 )
-ENERGY = _stored(
-    Mean("energy_j", "Energy (J)", compute=lambda tally: tally.mean(tally.energy_j), over=TASKS)
+ENERGY = _stored(Mean("energy_j", "Energy (J)", compute=_energy, over=TASKS))
+_stored(_part_of_energy("vehicle_energy_j", "Vehicle energy (J)", beside="cost"))
+_stored(_part_of_energy("server_energy_j", "Server energy (J)", beside=_NEVER))
+COST = _stored(
+    Mean(
+        "cost",
+        "Cost",
+        meaning="Cost is the scenario's objective for each task; lower is better.",
+        compute=lambda tally: None if tally.cost is None else tally.mean(tally.cost),
+        over=TASKS,
+    )
 )
 UTILITY = _stored(
     Mean(
@@ -253,7 +278,7 @@ _stored(Count("failed_in_warm_up", _failed_in_warm_up))
 _stored(Family(lambda tally: (tier.name.lower() for tier in Tier), (share_on,)))
 _stored(Family(lambda tally: tally.task_kinds if tally.has_qoe else (), (tasks_of, qoe_of)))
 
-SHOWN = (QOE, *(one for one in STORED if isinstance(one, Measure) and one is not QOE))
+SHOWN = (COST, QOE, *(one for one in STORED if isinstance(one, Measure) and one not in (COST, QOE)))
 """The columns of the summary that people read, where the problem models them."""
 HEADLINE = tuple(one for one in SHOWN if isinstance(one, Mean))
 """Those that also have a panel and a paired difference."""
@@ -296,7 +321,15 @@ def names_in(summary: pd.DataFrame, member: Callable[[str], Count | Mean]) -> li
 
 
 def modelled(rows: pd.DataFrame, measures: Sequence[Measure] = HEADLINE) -> list[Measure]:
-    return [one for one in measures if one.column in rows and rows[one.column].notna().any()]
+    def has(column: str) -> bool:
+        return column in rows and bool(rows[column].notna().any())
+
+    return [one for one in measures if has(one.column) and has(one.beside or one.column)]
+
+
+def ranking(rows: pd.DataFrame) -> Measure:
+    """What says which agent is best: the cost, or else QoE, or else the share that failed."""
+    return next(iter(modelled(rows, (COST, QOE))), FAILED)
 
 
 def cause_shares(summary: pd.DataFrame) -> pd.DataFrame:

@@ -23,6 +23,8 @@ def _used_values(problem: Problem) -> dict[str, Any]:
             index: ", ".join(f"{key} {_text(own)}" for key, own in site.items() if own is not None)
             for index, site in enumerate(sites)
         }
+    if isinstance(rows := values.get("workload"), tuple):
+        values["workload"] = f"{len(rows):,} tasks"
     return flattened(values)
 
 

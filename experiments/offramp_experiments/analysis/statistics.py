@@ -8,14 +8,13 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from offramp_experiments.analysis.measures import (
-    FAILED,
     HEADLINE,
-    QOE,
     STORED,
     Count,
     Mean,
     Ratio,
     definition_of,
+    ranking,
 )
 
 ROW = ["experiment", "scenario", "host", "agent", "setting", "vehicles"]
@@ -112,14 +111,13 @@ def _comparisons(
 ) -> Iterator[tuple[list[pd.DataFrame], pd.DataFrame | None]]:
     """For each setting, the episodes of each agent, and those of the best baseline if it has one.
 
-    A baseline is an agent that does not learn. The best has the highest QoE or, where there is no
-    QoE, the fewest failures.
+    A baseline is an agent that does not learn. The best is the first by `ranking`.
     """
     ran = episodes[episodes["tasks"] > 0]
     for _, setting in ran.groupby(["experiment", "setting"], sort=False):
         agents = _by_row(setting)
         baselines = [rows for rows in agents if not rows["learner"].any()]
-        measure = QOE if setting["qoe"].notna().any() else FAILED
+        measure = ranking(setting)
         pick = max if measure.higher_is_better else min
         yield agents, pick(baselines, key=lambda rows: _whole(rows)[measure.column], default=None)
 

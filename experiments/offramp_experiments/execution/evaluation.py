@@ -1,6 +1,7 @@
 """Runs an agent on numbered episodes of any problem, and makes tables of what became of it."""
 
 from collections.abc import Iterable, Sequence
+from math import nan
 
 import pandas as pd
 
@@ -37,6 +38,9 @@ def task_table(tally: Tally) -> pd.DataFrame:
             "server": tally.server,
             "qoe": ended.qoe,
             "energy_j": tally.energy_j,
+            "vehicle_energy_j": nan if tally.vehicle_energy_j is None else tally.vehicle_energy_j,
+            "server_energy_j": nan if tally.server_energy_j is None else tally.server_energy_j,
+            "cost": nan if tally.cost is None else tally.cost,
             **{share_on(tier.name.lower()).column: tally.tier_share[:, tier] for tier in Tier},
         }
     )

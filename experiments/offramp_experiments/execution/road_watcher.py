@@ -25,10 +25,14 @@ class RoadWatcher:
         if state.over[0]:
             return
         scenario = self._scenario = state.scenario
-        load = state.load if scenario.discipline == "shared" else state.backlog_s
+        load = getattr(state, self._shown())
         self._loads.append(load[0, 1 : 1 + scenario.road.rsus].copy())
         if state.slot[0] == scenario.slots // 2:
             self._places.append(np.stack([state.x_m[0], state.y_m[0]], axis=1)[state.active[0]])
+
+    def _shown(self) -> str:
+        shared = self._scenario.disciplines_of(self._scenario.edge) == {"shared"}
+        return "load" if shared else "backlog_s"
 
     def _ground(self) -> dict[str, Any]:
         """Points on a trace's streets, or the middles of the loop's segments."""
@@ -45,7 +49,7 @@ class RoadWatcher:
 
     def table(self) -> pd.DataFrame:
         road = self._scenario.road
-        kind = "load" if self._scenario.discipline == "shared" else "backlog_s"
+        kind = self._shown()
         x_m, y_m, radius_m = np.transpose(road.circles())
         rsus = {"kind": kind, "x_m": x_m, "y_m": y_m, "value": np.mean(self._loads, axis=0)}
         circles = [rsus | {"kind": "radius_m", "value": radius_m}] * road.covered_by_circles

@@ -10,16 +10,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from offramp.scenario.units import kind_of
 from offramp.state import Array
 from offramp_experiments.analysis.measures import (
-    FAILED,
-    QOE,
     REWARD,
     Measure,
     cause_shares,
     modelled,
     names_in,
     qoe_of,
+    ranking,
     share_on,
 )
 from offramp_experiments.report.canvas import (
@@ -67,9 +67,13 @@ def _axis(settings: Sequence[str]) -> tuple[str, list[str], list[float]]:
             [_short(setting).replace(" ", "\n") for setting in settings],
             list(range(len(settings))),
         )
-    numbers = pd.to_numeric(pd.Series(values), errors="coerce")
+    label, ticks = keys[0], list(values)
+    amounts, _, units = zip(*(value.partition(" ") for value in values), strict=True)
+    if len(set(units)) == 1 and units[0] and kind_of(label):  # As in 5 MHz and 10 MHz.
+        label, ticks = f"{label.rpartition('_')[0] or label} ({units[0]})", list(amounts)
+    numbers = pd.to_numeric(pd.Series(ticks), errors="coerce")
     places = numbers if numbers.notna().all() else numbers.index
-    return keys[0], list(values), list(places)
+    return label, ticks, list(places)
 
 
 def _with_reach(rows: pd.DataFrame, measure: Measure) -> tuple[Array, Array]:
@@ -134,7 +138,7 @@ def convergence(training: pd.DataFrame, summary: pd.DataFrame) -> Figure | None:
     if training["agent"].nunique() == 1 and training["setting"].nunique() > 1:
         by_column, by_line = by_line, by_column
     groups = list(training.groupby(by_column, sort=False))[-5:]
-    second = QOE if training["qoe"].notna().any() else FAILED
+    second = ranking(training)
     figure, panels = new_figure(2, len(groups), 2.2, sharex=True, sharey="row")
     say_if_cut(figure, groups, training[by_column].nunique(), f"{by_column}s")
     lines = list(summary[by_line].unique())  # An agent keeps its colour in the other figures.

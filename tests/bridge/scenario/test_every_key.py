@@ -7,14 +7,15 @@ import numpy as np
 import pytest
 
 from offramp import HostError, Scenario, SettingError, Tier, load_scenario, vector_env
+from offramp.scenario.inheritance import with_scenario_changes
 from offramp.scenario.needless_keys import values_of
-from offramp.settings import merged
 from offramp_experiments.commands.scenario_keys import root_key
 from support import DATA
 
 KEYS = {key.name: key for key in root_key().below()}
 PLACE = {"x_m": 200, "y_m": 0, "radius_m": 150, "gips": 9, "vms": 2, "cores": 2, "power_w": 3}
 ROW = {"time": 0.1, "vehicle": 0, "input_kb": 90, "length_gi": 1, "deadline_s": 0.3}
+ROWS = [ROW | {"time": step / 10, "vehicle": step % 20, "length_gi": 20} for step in range(20)] * 9
 BASES = {
     "three-tier": ("three-tier", {"slots": 6, "vehicles": 60, "service_vehicles": 60}),
     "partial": ("partial", {"slots": 6}),
@@ -45,15 +46,20 @@ BASES = {
         "highway",
         {
             "slots": 4,
-            "vehicles": 60,
+            "vehicles": 120,
+            "selection.threshold": 0.1,
             "service_vehicles": 9,
             "service": {"gips": 2, "kappa": 1e-27},
             "cloud": {"gips": 2, "kappa": 1e-27},
             "edge.kappa": 1e-28,
+            "local.gips": 1.5,
             "radio.v2i.sharing": "channels",
         },
     ),
-    "listed": ("three-tier", {"slots": 4, "workload": [ROW] * 9}),
+    "listed": (
+        "three-tier",
+        {"slots": 4, "service_vehicles": 60, "road.rsus": 1, "workload": ROWS},
+    ),
 }
 OTHERS = {
     "workload": [[ROW], None],
@@ -139,7 +145,9 @@ def verdict(name, one):
             continue
         except SettingError as error:
             if f"{one.key} has no effect" in str(error):
-                unchecked = Scenario.parse(merged(base.model_dump(), change), "unchecked")
+                unchecked = Scenario.parse(
+                    with_scenario_changes(base.model_dump(), change, DATA, ""), "unchecked"
+                )
                 assert played(unchecked)[1] == played(base)[1], f"{one.key} is refused, but is read"
                 return "unread"
     return found

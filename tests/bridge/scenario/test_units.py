@@ -1,5 +1,7 @@
 """Quantities with units, and keys that replace each other."""
 
+from pathlib import Path
+
 import pytest
 
 from offramp import SettingError, load_scenario
@@ -104,3 +106,9 @@ def test_a_named_law_brings_its_shadowing_unless_told_otherwise():
         assert deviation_db(changes) == 0
     with pytest.raises(SettingError, match=r"needs radio\.carrier_hz"):
         load_scenario("three-tier", {"radio.v2i.path_loss": "tr37885-urban"})
+
+
+def test_the_typical_setting_in_the_docs_is_highway(tmp_path):
+    page = (Path(__file__).parents[3] / "docs" / "resources.md").read_text()
+    (tmp_path / "own.yaml").write_text(page.split("```yaml")[1].split("```")[0])
+    assert load_scenario(tmp_path / "own.yaml") == load_scenario("highway")

@@ -16,7 +16,7 @@ from offramp_experiments.analysis.measures import (
 from offramp_experiments.analysis.statistics import ROW, paired, pooled, summarise
 from support import outcomes_of
 
-SCENARIO = load_scenario("three-tier", {"slots": 6})
+SCENARIO = load_scenario("three-tier", {"slots": 6, "objective.delay": 1})
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,8 @@ def test_every_measure_reaches_the_summary_and_the_paired_differences(tally):
     summary = summarise(episodes)
     assert set(computed(tally)) <= set(summary)
     assert {one.interval for one in HEADLINE} <= set(paired(episodes))
-    assert {one.label for one in HEADLINE} <= set(summary_table(summary, summary)[0])
+    hidden = {one.label for one in HEADLINE} - set(summary_table(summary, summary)[0])
+    assert hidden == {"Server energy (J)"}
 
 
 def test_a_definition_from_outside_is_computed_and_found_again(tally):

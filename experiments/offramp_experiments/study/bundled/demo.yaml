@@ -1,4 +1,4 @@
-# Both papers in a few minutes, with one training seed, and a few stock rows.
+# Both papers in a few minutes, with one training seed, and a few rows of highway and of stock.
 episodes: 100
 experiments:
   - scenario: three-tier
@@ -8,6 +8,9 @@ experiments:
   - scenario: partial
     agents: [candidate-ppo:pretrained, ddqn, local, local-mec, full, grid, equal-finish,
       deadline-first, deadline-greedy]
+  - scenario: highway
+    episodes: 20
+    agents: [myopic, "myopic,controls=[]", edge, random]
   - name: Stock orchestrators
     scenario: three-tier
     episodes: 12

@@ -13,7 +13,7 @@ from offramp.prediction import Branch, delay_s, keeps_limits, share_by
 from offramp.selectors import SELECTORS
 from offramp.settings import Settings
 from offramp.splitting import GRID, Branches, branch_in, branches, split_servers
-from offramp.state import Array
+from offramp.state import Array, Discipline
 
 _MENUS = {"grid": GRID, "local-mec": GRID[GRID[:, 2] == 0], "full": np.eye(3)}
 
@@ -110,11 +110,11 @@ class SplitRule:
         """Every split in tenths, those with no helper, whole tasks, or any real shares."""
         order: Literal["turns", "deadline"] = "turns"
         selector: str | None = None
-        """By default `fastest` on reserved processors and `ss-live` on shared ones."""
+        """By default `fastest` on reserved processors and `ss-live` on others."""
 
     def __init__(self, scenario: Scenario, config: Config) -> None:
         self.config = config
-        self._reserved = scenario.discipline == "reserved"
+        self._reserved = scenario.disciplines == {"reserved"}
         selector = config.selector or ("fastest" if self._reserved else "ss-live")
         self._selector = look_up("selector", selector, SELECTORS)
         self.interface = Interface(
@@ -123,9 +123,13 @@ class SplitRule:
 
     def act(self, obs: Array, info: Info) -> Array:
         state: State = info["state"]
-        way = branches(state, split_servers(state, self._selector))
-        if not self._reserved:  # Late is not failed there, so the deadline limits nothing.
-            way = replace(way, limit_s=np.where(way.limit_s > 0, np.inf, 0))
+        server = split_servers(state, self._selector)
+        way = branches(state, server)
+        if not self._reserved:  # Only a reservation is refused for being late.
+            unlimited = (way.limit_s > 0) & (
+                state.at(state.discipline, server) != Discipline.RESERVED
+            )
+            way = replace(way, limit_s=np.where(unlimited, np.inf, way.limit_s))
         if self.config.splits == "any":
             return equal_finish(way)
         return fastest_split(way, _MENUS[self.config.splits])

@@ -17,7 +17,7 @@ import numpy as np
 
 from offramp.compiled import compiled
 from offramp.scenario.keys import Scenario
-from offramp.state import NOBODY, Array, State, Tier
+from offramp.state import NOBODY, Array, Discipline, State, Tier
 
 LEAST_AVAILABLE = 0.05
 """A full server is predicted to keep this share of its speed."""
@@ -45,13 +45,21 @@ class Network(NamedTuple):
     man_rate_bps: float
     man_latency_s: float
     man_power_w: float
+    v2i_hz: float
+    """The bandwidth of an upload that is alone on the air, like `v2v_hz`."""
+    v2v_hz: float
+    v2i_channels: int
+    """How many uploads an RSU takes side by side before they slow each other."""
+    v2i_in_turn: bool
+    """Whether an RSU takes one upload at a time."""
+    noise_per_hz: bool
+    """Whether an upload with less bandwidth also has less noise."""
 
 
 class Facts(NamedTuple):
-    """All that a prediction reads: three things from the scenario, then columns of the state."""
+    """All that a prediction reads: two things from the scenario, then columns of the state."""
 
     network: Network
-    reserved: bool
     vm_shares: Array
     """[applications, 3]: the share of a cloud, edge and vehicle VM that a whole task holds."""
     active: Array
@@ -65,11 +73,13 @@ class Facts(NamedTuple):
     rsu: Array
     v2i_rate_bps: Array
     dwell_s: Array
+    unsent_bits: Array
     helper_count: Array
     helper_server: Array
     helper_rate_bps: Array
     helper_contact_s: Array
     server_tier: Array
+    discipline: Array
     gips: Array
     vms: Array
     cores: Array
@@ -86,20 +96,37 @@ _columns = attrgetter(*Facts._fields[Facts._fields.index("active") :])
 
 def _vm_shares(scenario: Scenario) -> Array:
     shares = [application.vm_share_pct for application in scenario.applications.values()]
-    table = np.array([(share.cloud, share.edge, share.vehicle) for share in shares]) / 100
-    return table * (scenario.discipline == "shared")  # A reservation holds none.
+    return np.array([(share.cloud, share.edge, share.vehicle) for share in shares]) / 100
 
 
 def _constants(scenario: Scenario) -> tuple[Any, ...]:
     radio, fibres = scenario.radio, (scenario.wan, scenario.man)
     wired = [float(value) for one in fibres for value in (one.rate_bps, one.latency_s, one.power_w)]
-    network = Network(scenario.cloud is not None, radio.v2i.shared, radio.v2v.shared, *wired)
-    return network, scenario.discipline == "reserved", _vm_shares(scenario)
+    v2i = radio.v2i
+    network = Network._make(
+        (
+            scenario.cloud is not None,
+            v2i.divided,
+            radio.v2v.divided,
+            *wired,
+            float(v2i.solo_hz),
+            float(radio.v2v.solo_hz),
+            v2i.channels if v2i.sharing == "channels" else 1,
+            v2i.sharing == "queue",
+            radio.noise_w_per_hz is not None,
+        )
+    )
+    return network, _vm_shares(scenario)
 
 
-def facts_of(state: State) -> Facts:
-    """The state in the form that a compiled loop takes."""
-    return Facts._make(state.constant(_constants) + _columns(state))
+def _has_queues(scenario: Scenario) -> bool:
+    return bool(scenario.disciplines & {"fifo", "edf"})
+
+
+def _changed(facts: Facts, arrays: Mapping[str, Array]) -> Facts:
+    for array in arrays.values():
+        array.flags.writeable = False  # As the state's are, or the loops would compile again.
+    return facts._replace(**arrays)  # type: ignore[arg-type]
 
 
 def _rate_at(rate_bps: Array, bandwidth_hz: float, fraction: Array) -> Array:
@@ -108,21 +135,63 @@ def _rate_at(rate_bps: Array, bandwidth_hz: float, fraction: Array) -> Array:
     return nats_hz * np.log1p(fraction * np.expm1(rate_bps / nats_hz))
 
 
+def _queue_waits(state: State) -> Array:
+    """A part waits in a queue for the backlog, unless a core is free."""
+    full = state.job_count >= state.vms * state.cores
+    return np.where(state.discipline >= Discipline.FIFO, state.backlog_s * full, state.wait_s)
+
+
+def _on_the_air(state: State, channel: Array | None) -> dict[str, Array]:
+    """What a new upload meets under `queue` or `channels`, which replaces the count of uploads."""
+    radio = state.scenario.radio
+    uploads = np.where(state.server_tier == Tier.EDGE, 0, state.uploads)
+    if radio.v2i.sharing == "queue":
+        ahead_bits = np.maximum(state.unsent_bits, state.at(state.cell_bits, state.rsu))
+        return {"uploads": uploads, "unsent_bits": ahead_bits}
+    channel = state.vehicle % radio.v2i.channels if channel is None else channel.astype(np.intp)
+    heard_w = state.interference_w[np.arange(len(channel))[:, None], state.rsu, channel]
+    # An upload starts when its vehicle's last has ended, so it is not disturbed by that one.
+    clear = 1 / (1 + heard_w * (state.unsent_bits == 0) / radio.noise_in(radio.v2i.solo_hz))
+    rate_bps = _rate_at(state.v2i_rate_bps, radio.v2i.solo_hz, clear)
+    return {"uploads": uploads, "v2i_rate_bps": rate_bps}
+
+
+def plain_facts(state: State) -> Facts:
+    """The state's own columns, for a loop that works out the queues and the interference itself."""
+    return Facts._make(state.constant(_constants) + _columns(state))
+
+
+def facts_of(state: State, channel: Array | None = None) -> Facts:
+    """The state in the form that a compiled loop takes. `channel` is the control of that name."""
+    facts = plain_facts(state)
+    if state.constant(_has_queues):
+        facts = _changed(facts, {"wait_s": _queue_waits(state)})
+    if facts.network.v2i_in_turn or state.scenario.radio.v2i.sharing == "channels":
+        facts = _changed(facts, _on_the_air(state, channel))
+    return facts
+
+
+def energy_exponent(scenario: Scenario) -> float:
+    """A local part's energy grows with this power of its `frequency`."""
+    return 2.0 if scenario.local and scenario.local.kappa else -1.0
+
+
 def controlled_facts(state: State, controls: Mapping[str, Array]) -> Facts:
-    """`facts_of(state)`, with the powers and rates that a placement's controls give."""
-    facts, radio = facts_of(state), state.scenario.radio
-    if (power := controls.get("power")) is None:
-        return facts
-    changed = {
-        "power_w": facts.power_w * power,
-        "v2i_rate_bps": _rate_at(facts.v2i_rate_bps, radio.v2i.bandwidth_hz, power),
-        "helper_rate_bps": _rate_at(
-            facts.helper_rate_bps, radio.v2v.bandwidth_hz, power[..., None]
-        ),
-    }
-    for array in changed.values():
-        array.flags.writeable = False  # As the state's are, or the loops would compile again.
-    return facts._replace(**changed)  # type: ignore[arg-type]
+    """`facts_of(state)`, with the powers, rates and speeds that a placement's controls give."""
+    facts, changed = facts_of(state, controls.get("channel")), {}
+    if (power := controls.get("power")) is not None:
+        network = facts.network
+        changed |= {
+            "power_w": facts.power_w * power,
+            "v2i_rate_bps": _rate_at(facts.v2i_rate_bps, network.v2i_hz, power),
+            "helper_rate_bps": _rate_at(facts.helper_rate_bps, network.v2v_hz, power[..., None]),
+        }
+    if (frequency := controls.get("frequency")) is not None:
+        pace = np.ones(facts.gips.shape)
+        np.put_along_axis(pace, state.own_server, np.where(state.active, frequency, 1), axis=1)
+        watts = facts.compute_w * pace ** (1 + energy_exponent(state.scenario))
+        changed |= {"gips": facts.gips * pace, "compute_w": watts}
+    return _changed(facts, changed) if changed else facts
 
 
 class Route(NamedTuple):
@@ -134,6 +203,14 @@ class Route(NamedTuple):
     """The server whose radio receives the upload; -1 on the task's own vehicle, and in a gap."""
     shared: bool
     """Whether uploads divide that radio."""
+    places: int
+    """How many uploads it takes before they do."""
+    nats: float
+    """ln(1 + the ratio of signal to noise), for an upload that is alone on the air."""
+    thins_noise: bool
+    """Whether an upload that shares the radio has less noise for it."""
+    queued_s: float
+    """Until the upload can start."""
     solo_upload_s: float
     backhaul_s: float
     latency_s: float
@@ -159,7 +236,8 @@ def route(facts: Facts, env: int, row: int, server: int) -> Route:
     """The transfers of three-tier Eq. 3, 5 and 8."""
     network, bits = facts.network, facts.input_bits[env, row]
     tier = tier_of(facts, env, row, server)
-    rate_bps = limit_s = backhaul_s = latency_s = result_s = return_latency_s = 0.0
+    rate_bps = limit_s = backhaul_s = latency_s = result_s = return_latency_s = ahead_bits = 0.0
+    hertz, places, thins_noise = network.v2v_hz, 1, network.noise_per_hz
     if tier == Tier.LOCAL:
         radio, shared, limit_s = NOBODY, False, np.inf
     elif tier == Tier.VEHICLE:
@@ -171,6 +249,12 @@ def route(facts: Facts, env: int, row: int, server: int) -> Route:
     else:
         radio, shared = facts.rsu[env, row], network.v2i_shared
         rate_bps, limit_s = facts.v2i_rate_bps[env, row], facts.dwell_s[env, row]
+        hertz, places, ahead_bits = (
+            network.v2i_hz,
+            network.v2i_channels,
+            facts.unsent_bits[env, row],
+        )
+        thins_noise &= places == 1 and not network.v2i_in_turn
         if tier == Tier.CLOUD:
             backhaul_s = bits * (1 / network.wan_rate_bps)
             latency_s = return_latency_s = network.wan_latency_s
@@ -183,6 +267,10 @@ def route(facts: Facts, env: int, row: int, server: int) -> Route:
         reachable=linked or tier == Tier.LOCAL,
         radio=radio,
         shared=shared,
+        places=places,
+        nats=rate_bps * np.log(2) / hertz,
+        thins_noise=thins_noise,
+        queued_s=ahead_bits / rate_bps if ahead_bits > 0 and rate_bps > 0 else 0.0,
         solo_upload_s=bits / rate_bps if rate_bps > 0 else 0.0,
         backhaul_s=backhaul_s,
         latency_s=latency_s,
@@ -193,9 +281,26 @@ def route(facts: Facts, env: int, row: int, server: int) -> Route:
 
 
 @compiled
+def thinner_noise(snr: float, nats: float, portion: float) -> float:
+    """How much faster each hertz is, if only that portion of the bandwidth brings noise."""
+    return np.log(1 + snr / portion) / nats if snr > 1e-6 else np.log1p(snr / portion) / nats
+
+
+@compiled
 def upload_s(way: Route, uploads: int) -> float:
     """Three-tier Eq. 2, with `uploads` on the radio, this one included."""
-    return way.solo_upload_s * (uploads if way.shared else 1)
+    if not way.shared or uploads <= way.places:
+        return way.solo_upload_s
+    sharers = uploads / way.places
+    if way.thins_noise and way.nats > 0:
+        sharers /= thinner_noise(np.expm1(way.nats), way.nats, 1 / sharers)
+    return way.solo_upload_s * sharers
+
+
+@in_loop
+def others_uploading(facts: Facts, env: int, way: Route) -> int:
+    """The uploads under way that a new one would meet. It waits for its own vehicle's."""
+    return max(facts.uploads[env, way.radio] - (way.queued_s > 0), 0)
 
 
 @compiled
@@ -208,6 +313,20 @@ def fibre_s(way: Route) -> float:
 def finish_s(wait_s: Any, arrival_s: Any, compute_s: Any, return_s: Any) -> Any:
     """Work starts when it has arrived and the processor is free. Then its result returns."""
     return max(wait_s, arrival_s) + compute_s + return_s
+
+
+@in_loop
+def is_shared(facts: Facts, env: int, server: int) -> bool:
+    """Whether its parts run side by side. Elsewhere they wait, and then have a core each."""
+    return facts.discipline[env, server] == Discipline.SHARED
+
+
+@in_loop
+def vm_share(facts: Facts, env: int, row: int, server: int, tier: int) -> float:
+    """The share of a VM that the whole task would hold. A reservation holds none."""
+    if facts.discipline[env, server] == Discipline.RESERVED:
+        return 0.0
+    return facts.vm_shares[facts.application[env, row], min(tier, Tier.VEHICLE.value)]
 
 
 @in_loop
@@ -224,7 +343,7 @@ def loaded_compute_s(facts: Facts, env: int, row: int, server: int) -> float:
     A task there that holds no share adds its work instead, up to this task's own length.
     """
     nominal_s = nominal_compute_s(facts, env, row, server)
-    if facts.reserved:
+    if not is_shared(facts, env, server):
         return nominal_s
     cores = facts.cores[env, server]
     available = max(1 - facts.held_share[env, server], LEAST_AVAILABLE)
@@ -240,13 +359,22 @@ def sharing_s(length_gi: Any, others_gi: Any, gips: Any, cores: Any) -> Any:
 
 
 @in_loop
+def fibre_w(facts: Facts, way: Route) -> float:
+    return facts.network.wan_power_w if way.tier == Tier.CLOUD else facts.network.man_power_w
+
+
+@in_loop
+def computing_j(facts: Facts, env: int, row: int, server: int) -> float:
+    return facts.compute_w[env, server] * nominal_compute_s(facts, env, row, server)
+
+
+@in_loop
 def energy_j(facts: Facts, env: int, row: int, server: int, way: Route, sending_s: float) -> float:
     """Three-tier Eq. 4, 7 and 9, for a whole task that is admitted after that long an upload."""
-    fibre_w = facts.network.wan_power_w if way.tier == Tier.CLOUD else facts.network.man_power_w
     return (
         facts.power_w[env, row] * sending_s
-        + fibre_w * fibre_s(way)
-        + facts.compute_w[env, server] * nominal_compute_s(facts, env, row, server)
+        + fibre_w(facts, way) * fibre_s(way)
+        + computing_j(facts, env, row, server)
     )
 
 
@@ -270,7 +398,7 @@ def _room(whole_share: float, held_share: float, battery: float) -> float:
 def local_room(facts: Facts, env: int, row: int) -> float:
     """The largest share of the task that its own vehicle's processor would accept."""
     own = facts.own_server[env, row]
-    whole_share = facts.vm_shares[facts.application[env, row], Tier.VEHICLE.value]
+    whole_share = vm_share(facts, env, row, own, Tier.LOCAL.value)
     return _room(whole_share, facts.held_share[env, own], facts.battery[env, own])
 
 
@@ -294,13 +422,14 @@ class Branch(NamedTuple):
 def branch_along(
     facts: Facts, env: int, row: int, server: int, way: Route, sending_s: float
 ) -> Branch:
-    """Exact on reserved processors, and an estimate from present loads on shared ones."""
+    """Exact on reserved processors, and an estimate from present loads on others."""
+    waits = way.reachable and not is_shared(facts, env, server)
     return Branch(
-        wait_s=facts.wait_s[env, server] if facts.reserved and way.reachable else 0.0,
+        wait_s=facts.wait_s[env, server] if waits else 0.0,
         send_s=sending_s + way.backhaul_s,
         compute_s=max(loaded_compute_s(facts, env, row, server) + way.result_s, 1e-300),
         limit_s=min(way.limit_s, facts.deadline_s[env, row]) if way.reachable else 0.0,
-        latency_s=way.latency_s,
+        latency_s=way.queued_s + way.latency_s,
         return_s=way.return_latency_s,
         room=local_room(facts, env, row) if way.tier == Tier.LOCAL else np.inf,
     )
@@ -310,7 +439,7 @@ def branch_along(
 def branch_to(facts: Facts, env: int, row: int, server: int) -> Branch:
     """With the task's upload joining those that are under way."""
     way = route(facts, env, row, server)
-    sending_s = upload_s(way, facts.uploads[env, way.radio] + 1)
+    sending_s = upload_s(way, others_uploading(facts, env, way) + 1)
     return branch_along(facts, env, row, server, way, sending_s)
 
 
@@ -339,9 +468,13 @@ def share_by(branch: Branch, time_s: float) -> float:
     return min(max(0.0, min(after_wait, after_upload)), branch.room)
 
 
+def _own_vm_shares(scenario: Scenario) -> Array:
+    return _vm_shares(scenario) * (scenario.disciplines_of(scenario.local) != {"reserved"})
+
+
 def own_processor_can_refuse(scenario: Scenario) -> bool:
     runs_out = scenario.battery.capacity_j is not None or scenario.battery.start[1] == 0
-    fills = bool(_vm_shares(scenario)[:, Tier.VEHICLE].any())
+    fills = bool(_own_vm_shares(scenario)[:, Tier.VEHICLE].any())
     return scenario.local is not None and (runs_out or fills)
 
 
@@ -362,5 +495,5 @@ def own_room(state: State) -> Array | None:
     """
     if not state.constant(own_processor_can_refuse):
         return None
-    shares = state.constant(_vm_shares)
+    shares = state.constant(_own_vm_shares)
     return _rooms(shares, state.application, state.own_server, state.held_share, state.battery)

@@ -12,6 +12,7 @@ from offramp.actions import Placement
 from offramp.compiled import compiled
 from offramp.errors import SettingError
 from offramp.prediction import Facts
+from offramp.rehearsal.outcomes import predict
 from offramp.scenario.keys import Scenario, Utility
 from offramp.state import DECLINE, Array, Outcomes, State
 
@@ -105,7 +106,7 @@ def _shaped_rewards(facts: Facts, shaping: _Shaping, placed: Array) -> Array:
         for row in range(rows):
             server, kind = placed[env, row, 0], facts.application[env, row]
             way = prediction.route(facts, env, row, server)
-            upload_s = prediction.upload_s(way, uploads[way.radio])
+            upload_s = prediction.upload_s(way, uploads[way.radio] - (way.queued_s > 0))
             branch = prediction.branch_along(facts, env, row, server, way, upload_s)
             service_s = prediction.delay_s(branch, 1.0)
             qoe = prediction.qoe(service_s, facts.deadline_s[env, row], shaping.sensitivity[kind])
@@ -195,9 +196,43 @@ def _delay(scenario: Scenario, penalty: float) -> Reward:
     return AtDecision(reward)
 
 
+@compiled
+def _qoes(service_s: Array, completed: Array, deadline_s: Array, sensitivity: Array) -> Array:
+    qoe = np.zeros(service_s.shape)
+    for at in range(qoe.size):
+        if completed.flat[at]:
+            late_s, due_s = service_s.flat[at] - prediction.SLACK_S, deadline_s.flat[at]
+            qoe.flat[at] = prediction.qoe(late_s, due_s, sensitivity.flat[at])
+    return qoe
+
+
+def _predicted_utility(state: State, placement: Placement) -> Array:
+    ahead, sensitivity = predict(state, placement), state.per_application("sensitivity")
+    qoe = _qoes(ahead.service_s, ahead.completed, state.deadline_s, sensitivity)
+    energy_j = ahead.vehicle_energy_j + ahead.server_energy_j
+    return utility(qoe, energy_j, state.constant(_weights))
+
+
+def _predicted_delay(state: State, placement: Placement) -> Array:
+    ahead = predict(state, placement)
+    return delay_reward(ahead.service_s, state.deadline_s, ahead.completed, 1.0)
+
+
+def _predicted(scenario: Scenario) -> Reward:
+    """The scenario's usual reward, as it is expected at the decision."""
+    if scenario.objective:
+        return AtDecision(lambda state, placement: -predict(state, placement).cost)
+    if scenario.utility:
+        return AtDecision(_predicted_utility)
+    if scenario.disciplines == {"reserved"}:
+        return AtDecision(_predicted_delay)
+    return AtDecision(lambda state, placement: predict(state, placement).completed)
+
+
 REWARDS: dict[str, Callable[[Scenario], Reward]] = {
     "utility": _realised,
     "cost": _cost,
+    "predicted": _predicted,
     "shaped": _shaped,
     "delay": partial(_delay, penalty=1.0),
     "delay-strict": partial(_delay, penalty=1.5),

@@ -1,5 +1,6 @@
 """Three-way splits: the servers on offer, and when each share of a task would finish."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from offramp import prediction
 from offramp.compiled import compiled
 from offramp.prediction import Branch, Facts, in_loop
+from offramp.scenario.keys import Scenario
 from offramp.selectors import Selector
 from offramp.state import DECLINE, Array, State, Tier
 
@@ -101,6 +103,10 @@ def _shares_by(table: Array) -> Array:
     return share
 
 
+def _relays(scenario: Scenario) -> bool:
+    return scenario.road.served_rsus < scenario.road.rsus
+
+
 @compiled
 def _branches(facts: Facts, server: Array) -> Array:
     envs, rows, parts = server.shape
@@ -116,11 +122,14 @@ def _branches(facts: Facts, server: Array) -> Array:
     return table
 
 
-def branches(state: State, server: Array) -> Branches:
+def branches(state: State, server: Array, controls: Mapping[str, Array] | None = None) -> Branches:
     """The times of each row's task on the servers [envs, rows, k].
 
-    They are exact on reserved processors, and an estimate from present loads on shared ones.
+    They are exact for a lone task and on reserved processors, and else an estimate from present
+    loads. They follow the `power`, `frequency` and `channel` among a placement's `controls`.
     """
     server = np.array(server, np.intp, order="C").reshape(*state.active.shape, -1)
-    table = _branches(prediction.facts_of(state), server)
+    if state.constant(_relays):
+        server = np.where(server == state.rsu[..., None], state.rsu_server[..., None], server)
+    table = _branches(prediction.controlled_facts(state, controls or {}), server)
     return Branches(*table[: None if state.constant(prediction.own_processor_can_refuse) else -1])

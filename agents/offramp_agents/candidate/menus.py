@@ -6,8 +6,13 @@ from offramp_agents.candidate.server_menu import ServerMenu
 from offramp_agents.candidate.split_menu import SplitMenu, UnsplitMenu
 
 
+def family_of(scenario: Scenario) -> str:
+    """`reserved` if the edge is, and else `shared`. Weights fit the menus of one family."""
+    return "reserved" if scenario.disciplines_of(scenario.edge) == {"reserved"} else "shared"
+
+
 def menu_for(scenario: Scenario) -> Menu:
     splits = scenario.divisible and scenario.local is not None
-    if scenario.discipline == "shared":
+    if family_of(scenario) == "shared":
         return ServerMenu(splits)
     return SplitMenu() if splits else UnsplitMenu()

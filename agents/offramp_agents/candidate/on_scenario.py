@@ -27,7 +27,7 @@ from offramp.state import Array
 from offramp.traces import trace_of
 from offramp_agents.candidate.credit import above_peers, around, crowding
 from offramp_agents.candidate.menu import SHORTLIST, Draws, Menu, Picker
-from offramp_agents.candidate.menus import menu_for
+from offramp_agents.candidate.menus import family_of, menu_for
 from offramp_agents.candidate.scorer import Decisions, Round, ScorerConfig, train_scorer
 from offramp_agents.learning.checkpoint import Description, save_network
 from offramp_agents.learning.networks import Stack
@@ -52,7 +52,7 @@ class CandidateConfig(ScorerConfig):
     rent: float = Field(ge=0)
     """The share of an episode's lost QoE that tasks pay for, by the work that they were given."""
     delay: float = Field(0.008, ge=0, lt=1)
-    """Without a utility, a completed task earns 1, less this times its delay over its deadline."""
+    """With no objective or utility, a completed task earns 1 - this x its delay / its deadline."""
 
 
 class _Explorer:
@@ -84,8 +84,18 @@ def _places(ended: Outcomes, env: Array, task: Array) -> Array:
     return place[env, task]
 
 
+def _dear(cost: Array) -> float:
+    """A cost that few tasks reach."""
+    return float(np.quantile(cost, 0.999)) or 1.0
+
+
 def _at_load(scenario: Scenario, load: float, slots: int) -> Scenario:
-    """Busier or quieter: by the chance of a task where it rules and is below 1, or by fleet."""
+    """Busier or quieter: by the chance of a task where it rules and is below 1, or by fleet.
+
+    A table of tasks names its vehicles and times, so it stays as it is.
+    """
+    if scenario.workload is not None:
+        return scenario
     most = MAX_VEHICLES
     if trace := trace_of(scenario):
         most = min(most, trace.vehicles - scenario.service_vehicles + scenario.parked_vehicles)
@@ -102,7 +112,7 @@ class CandidatePpo:
 
     def __init__(self, scenario: Scenario, **settings: Any) -> None:
         self.scenario, self.seed = scenario, 0
-        self.config = CandidateConfig.parse(_DEFAULTS[scenario.discipline] | settings, "settings")
+        self.config = CandidateConfig.parse(_DEFAULTS[family_of(scenario)] | settings, "settings")
         self._menu = menu_for(scenario)
         self.interface = self._menu.interface
 
@@ -141,6 +151,8 @@ class CandidatePpo:
         return Round(Decisions.joined(explorer.decisions), advantage, episodes, reward, ended)
 
     def _reward(self, ended: Outcomes) -> Array:
+        if self.scenario.objective:
+            return -ended.cost
         if weights := self.scenario.utility:
             return utility(ended.qoe, self.config.energy * ended.energy_j, weights)
         lateness = np.minimum((ended.finished_s - ended.created_s) / ended.deadline_s, 1)
@@ -149,11 +161,13 @@ class CandidatePpo:
     def _advantage(self, ended: Outcomes, reward: Array, length_gi: Array) -> Array:
         config, slot_s = self.config, self.scenario.slot_s
         twins = ended.env // _TWINS * (int(ended.task.max()) + 1) + ended.task
+        completed = ended.status == Status.COMPLETED
+        served = ended.qoe if self.scenario.utility else completed
+        if self.scenario.objective:  # In a unit of its own, and without its long tail.
+            reward = served = 1 - np.minimum(ended.cost / _dear(ended.cost), 1)
         surprise = above_peers(reward, twins)
         slot = (ended.created_s / slot_s + 1e-6).astype(np.intp)
         others = around(surprise, ended.env, slot, exp(-slot_s / config.harm_s))
-        completed = ended.status == Status.COMPLETED
-        served = ended.qoe if self.scenario.utility else completed
         rent = crowding(completed * length_gi / length_gi.mean(), 1 - served, ended.env)
         return surprise + config.harm * others - config.rent * above_peers(rent, twins)
 
@@ -163,7 +177,7 @@ class CandidatePpo:
 
     def restore(self, description: Description, weights: dict[str, Any]) -> None:
         assert description.scenario is not None
-        if description.scenario.discipline != self.scenario.discipline:
-            raise SettingError(f"it was trained on {description.scenario.discipline} processors")
+        if (family := family_of(description.scenario)) != family_of(self.scenario):
+            raise SettingError(f"it was trained on {family} processors")
         self.seed = description.seed
         self._adopt(Stack.holding(1, description.widths, weights))

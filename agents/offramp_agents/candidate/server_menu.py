@@ -1,4 +1,4 @@
-"""The menu on shared processors: every server that `greedy` weighs, from the same forecast."""
+"""The menu where the edge is not reserved: every server that `greedy` weighs, from the same forecast."""
 
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ from offramp import Interface, Placement, Scenario, State, Tier, prediction
 from offramp.compiled import compiled
 from offramp.prediction import Facts, in_loop
 from offramp.state import DECLINE, NOBODY, Array
+from offramp.workload import table_of
 from offramp_agents.candidate.menu import (
     Offer,
     Picker,
@@ -50,10 +51,13 @@ class _Context(NamedTuple):
     """[applications]"""
     server_present: Array
     last_slot_picks: Array
+    rsu_server: Array
 
 
 def _mean_demand_gi(scenario: Scenario) -> float:
     """The work that a slot brings on average."""
+    if scenario.workload is not None:
+        return float(table_of(scenario).length_gi.sum()) / scenario.slots
     kinds = scenario.applications.values()
     timed = scenario.arrivals in ("periodic", "poisson")
     users = scenario.vehicles / (1 if scenario.application_mix == "all" else len(kinds))
@@ -69,7 +73,9 @@ def _constants(scenario: Scenario) -> tuple[float, float, float, Array]:
     return (
         float(scenario.slot_s),
         float(scenario.utility.reference_j) if scenario.utility else np.inf,
-        -1.0 if scenario.arrivals == "together" else _mean_demand_gi(scenario),
+        -1.0
+        if scenario.arrivals == "together" and not scenario.workload
+        else _mean_demand_gi(scenario),
         np.array([kind.sensitivity for kind in scenario.applications.values()], np.float64),
     )
 
@@ -94,7 +100,7 @@ def _road(facts: Facts, context: _Context, env: int, job_list: Array) -> _Road:
         slot_gi = facts.gips[env, server] * cores * context.slot_s
         slot_gi *= context.server_present[env, server]
         able_gi += slot_gi
-        if facts.server_tier[env, server] == Tier.EDGE:
+        if facts.server_tier[env, server] == Tier.EDGE and cores:
             edge_gi, edges = edge_gi + slot_gi, edges + 1
     for row in range(facts.active.shape[1]):
         demand_gi += facts.length_gi[env, row]
@@ -148,7 +154,7 @@ def _prospect(
     gips, cores = single(outlook.gips), single(outlook.cores)
     compute_s = prediction.sharing_s(length_gi, company.others_gi, gips, cores)
     wire_s = single(outlook.upload_s + (way.backhaul_s + way.result_s))
-    travel_s = single(way.latency_s + way.return_latency_s) + sent * wire_s  # There and back.
+    travel_s = single(way.queued_s + way.latency_s + way.return_latency_s) + sent * wire_s
     finish_s = prediction.finish_s(single(0), travel_s, compute_s, single(0))
     lateness = min(finish_s / single(max(facts.deadline_s[env, row], 1e-9)), single(3))
     filled = single(company.held) + sent * single(outlook.share)
@@ -178,7 +184,7 @@ def _candidate_features(
     linked_s = prospect.finish_s if on_vehicle else sent * outlook.upload_s
     return (
         1.0 * (way.tier == Tier.CLOUD),
-        1.0 * (server == facts.rsu[env, row]),
+        1.0 * (server == context.rsu_server[env, row]),
         1.0 * on_vehicle,
         1.0 * (way.tier == Tier.LOCAL),
         squashed(facts.length_gi[env, row] / (outlook.gips * context.slot_s)),
@@ -302,7 +308,8 @@ class ServerMenu:
 
     def place(self, state: State, picker: Picker) -> Placement:
         constants = state.constant(_constants)
-        context = _Context(self._splits, *constants, state.server_present, state.last_slot_picks)
+        columns = state.server_present, state.last_slot_picks, state.rsu_server
+        context = _Context(self._splits, *constants, *columns)
         server, sent = _place_in_turn(
             prediction.facts_of(state), traffic_of(state), context, picker
         )

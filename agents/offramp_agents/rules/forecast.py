@@ -1,4 +1,4 @@
-"""What each shared server would do with a task, as a slot's vehicles pick their servers in turn.
+"""What each server would do with a task, as a slot's vehicles pick their servers in turn.
 
 A compiled loop starts a `forecast_of` each simulation. Then, for each task in turn, it takes the
 `outlook_at` each candidate and `book`s its pick, which the later tasks will see.
@@ -131,6 +131,8 @@ class Outlook(NamedTuple):
     gips: float
     cores: int
     vms: int
+    queues: bool
+    """Whether the task would wait for the others there, and not run beside them."""
 
 
 @in_loop
@@ -160,19 +162,23 @@ def outlook_at(
         usable = prediction.local_room(facts, env, row) >= 1
     elif way.tier == Tier.VEHICLE and usable:
         usable = not _helper_refuses(facts, traffic, forecast, row, server)
-    # Vehicles that pick later share the radio too.
+    # Vehicles that pick later share the radio too, unless it takes them in turn.
     busiest = facts.uploads[env, way.radio] + traffic.covered[env, way.radio]
-    upload_s = prediction.upload_s(way, max(forecast.uploads[way.radio] + 1, busiest))
+    if facts.network.v2i_in_turn and way.tier <= Tier.EDGE:
+        busiest = 0
+    sharers = max(forecast.uploads[way.radio] + 1, busiest) - (way.queued_s > 0) * (busiest > 0)
+    upload_s = prediction.upload_s(way, sharers)
     return Outlook(
         server=server,
         way=way,
         usable=usable,
         upload_s=upload_s,
-        arrival_s=upload_s + (way.backhaul_s + way.latency_s),
-        share=facts.vm_shares[facts.application[env, row], min(way.tier, Tier.VEHICLE.value)],
+        arrival_s=way.queued_s + upload_s + (way.backhaul_s + way.latency_s),
+        share=prediction.vm_share(facts, env, row, server, way.tier),
         gips=max(facts.gips[env, server], 1e-9),
         cores=max(facts.cores[env, server], 1),
         vms=max(facts.vms[env, server], 1),
+        queues=not prediction.is_shared(facts, env, server),
     )
 
 
@@ -180,7 +186,7 @@ class Company(NamedTuple):
     """The other jobs that a task would find at a server, when it arrives."""
 
     others_gi: float
-    """What its VM would do for them while the task runs."""
+    """What its VM would do for them before the task ends."""
     held: float
     """The share of a VM that they hold."""
     left_gi: float
@@ -201,7 +207,7 @@ def company_at(forecast: Forecast, outlook: Outlook, length_gi: Any) -> Company:
         served_gi = max(outlook.arrival_s - forecast.jobs[job, _ARRIVAL], 0.0) * pace_gips
         left_gi = max(forecast.jobs[job, _WORK] - served_gi, 0.0)
         held += forecast.jobs[job, _SHARE] * (left_gi > 0)
-        others_gi += min(real(left_gi), length_gi)
+        others_gi += real(left_gi) if outlook.queues else min(real(left_gi), length_gi)
         all_gi += real(left_gi)
         jobs += left_gi > 0
         longer_jobs += real(left_gi) > length_gi

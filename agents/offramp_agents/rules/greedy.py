@@ -68,8 +68,8 @@ class Greedy:
     interface = Interface(actions="server", observation="none", jobs=True)
 
     def __init__(self, scenario: Scenario, config: Config) -> None:
-        if scenario.discipline != "shared":
-            raise SettingError("it needs a scenario with `discipline: shared`")
+        if scenario.disciplines == {"reserved"}:
+            raise SettingError("it needs a scenario with `discipline: shared`, `fifo` or `edf`")
 
     def act(self, obs: Array, info: Info) -> Array:
         state = info["state"]

@@ -86,7 +86,7 @@ class StockAgent:
         shares = config.cloud_pct or 0
         if np.shape(shares) not in ((), (kinds,)):
             raise SettingError(f"cloud_pct is one number, or one for each of {kinds} applications")
-        shared = scenario.discipline == "shared"
+        shared = "reserved" not in scenario.disciplines_of(scenario.edge, scenario.cloud)
         if config.vm_choice == "upload" and not shared:
             raise SettingError("a reservation is made at the decision, so vm_choice is `decision`")
         self._tunes_cloud = (
@@ -133,7 +133,7 @@ class StockAgent:
         return np.full(info["active"].shape, Tier.EDGE)
 
     def _score(self, knobs: _Knobs, training: Training) -> float:
-        """The QoE or, where there is none, the share of completed tasks."""
+        """The negative cost, or else the QoE, or else the share of completed tasks."""
         host, envs = self._host_for(knobs), self.config.episodes
         with VectorEnv(
             self.scenario, self.interface, envs, host, autoreset=False, threads=training.threads
@@ -144,6 +144,8 @@ class StockAgent:
                 steps.append(info["outcomes"])
         ended = Outcomes.joined(steps)
         scores = ended.qoe if self.scenario.utility else ended.status == Status.COMPLETED
+        if self.scenario.objective:
+            scores = -ended.cost
         return float(scores.sum() / max(1, len(scores)))
 
     def _neighbours(self) -> Iterator[Callable[[_Knobs], list[_Knobs]]]:

@@ -35,6 +35,7 @@ ALGORITHMS = {
     "tier": Algorithm({"scenario": "rules.tier_rules:TierRule"}),
     "split": Algorithm({"scenario": "split_rules:SplitRule"}),
     "greedy": Algorithm({"scenario": "rules.greedy:Greedy"}),
+    "myopic": Algorithm({"scenario": "rules.myopic.agent:Myopic"}),
     "deadline-greedy": Algorithm({"scenario": "rules.deadline_greedy:DeadlineGreedy"}),
     "link-budget": Algorithm({"application": "rules.link_budget:LinkBudget"}),
 }
@@ -80,6 +81,7 @@ AGENTS = {
     "cloud": Recipe("tier", "always the cloud", {"tier": "cloud"}),
     "local": Recipe("tier", "always the own processor", {"tier": "local"}),
     "greedy": Recipe("greedy", "the earliest predicted finish over all servers"),
+    "myopic": Recipe("myopic", "the servers, shares and controls that add the least cost"),
     "deadline-greedy": Recipe(
         "deadline-greedy", "the earliest finish, dropping late tasks: candidate-ppo's rule"
     ),

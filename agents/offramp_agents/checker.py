@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import numpy as np
 
 from offramp import Scenario, VectorEnv
+from offramp.controls import CONTROLS
 from offramp.state import Array
 from offramp_agents.learning.training import Training
 from offramp_agents.protocol import Agent, AgentError, Learner, close
@@ -17,14 +18,19 @@ _SEEDS = [0, 1, 2]
 
 
 def _placements(agent: Agent, scenario: Scenario, seeds: list[int]) -> Array:
-    """The servers and shares of each task in the last seed's episode."""
+    """The servers, shares and controls of each task in the last seed's episode."""
     placed = []
     with VectorEnv(scenario, agent.interface, len(seeds), autoreset=False) as env:
         obs, info = env.reset(seed=seeds)
         orders = env.batch.orders
         while not (state := info["state"]).over.all():
             obs, _, _, _, info = env.step(agent.act(obs, info))
-            parts = np.concatenate([orders.server * (orders.share > 0), orders.share], axis=2)
+            controls = [
+                np.where(orders.controlled[0], orders.arrays[name], control.default)[..., None]
+                for name, control in CONTROLS.items()
+            ]
+            servers = orders.server * (orders.share > 0)
+            parts = np.concatenate([servers, orders.share, *controls], axis=2)
             placed.append(parts[-1, state.active[-1] & ~state.over[-1]])
     return np.concatenate(placed)
 

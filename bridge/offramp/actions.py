@@ -1,227 +1,23 @@
 """Action schemes: what an agent's output means, and how it becomes a placement."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from offramp.compiled import compiled
-from offramp.controls import usable_control
 from offramp.errors import ActionError, SettingError
 from offramp.masks import grid_mask, tier_mask
+from offramp.placement import NONE_WRONG, checked_shares, one_each, refusal, refuse, whole_numbers
+from offramp.placement import Placement as Placement
+from offramp.placement import checked as checked
+from offramp.placement import numbers as numbers
+from offramp.placement import server_ids as server_ids
 from offramp.scenario.keys import Scenario
 from offramp.selectors import Selector
 from offramp.splitting import GRID, split_servers
-from offramp.state import CLOUD, DECLINE, NOBODY, Array, State, Tier
-
-_NONE = -1
-"""A compiled check gives the first wrong row, counted through the batch, or this."""
-
-
-@dataclass(frozen=True, init=False)
-class Placement:
-    """The server and the share of each part: [envs, rows, parts]. It is also an action.
-
-    Controls are optional, and each is [envs, rows]: `Placement(server, share, power=fraction)`.
-    `offramp.controls` declares them.
-    """
-
-    server: Array
-    share: Array
-    controls: Mapping[str, Array]
-    """Those that are set, by name."""
-
-    def __init__(
-        self,
-        server: Array,
-        share: Array,
-        controls: Mapping[str, Array] | None = None,
-        **named: Array,
-    ) -> None:
-        controls = {**controls, **named} if controls else named
-        self.__dict__.update(server=server, share=share, controls=controls)
-
-    @classmethod
-    def whole(cls, server: Array, **controls: Array) -> "Placement":
-        """Each task on one server: [envs, rows]."""
-        server = server[..., None]
-        share = np.empty(server.shape)
-        share.fill(1)  # Three times as quick as `np.ones`, and this runs in every step.
-        return cls(server, share, controls)
-
-    def declining(self, declined: Array) -> "Placement":
-        """The same placement, but the tasks that `declined` marks [envs, rows] are not run."""
-        server = np.where(declined[..., None], DECLINE, self.server)
-        return Placement(server, self.share, self.controls)
-
-
-def _refusal(actions: Array, wrong_row: int, rule: str) -> ActionError:
-    env, row = divmod(wrong_row, actions.shape[1])
-    return ActionError(f"Action {actions[env, row]} at [{env}, {row}]: {rule}.")
-
-
-def _refuse(wrong: Array, actions: Array, rule: str) -> None:
-    if np.count_nonzero(wrong):
-        env, row = np.argwhere(wrong)[0][:2]
-        raise _refusal(actions, env * wrong.shape[1] + row, rule)
-
-
-def _shaped(actions: Any, shape: tuple[int, ...], what: str) -> Array:
-    try:
-        array = np.asarray(actions)
-    except (ValueError, TypeError, RuntimeError) as error:
-        raise ActionError(f"{what} must be an array of shape {shape}: {error}") from None
-    if array.shape != shape or array.dtype.kind not in "iuf":
-        raise ActionError(
-            f"{what} must be numbers of shape {shape}, not {array.dtype} of shape {array.shape}."
-        )
-    return array
-
-
-def numbers(actions: Any, shape: tuple[int, ...], state: State, what: str = "Actions") -> Array:
-    """The finite numbers of that shape, with 0 in the rows that have no task."""
-    array = _shaped(actions, shape, what)
-    array = np.where(state.active if array.ndim == 2 else state.active[..., None], array, 0)
-    if array.dtype.kind == "f":
-        _refuse(~np.isfinite(array), array, "not a finite number")
-    return array
-
-
-def _whole_numbers(
-    actions: Any, shape: tuple[int, ...], state: State, low: int, high: int, declinable: bool
-) -> Array:
-    """Like `numbers`, as integers from `low` to `high`."""
-    given = _shaped(actions, shape, "Actions").astype(np.float64, "C")
-    whole = np.zeros(shape, np.int64)
-    if (wrong := _read_whole_numbers(given, state.active, low, high, declinable, whole)) != _NONE:
-        rule = f"must be a whole number from {low} to {high}"
-        raise _refusal(numbers(actions, shape, state), wrong, rule)
-    return whole
-
-
-@compiled
-def _read_whole_numbers(
-    given: Array, active: Array, low: int, high: int, declinable: bool, whole: Array
-) -> int:
-    """Copies the active rows to `whole`, up to the first wrong row, which it gives."""
-    each = given.size // active.size
-    for row in range(active.size):
-        if active.flat[row]:
-            for at in range(row * each, (row + 1) * each):
-                value = given.flat[at]
-                allowed = low <= value <= high or (declinable and value == DECLINE)
-                if not allowed or value != int(value):
-                    return row
-                whole.flat[at] = int(value)
-    return _NONE
-
-
-def server_ids(server: Any, shape: tuple[int, ...], state: State) -> Array:
-    """The checked ids, with each RSU that has no server replaced by the one that it relays to."""
-    last = state.scenario.servers - 1
-    ids = _whole_numbers(server, shape, state, NOBODY, last, declinable=True)
-    computing = state.constant(_computing_servers)
-    return ids if computing is None else computing[ids]
-
-
-def _computing_servers(scenario: Scenario) -> Array | None:
-    """By server id, with the negative ones at the end. None if no RSU relays."""
-    road = scenario.road
-    if road.served_rsus == road.rsus:
-        return None
-    computing = np.append(np.arange(scenario.servers), [DECLINE, NOBODY])
-    computing[1 : 1 + road.rsus] = np.add(road.relays(), 1)
-    return computing
-
-
-def _shares(given: Any, shape: tuple[int, ...], state: State, what: str) -> Array:
-    share = _shaped(given, shape, what).astype(np.float64, "C")
-    if (wrong := _normalise_shares(share, state.active)) != _NONE:
-        shown = numbers(given, shape, state, what).astype(np.float64)
-        raise _refusal(shown, wrong, "shares must be at least 0 and add up to 1")
-    return share
-
-
-@compiled
-def _normalise_shares(share: Array, active: Array) -> int:
-    """Makes each row add up to 1, or to 0 if it has no task. Gives the first wrong row."""
-    envs, rows, parts = share.shape
-    for env in range(envs):
-        for row in range(rows):
-            total, negative = 0.0, False
-            for part in range(parts):
-                if not active[env, row]:
-                    share[env, row, part] = 0
-                total += share[env, row, part]
-                negative |= share[env, row, part] < 0
-            if not active[env, row]:
-                continue
-            if negative or not abs(total - 1) <= 1e-5:
-                return env * rows + row
-            # Within rounding they stay as they are, so that a second check changes nothing.
-            if abs(total - 1) > 1e-15:
-                for part in range(parts):
-                    share[env, row, part] /= total
-    return _NONE
-
-
-@compiled
-def _first_repeated_server(server: Array, share: Array) -> int:
-    """The first row that sends two parts to one server."""
-    envs, rows, parts = share.shape
-    for env in range(envs):
-        for row in range(rows):
-            for later in range(1, parts):
-                for part in range(later):
-                    sent = share[env, row, part] > 0 and share[env, row, later] > 0
-                    if sent and server[env, row, part] == server[env, row, later] >= CLOUD:
-                        return env * rows + row
-    return _NONE
-
-
-@compiled
-def _first_out_of_range(values: Array, active: Array, most: float, index: bool, idle: float) -> int:
-    """The first row that is no index up to `most`, or no number above 0. Others become `idle`."""
-    for row in range(active.size):
-        value = values.flat[row]
-        if not active.flat[row]:
-            values.flat[row] = idle
-        elif not (0 <= value <= most and value == int(value) if index else 0 < value <= most):
-            return row
-    return _NONE
-
-
-def _checked_controls(controls: Mapping[str, Any], state: State) -> dict[str, Array]:
-    known = {}
-    for name, given in controls.items():
-        control = usable_control(name, state.scenario)
-        values = _shaped(given, state.active.shape, f"The values of {name}").astype(np.float64, "C")
-        index = control.choices is not None
-        most = float(control.choices(state.scenario) - 1 if control.choices else control.at_most)
-        wrong = _first_out_of_range(values, state.active, most, index, float(control.default))
-        if wrong != _NONE:
-            rule = "a whole number from 0 to" if index else "above 0 and at most"
-            raise _refusal(values, wrong, f"{name} must be {rule} {most:g}")
-        known[name] = values
-    return known
-
-
-def checked(placement: Placement, state: State) -> Placement:
-    """A placement from outside, once it is known to name real servers and whole tasks."""
-    scenario, axes = state.scenario, np.shape(placement.share)
-    parts = axes[2] if len(axes) == 3 else 1
-    if parts > scenario.parts:
-        raise ActionError(f"A task of this scenario has at most {scenario.parts} part(s).")
-    shape = (*state.active.shape, parts)
-    share = _shares(placement.share, shape, state, "Shares")
-    server = server_ids(placement.server, shape, state)
-    if scenario.cloud is None:
-        _refuse((server == CLOUD) & (share > 0), server, "this scenario has no cloud")
-    if parts > 1 and (wrong := _first_repeated_server(server, share)) != _NONE:
-        raise _refusal(server, wrong, "two parts name one server")
-    return Placement(server, share, _checked_controls(placement.controls, state))
+from offramp.state import CLOUD, DECLINE, Array, State, Tier
 
 
 class ActionScheme(ABC):
@@ -237,16 +33,33 @@ class ActionScheme(ABC):
     def __init__(self, scenario: Scenario, selector: Selector) -> None:
         self.selector = selector
 
+    @property
+    def options(self) -> range | None:
+        """The whole numbers that name something. None where actions are real numbers."""
+        return None if self.choices is None else range(self.first, self.choices)
+
+    def require_space(self) -> None:
+        """Refuses a scheme that does not say what its actions look like."""
+        if self.options is None and not self.shape:
+            raise SettingError(
+                "Say which actions the function takes: offramp.action_scheme(function, choices=N), "
+                "or shape=(N,) for numbers from 0 to 1."
+            )
+
+    def from_space(self, state: State, members: Any) -> Any:
+        """The actions for members of its space: the `options`, or numbers from 0 to 1."""
+        return members
+
     def mask(self, state: State) -> Array | None:
         """Which of the `choices` can succeed: bool [envs, rows, choices]."""
         return None
 
-    def read(self, state: State, actions: Any) -> Array:
-        """The actions as an array, or an `ActionError`."""
+    def read(self, state: State, actions: Any) -> Any:
+        """The checked actions, which may be read again, or an `ActionError`."""
         shape = (*state.active.shape, *self.shape)
         if self.choices is None:
             return numbers(actions, shape, state)
-        return _whole_numbers(actions, shape, state, 0, self.choices - 1, self.declinable)
+        return whole_numbers(actions, shape, state, 0, self.choices - 1, self.declinable)
 
     @abstractmethod
     def place(self, state: State, actions: Any) -> Placement: ...
@@ -268,7 +81,7 @@ class TierScheme(ActionScheme):
     def read(self, state: State, actions: Any) -> Array:
         tier = super().read(state, actions)
         if self.first:
-            _refuse((tier == Tier.CLOUD) & state.active, tier, "this scenario has no cloud")
+            refuse((tier == Tier.CLOUD) & state.active, tier, "this scenario has no cloud")
         return tier
 
     def place(self, state: State, actions: Any) -> Placement:
@@ -282,36 +95,86 @@ class ServerScheme(ActionScheme):
         super().__init__(scenario, selector)
         self.servers, self.first = scenario.servers, int(scenario.cloud is None)
 
+    @property
+    def options(self) -> range:
+        return range(self.first, self.servers)
+
     def read(self, state: State, actions: Any) -> Array:
         server = server_ids(actions, state.active.shape, state)
         if self.first:
-            _refuse((server == CLOUD) & state.active, server, "this scenario has no cloud")
+            refuse((server == CLOUD) & state.active, server, "this scenario has no cloud")
         return server
 
     def place(self, state: State, actions: Any) -> Placement:
         return Placement.whole(self.read(state, actions))
 
 
-class _ThreeWayScheme(ActionScheme):
+class _SplittingScheme(ActionScheme):
     def __init__(self, scenario: Scenario, selector: Selector) -> None:
         super().__init__(scenario, selector)
         if not scenario.divisible or not scenario.local:
             raise SettingError("Splitting needs a scenario with `divisible: true` and `local`.")
 
 
-class SplitScheme(_ThreeWayScheme):
+class SplitScheme(_SplittingScheme):
     """Partial Eq. 15 and 16: the shares that run locally, at the edge and on a helper."""
 
     shape = (3,)
 
+    def from_space(self, state: State, members: Any) -> Array:
+        """Its space holds weights, which need not add up to 1. All 0 means all local."""
+        weights = numbers(members, (*state.active.shape, 3), state).astype(np.float64)
+        if weights.min() < 0 or weights.max() > 1:
+            raise ActionError("The weights of a split must be from 0 to 1.")
+        weights[..., 0] += weights.sum(axis=2) == 0
+        return weights / weights.sum(axis=2, keepdims=True)
+
     def read(self, state: State, actions: Any) -> Array:
-        return _shares(actions, (*state.active.shape, 3), state, "Actions")
+        return checked_shares(actions, (*state.active.shape, 3), state, "Actions")
 
     def place(self, state: State, actions: Any) -> Placement:
         return Placement(split_servers(state, self.selector), self.read(state, actions))
 
 
-class GridScheme(_ThreeWayScheme):
+class OffloadScheme(_SplittingScheme):
+    """The share of the task that goes to the edge. The rest runs on the vehicle."""
+
+    shape = (1,)
+
+    def read(self, state: State, actions: Any) -> Array:
+        return self._shares(state, actions)[..., 1:]
+
+    def _shares(self, state: State, actions: Any) -> Array:
+        sent = one_each(actions, state.active.shape, "Actions").astype(np.float64, "C")
+        share = np.zeros((*sent.shape, 2))
+        if (wrong := _keep_the_rest(sent, state.active, share)) != NONE_WRONG:
+            raise refusal(sent, wrong, "the offloaded share must be from 0 to 1")
+        return share
+
+    def place(self, state: State, actions: Any) -> Placement:
+        share = self._shares(state, actions)
+        server = np.empty(share.shape, np.intp)
+        server[..., 0] = state.own_server
+        server[..., 1] = self.selector(state, state.constant(_all_edge, state.active.shape))
+        return Placement(server, share)
+
+
+def _all_edge(scenario: Scenario, shape: tuple[int, ...]) -> Array:
+    return np.full(shape, Tier.EDGE.value)
+
+
+@compiled
+def _keep_the_rest(sent: Array, active: Array, share: Array) -> int:
+    """Writes the local and the sent share of the active rows. Gives the first wrong row."""
+    for row in range(active.size):
+        if active.flat[row]:
+            if not 0 <= sent.flat[row] <= 1:
+                return row
+            share.flat[2 * row], share.flat[2 * row + 1] = 1 - sent.flat[row], sent.flat[row]
+    return NONE_WRONG
+
+
+class GridScheme(_SplittingScheme):
     """An index into the 66 splits of `splitting.GRID`."""
 
     choices = len(GRID)
@@ -361,4 +224,5 @@ SCHEMES: dict[str, type[ActionScheme]] = {
     "server": ServerScheme,
     "grid": GridScheme,
     "split": SplitScheme,
+    "offload": OffloadScheme,
 }

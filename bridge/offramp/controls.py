@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from offramp.errors import ActionError
+from offramp.errors import ActionError, SettingError
 from offramp.scenario.keys import Scenario
 
 if TYPE_CHECKING:
     from gymnasium.spaces import Dict
 
 LARGEST_WEIGHT = 1e15
+ALL = "all"
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Control:
     """An action space runs from this to 1. Values near 0 would stall a task for hours."""
     choices: Callable[[Scenario], int] | None = None
     """For an index from 0: how many there are."""
+
+    @property
+    def is_weight(self) -> bool:
+        """Whether only its ratio to other tasks' values matters."""
+        return self.at_most == LARGEST_WEIGHT
 
     @property
     def default(self) -> float:
@@ -78,6 +84,18 @@ def usable_control(name: str, scenario: Scenario) -> Control:
     if not control.usable(scenario):
         raise ActionError(f"The control {name} needs {control.needs}.")
     return control
+
+
+def named_controls(names: str | Iterable[str], scenario: Scenario) -> tuple[str, ...]:
+    """Those that a user has named, in the order of `CONTROLS`. `all` means every usable one."""
+    asked = [names] if isinstance(names, str) else list(names)
+    for name in asked:
+        if name != ALL:
+            try:
+                usable_control(name, scenario)
+            except ActionError as error:
+                raise SettingError(str(error)) from None
+    return tuple(name for name in usable_controls(scenario) if name in asked or ALL in asked)
 
 
 def control_space(scenario: Scenario, names: Iterable[str], shape: tuple[int, ...] = ()) -> "Dict":

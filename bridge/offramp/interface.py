@@ -1,10 +1,13 @@
 """How an agent meets a scenario: when it decides, what it sees and does, and what it earns."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from offramp import user_functions
+from offramp.action_forms import in_form
 from offramp.actions import SCHEMES, ActionScheme, Placer, action_scheme
+from offramp.controls import named_controls
 from offramp.errors import SettingError, look_up
 from offramp.observations import OBSERVATIONS, Observation
 from offramp.rewards import REWARDS, AtDecision, Reward
@@ -26,24 +29,40 @@ class Interface:
     reward: str | Reward | None = None
     jobs: bool = False
     """Whether the state lists the work at each server, which costs time."""
+    controls: str | Sequence[str] = ()
+    """Those that the agent sets: names, or "all". An action is then a dict, unless it is `flat`."""
+    flat: bool = False
+    """Whether an action is one array of numbers from 0 to 1, with or without controls."""
 
     def __post_init__(self) -> None:
         for key in ("observation", "actions", "selector", "reward"):
             value = getattr(self, key)
             if not (isinstance(value, str | AtDecision | None) or callable(value)):
                 raise SettingError(f"{key} must be a name or a function, not {value!r:.60}.")
+        names: Any = (self.controls,) if isinstance(self.controls, str) else self.controls
+        if not isinstance(names, Collection) or not all(isinstance(one, str) for one in names):
+            raise SettingError(f'controls must be a list of names, or "all", not {names!r:.60}.')
+        object.__setattr__(self, "controls", tuple(names))
+        if not isinstance(self.flat, bool):
+            raise SettingError(f"flat must be True or False, not {self.flat!r:.60}.")
 
     def completed(self, scenario: Scenario) -> "Interface":
         reserved = scenario.disciplines == {"reserved"}
         scored = "cost" if scenario.objective else "utility" if scenario.utility else None
-        actions = self.actions or ("grid" if scenario.divisible and scenario.local else "tier")
+        # `offload` and `resources` know nothing of helpers.
+        roadside = scenario.objective is not None and not scenario.helpers
+        splitting = "offload" if roadside else "grid"
+        actions = self.actions or (splitting if scenario.divisible and scenario.local else "tier")
+        observation = "splits" if actions in ("grid", "split") else "tiers"
         return replace(
             self,
             pace=self.pace or ("task" if reserved else "slot"),
             actions=actions,
-            observation=self.observation or ("splits" if actions in ("grid", "split") else "tiers"),
+            observation=self.observation
+            or ("resources" if roadside or actions == "offload" else observation),
             selector=self.selector or ("fastest" if reserved else "ss"),
             reward=self.reward or scored or ("delay" if reserved else "completion"),
+            controls=named_controls(self.controls, scenario),
         )
 
 
@@ -89,5 +108,7 @@ class Wiring:
         self.bundled = all(isinstance(part, str) for part in parts)
         """Whether every function is offramp's own. Those keep nothing of what they are given."""
         self.observe: Observation = observe
-        self.scheme: ActionScheme = scheme(scenario, selector)
+        self.scheme: ActionScheme = in_form(
+            scenario, scheme(scenario, selector), tuple(given.controls), given.flat
+        )
         self.reward: Reward = reward

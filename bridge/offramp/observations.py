@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from offramp.compiled import compiled
-from offramp.scenario.keys import BITS_PER_KB, Hardware, Scenario
+from offramp.resource_observation import largest_task, resources
+from offramp.scenario.keys import Hardware, Scenario
 from offramp.selectors import Selector
 from offramp.splitting import branches, split_servers
 from offramp.state import CLOUD, NOBODY, Array, State
-from offramp.workload import task_kinds
 
 Observation = Callable[[State], Array]
 SCALE_BPS_PER_HZ = 11
@@ -55,7 +55,7 @@ def _tier_settings(scenario: Scenario) -> tuple[Array, _Three, _Three, _Three, b
     vehicle_gips = _peak_gips(scenario.service, scenario.local)
     return (
         np.array([kind.sensitivity for kind in scenario.applications.values()], np.float64),
-        _largest_task(scenario),
+        largest_task(scenario),
         (_peak_gips(scenario.cloud), _edge_peak_gips(scenario), vehicle_gips),
         (scenario.wan.rate_bps, *scales_bps),
         v2i.divided,
@@ -82,13 +82,13 @@ def _tiers(
     uploads: Array,
     covered: Array,
     sensitivity: Array,
-    largest_task: _Three,
+    largest: _Three,
     peak_gips: _Three,
     rates_bps: _Three,
     v2i_shared: bool,
     v2v_shared: bool,
 ) -> Array:
-    largest_bits, longest_gi, latest_s = largest_task
+    largest_bits, longest_gi, latest_s = largest
     cloud_gips, edge_gips, vehicle_gips = peak_gips
     wan_bps, v2i_scale_bps, v2v_scale_bps = rates_bps
     envs, rows = active.shape
@@ -157,7 +157,7 @@ def splits(state: State, selector: Selector) -> Array:
 
 
 def _split_settings(scenario: Scenario) -> tuple[_Three, _Three, float]:
-    return _largest_task(scenario), _road_scales(scenario), scenario.slot_s
+    return largest_task(scenario), _road_scales(scenario), scenario.slot_s
 
 
 @compiled
@@ -174,11 +174,11 @@ def _splits(
     compute_s: Array,
     limit_s: Array,
     timely_share: Array,
-    largest_task: _Three,
+    largest: _Three,
     road_scales: _Three,
     slot_s: float,
 ) -> Array:
-    largest_bits, longest_gi, latest_s = largest_task
+    largest_bits, longest_gi, latest_s = largest
     start_m, length_m, fastest_mps = road_scales
     envs, rows = deadline_s.shape
     seen = np.zeros((envs, rows, 19), np.float32)
@@ -211,19 +211,9 @@ def nothing(state: State) -> Array:
 OBSERVATIONS: dict[str, Callable[[Selector], Observation]] = {
     "tiers": lambda selector: tiers,
     "splits": lambda selector: partial(splits, selector=selector),
+    "resources": lambda selector: resources,
     "none": lambda selector: nothing,
 }
-
-
-def _largest_task(scenario: Scenario) -> _Three:
-    """The largest size in bits, length and deadline of any application."""
-
-    kinds = task_kinds(scenario)
-
-    def largest(key: str) -> float:
-        return max(getattr(kind, key)[1] for kind in kinds) or 1.0
-
-    return largest("input_kb") * BITS_PER_KB, largest("lengths_gi"), largest("deadline_s")
 
 
 def _peak_gips(*kinds: Hardware | None) -> float:

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aofframp_proto/policy.proto\x12\nofframp.v1\"\xad\x01\n\x05\x41rray\x12$\n\x04type\x18\x01 \x01(\x0e\x32\x16.offramp.v1.Array.Type\x12\r\n\x05shape\x18\x02 \x03(\r\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\"a\n\x04Type\x12\x14\n\x10TYPE_UNSPECIFIED\x10\x00\x12\x08\n\x04\x42OOL\x10\x01\x12\t\n\x05UINT8\x10\x02\x12\t\n\x05INT32\x10\x03\x12\t\n\x05INT64\x10\x04\x12\x0b\n\x07\x46LOAT32\x10\x05\x12\x0b\n\x07\x46LOAT64\x10\x06\"U\n\x0bOpenRequest\x12\x0e\n\x04name\x18\x01 \x01(\tH\x00\x12\x0e\n\x04json\x18\x02 \x01(\tH\x00\x12\x1a\n\x10\x61pplication_json\x18\x03 \x01(\tH\x00\x42\n\n\x08scenario\"~\n\tInterface\x12\x0c\n\x04pace\x18\x01 \x01(\t\x12\r\n\x05order\x18\x02 \x01(\t\x12\x13\n\x0bobservation\x18\x03 \x01(\t\x12\x0f\n\x07\x61\x63tions\x18\x04 \x01(\t\x12\x10\n\x08selector\x18\x05 \x01(\t\x12\x0e\n\x06reward\x18\x06 \x01(\t\x12\x0c\n\x04jobs\x18\x07 \x01(\x08\"F\n\tOpenReply\x12\x0f\n\x07session\x18\x01 \x01(\t\x12(\n\tinterface\x18\x02 \x01(\x0b\x32\x15.offramp.v1.Interface\"\xb8\x01\n\nActRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12\x32\n\x06\x61rrays\x18\x02 \x03(\x0b\x32\".offramp.v1.ActRequest.ArraysEntry\x12\x0f\n\x07stepped\x18\x03 \x01(\x08\x12\x12\n\nsupplement\x18\x04 \x01(\x08\x1a@\n\x0b\x41rraysEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.offramp.v1.Array:\x02\x38\x01\"\xcb\x01\n\tPlacement\x12!\n\x06server\x18\x01 \x01(\x0b\x32\x11.offramp.v1.Array\x12 \n\x05share\x18\x02 \x01(\x0b\x32\x11.offramp.v1.Array\x12\x35\n\x08\x63ontrols\x18\x03 \x03(\x0b\x32#.offramp.v1.Placement.ControlsEntry\x1a\x42\n\rControlsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.offramp.v1.Array:\x02\x38\x01\"\x17\n\x05Needs\x12\x0e\n\x06\x61rrays\x18\x01 \x03(\t\"\x8a\x01\n\x08\x41\x63tReply\x12$\n\x07\x61\x63tions\x18\x01 \x01(\x0b\x32\x11.offramp.v1.ArrayH\x00\x12*\n\tplacement\x18\x02 \x01(\x0b\x32\x15.offramp.v1.PlacementH\x00\x12\"\n\x05needs\x18\x03 \x01(\x0b\x32\x11.offramp.v1.NeedsH\x00\x42\x08\n\x06\x61nswer\"\x1f\n\x0c\x43loseRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\"\x0c\n\nCloseReply2\xb0\x01\n\x06Policy\x12\x36\n\x04Open\x12\x17.offramp.v1.OpenRequest\x1a\x15.offramp.v1.OpenReply\x12\x33\n\x03\x41\x63t\x12\x16.offramp.v1.ActRequest\x1a\x14.offramp.v1.ActReply\x12\x39\n\x05\x43lose\x12\x18.offramp.v1.CloseRequest\x1a\x16.offramp.v1.CloseReplyb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aofframp_proto/policy.proto\x12\nofframp.v1\"\xad\x01\n\x05\x41rray\x12$\n\x04type\x18\x01 \x01(\x0e\x32\x16.offramp.v1.Array.Type\x12\r\n\x05shape\x18\x02 \x03(\r\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\"a\n\x04Type\x12\x14\n\x10TYPE_UNSPECIFIED\x10\x00\x12\x08\n\x04\x42OOL\x10\x01\x12\t\n\x05UINT8\x10\x02\x12\t\n\x05INT32\x10\x03\x12\t\n\x05INT64\x10\x04\x12\x0b\n\x07\x46LOAT32\x10\x05\x12\x0b\n\x07\x46LOAT64\x10\x06\"U\n\x0bOpenRequest\x12\x0e\n\x04name\x18\x01 \x01(\tH\x00\x12\x0e\n\x04json\x18\x02 \x01(\tH\x00\x12\x1a\n\x10\x61pplication_json\x18\x03 \x01(\tH\x00\x42\n\n\x08scenario\"\x9e\x01\n\tInterface\x12\x0c\n\x04pace\x18\x01 \x01(\t\x12\r\n\x05order\x18\x02 \x01(\t\x12\x13\n\x0bobservation\x18\x03 \x01(\t\x12\x0f\n\x07\x61\x63tions\x18\x04 \x01(\t\x12\x10\n\x08selector\x18\x05 \x01(\t\x12\x0e\n\x06reward\x18\x06 \x01(\t\x12\x0c\n\x04jobs\x18\x07 \x01(\x08\x12\x10\n\x08\x63ontrols\x18\x08 \x03(\t\x12\x0c\n\x04\x66lat\x18\t \x01(\x08\"F\n\tOpenReply\x12\x0f\n\x07session\x18\x01 \x01(\t\x12(\n\tinterface\x18\x02 \x01(\x0b\x32\x15.offramp.v1.Interface\"\xb8\x01\n\nActRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12\x32\n\x06\x61rrays\x18\x02 \x03(\x0b\x32\".offramp.v1.ActRequest.ArraysEntry\x12\x0f\n\x07stepped\x18\x03 \x01(\x08\x12\x12\n\nsupplement\x18\x04 \x01(\x08\x1a@\n\x0b\x41rraysEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.offramp.v1.Array:\x02\x38\x01\"\xcb\x01\n\tPlacement\x12!\n\x06server\x18\x01 \x01(\x0b\x32\x11.offramp.v1.Array\x12 \n\x05share\x18\x02 \x01(\x0b\x32\x11.offramp.v1.Array\x12\x35\n\x08\x63ontrols\x18\x03 \x03(\x0b\x32#.offramp.v1.Placement.ControlsEntry\x1a\x42\n\rControlsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.offramp.v1.Array:\x02\x38\x01\"\x86\x01\n\x0cNamedActions\x12\x34\n\x06\x61rrays\x18\x01 \x03(\x0b\x32$.offramp.v1.NamedActions.ArraysEntry\x1a@\n\x0b\x41rraysEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.offramp.v1.Array:\x02\x38\x01\"\x17\n\x05Needs\x12\x0e\n\x06\x61rrays\x18\x01 \x03(\t\"\xbd\x01\n\x08\x41\x63tReply\x12$\n\x07\x61\x63tions\x18\x01 \x01(\x0b\x32\x11.offramp.v1.ArrayH\x00\x12*\n\tplacement\x18\x02 \x01(\x0b\x32\x15.offramp.v1.PlacementH\x00\x12\"\n\x05needs\x18\x03 \x01(\x0b\x32\x11.offramp.v1.NeedsH\x00\x12\x31\n\rnamed_actions\x18\x04 \x01(\x0b\x32\x18.offramp.v1.NamedActionsH\x00\x42\x08\n\x06\x61nswer\"\x1f\n\x0c\x43loseRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\"\x0c\n\nCloseReply2\xb0\x01\n\x06Policy\x12\x36\n\x04Open\x12\x17.offramp.v1.OpenRequest\x1a\x15.offramp.v1.OpenReply\x12\x33\n\x03\x41\x63t\x12\x16.offramp.v1.ActRequest\x1a\x14.offramp.v1.ActReply\x12\x39\n\x05\x43lose\x12\x18.offramp.v1.CloseRequest\x1a\x16.offramp.v1.CloseReplyb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,32 +35,38 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ACTREQUEST_ARRAYSENTRY']._serialized_options = b'8\001'
   _globals['_PLACEMENT_CONTROLSENTRY']._loaded_options = None
   _globals['_PLACEMENT_CONTROLSENTRY']._serialized_options = b'8\001'
+  _globals['_NAMEDACTIONS_ARRAYSENTRY']._loaded_options = None
+  _globals['_NAMEDACTIONS_ARRAYSENTRY']._serialized_options = b'8\001'
   _globals['_ARRAY']._serialized_start=43
   _globals['_ARRAY']._serialized_end=216
   _globals['_ARRAY_TYPE']._serialized_start=119
   _globals['_ARRAY_TYPE']._serialized_end=216
   _globals['_OPENREQUEST']._serialized_start=218
   _globals['_OPENREQUEST']._serialized_end=303
-  _globals['_INTERFACE']._serialized_start=305
-  _globals['_INTERFACE']._serialized_end=431
-  _globals['_OPENREPLY']._serialized_start=433
-  _globals['_OPENREPLY']._serialized_end=503
-  _globals['_ACTREQUEST']._serialized_start=506
-  _globals['_ACTREQUEST']._serialized_end=690
-  _globals['_ACTREQUEST_ARRAYSENTRY']._serialized_start=626
-  _globals['_ACTREQUEST_ARRAYSENTRY']._serialized_end=690
-  _globals['_PLACEMENT']._serialized_start=693
-  _globals['_PLACEMENT']._serialized_end=896
-  _globals['_PLACEMENT_CONTROLSENTRY']._serialized_start=830
-  _globals['_PLACEMENT_CONTROLSENTRY']._serialized_end=896
-  _globals['_NEEDS']._serialized_start=898
-  _globals['_NEEDS']._serialized_end=921
-  _globals['_ACTREPLY']._serialized_start=924
-  _globals['_ACTREPLY']._serialized_end=1062
-  _globals['_CLOSEREQUEST']._serialized_start=1064
-  _globals['_CLOSEREQUEST']._serialized_end=1095
-  _globals['_CLOSEREPLY']._serialized_start=1097
-  _globals['_CLOSEREPLY']._serialized_end=1109
-  _globals['_POLICY']._serialized_start=1112
-  _globals['_POLICY']._serialized_end=1288
+  _globals['_INTERFACE']._serialized_start=306
+  _globals['_INTERFACE']._serialized_end=464
+  _globals['_OPENREPLY']._serialized_start=466
+  _globals['_OPENREPLY']._serialized_end=536
+  _globals['_ACTREQUEST']._serialized_start=539
+  _globals['_ACTREQUEST']._serialized_end=723
+  _globals['_ACTREQUEST_ARRAYSENTRY']._serialized_start=659
+  _globals['_ACTREQUEST_ARRAYSENTRY']._serialized_end=723
+  _globals['_PLACEMENT']._serialized_start=726
+  _globals['_PLACEMENT']._serialized_end=929
+  _globals['_PLACEMENT_CONTROLSENTRY']._serialized_start=863
+  _globals['_PLACEMENT_CONTROLSENTRY']._serialized_end=929
+  _globals['_NAMEDACTIONS']._serialized_start=932
+  _globals['_NAMEDACTIONS']._serialized_end=1066
+  _globals['_NAMEDACTIONS_ARRAYSENTRY']._serialized_start=659
+  _globals['_NAMEDACTIONS_ARRAYSENTRY']._serialized_end=723
+  _globals['_NEEDS']._serialized_start=1068
+  _globals['_NEEDS']._serialized_end=1091
+  _globals['_ACTREPLY']._serialized_start=1094
+  _globals['_ACTREPLY']._serialized_end=1283
+  _globals['_CLOSEREQUEST']._serialized_start=1285
+  _globals['_CLOSEREQUEST']._serialized_end=1316
+  _globals['_CLOSEREPLY']._serialized_start=1318
+  _globals['_CLOSEREPLY']._serialized_end=1330
+  _globals['_POLICY']._serialized_start=1333
+  _globals['_POLICY']._serialized_end=1509
 # @@protoc_insertion_point(module_scope)

@@ -44,7 +44,7 @@ class OpenRequest(_message.Message):
     def __init__(self, name: _Optional[str] = ..., json: _Optional[str] = ..., application_json: _Optional[str] = ...) -> None: ...
 
 class Interface(_message.Message):
-    __slots__ = ("pace", "order", "observation", "actions", "selector", "reward", "jobs")
+    __slots__ = ("pace", "order", "observation", "actions", "selector", "reward", "jobs", "controls", "flat")
     PACE_FIELD_NUMBER: _ClassVar[int]
     ORDER_FIELD_NUMBER: _ClassVar[int]
     OBSERVATION_FIELD_NUMBER: _ClassVar[int]
@@ -52,6 +52,8 @@ class Interface(_message.Message):
     SELECTOR_FIELD_NUMBER: _ClassVar[int]
     REWARD_FIELD_NUMBER: _ClassVar[int]
     JOBS_FIELD_NUMBER: _ClassVar[int]
+    CONTROLS_FIELD_NUMBER: _ClassVar[int]
+    FLAT_FIELD_NUMBER: _ClassVar[int]
     pace: str
     order: str
     observation: str
@@ -59,7 +61,9 @@ class Interface(_message.Message):
     selector: str
     reward: str
     jobs: bool
-    def __init__(self, pace: _Optional[str] = ..., order: _Optional[str] = ..., observation: _Optional[str] = ..., actions: _Optional[str] = ..., selector: _Optional[str] = ..., reward: _Optional[str] = ..., jobs: _Optional[bool] = ...) -> None: ...
+    controls: _containers.RepeatedScalarFieldContainer[str]
+    flat: bool
+    def __init__(self, pace: _Optional[str] = ..., order: _Optional[str] = ..., observation: _Optional[str] = ..., actions: _Optional[str] = ..., selector: _Optional[str] = ..., reward: _Optional[str] = ..., jobs: _Optional[bool] = ..., controls: _Optional[_Iterable[str]] = ..., flat: _Optional[bool] = ...) -> None: ...
 
 class OpenReply(_message.Message):
     __slots__ = ("session", "interface")
@@ -105,6 +109,19 @@ class Placement(_message.Message):
     controls: _containers.MessageMap[str, Array]
     def __init__(self, server: _Optional[_Union[Array, _Mapping]] = ..., share: _Optional[_Union[Array, _Mapping]] = ..., controls: _Optional[_Mapping[str, Array]] = ...) -> None: ...
 
+class NamedActions(_message.Message):
+    __slots__ = ("arrays",)
+    class ArraysEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Array
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+    ARRAYS_FIELD_NUMBER: _ClassVar[int]
+    arrays: _containers.MessageMap[str, Array]
+    def __init__(self, arrays: _Optional[_Mapping[str, Array]] = ...) -> None: ...
+
 class Needs(_message.Message):
     __slots__ = ("arrays",)
     ARRAYS_FIELD_NUMBER: _ClassVar[int]
@@ -112,14 +129,16 @@ class Needs(_message.Message):
     def __init__(self, arrays: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ActReply(_message.Message):
-    __slots__ = ("actions", "placement", "needs")
+    __slots__ = ("actions", "placement", "needs", "named_actions")
     ACTIONS_FIELD_NUMBER: _ClassVar[int]
     PLACEMENT_FIELD_NUMBER: _ClassVar[int]
     NEEDS_FIELD_NUMBER: _ClassVar[int]
+    NAMED_ACTIONS_FIELD_NUMBER: _ClassVar[int]
     actions: Array
     placement: Placement
     needs: Needs
-    def __init__(self, actions: _Optional[_Union[Array, _Mapping]] = ..., placement: _Optional[_Union[Placement, _Mapping]] = ..., needs: _Optional[_Union[Needs, _Mapping]] = ...) -> None: ...
+    named_actions: NamedActions
+    def __init__(self, actions: _Optional[_Union[Array, _Mapping]] = ..., placement: _Optional[_Union[Placement, _Mapping]] = ..., needs: _Optional[_Union[Needs, _Mapping]] = ..., named_actions: _Optional[_Union[NamedActions, _Mapping]] = ...) -> None: ...
 
 class CloseRequest(_message.Message):
     __slots__ = ("session",)

@@ -80,7 +80,7 @@ class RemoteAgent:
                 write_array(request.arrays[name], getattr(info[block], column))
         return request
 
-    def act(self, obs: Array, info: Info) -> Array | Placement:
+    def act(self, obs: Array, info: Info) -> Array | dict[str, Array] | Placement:
         request = self._request(info, self._wanted)
         write_array(request.arrays["obs"], obs)
         for name in ("active", "action_mask"):
@@ -97,6 +97,8 @@ class RemoteAgent:
             sent = reply.placement
             controls = read_arrays(sent.controls)
             return Placement(read_array(sent.server), read_array(sent.share), controls)
+        if reply.HasField("named_actions"):
+            return read_arrays(reply.named_actions.arrays)
         return read_array(reply.actions)
 
     def _close(self) -> None:

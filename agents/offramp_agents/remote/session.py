@@ -84,6 +84,7 @@ class Session:
         if any(map(callable, (own.observation, own.actions, own.selector))):
             self._wiring = self._problem.wiring(own)
             own = replace(own, observation="none", actions="server", selector="default")
+            own = replace(own, controls=(), flat=False)
         if not isinstance(own.reward, str | None):
             del self._offer["credit"]
             own = replace(own, reward="completion")
@@ -170,6 +171,8 @@ class Session:
                 write_array(reply.placement.server, actions.server)
                 write_array(reply.placement.share, actions.share)
                 write_arrays(reply.placement.controls, actions.controls)
+            elif isinstance(actions, Mapping):
+                write_arrays(reply.named_actions.arrays, actions)
             else:
                 write_array(reply.actions, actions)
         return reply

@@ -14,6 +14,7 @@ from gymnasium.spaces import Space
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from gymnasium.vector.utils import batch_space
 
+from offramp.action_forms import OWN
 from offramp.envs.spaces import unbounded
 from offramp.envs.vector import Info
 from offramp.envs.view import METADATA, View, viewed
@@ -30,7 +31,9 @@ class _Central(View):
         self._envs = slice(None) if batched else 0
         self.shown = self._envs, 0 if env.rows == 1 else slice(None)
         """The index that takes what the user sees from an array [envs, rows, ...]."""
-        self._action_shape = (env.num_envs, env.rows, *env.scheme.shape)
+        self._rows = env.num_envs, env.rows
+        self._action_shape = (*self._rows, *self.actions.own.shape)
+        self._one_task = not batched and env.rows == 1
 
     def spaces(self) -> tuple[Space[Any], Space[Any]]:
         """One simulation's observations and actions."""
@@ -38,20 +41,37 @@ class _Central(View):
         return (seen, done) if rows == 1 else (batch_space(seen, rows), batch_space(done, rows))
 
     def seen(self) -> tuple[Array, Info]:
-        return self.obs[self.shown], self.masks(self.shown)
+        masks = self.masks(self.shown)
+        if self.actions.keyed and self._one_task and "action_mask" in masks:
+            masks["action_mask"] = self.actions.for_sampling(masks["action_mask"])
+        return self.obs[self.shown], masks
 
-    def play(self, actions: Any, space: Space[Any]) -> tuple[Array, Array]:
+    def play(self, actions: Any, space: Any) -> tuple[Array, Array]:
         """Each simulation's reward, and whether its episode has ended."""
-        try:
-            array = np.asarray(actions)
-        except (ValueError, TypeError, RuntimeError) as error:
-            raise ActionError(f"An action must have shape {space.shape}: {error}") from None
-        if array.shape != space.shape:
-            raise ActionError(f"An action must have shape {space.shape}, not {array.shape}.")
-        reward, ended = self.step(array.reshape(self._action_shape))
+        if keyed := self.actions.keyed:
+            keyed.require_keys(actions)
+            rows: Any = {
+                key: _fitting(actions[key], space[key], f"The value of {key}").reshape(
+                    self._action_shape if key == OWN else self._rows
+                )
+                for key in keyed.keys
+            }
+        else:
+            rows = _fitting(actions, space, "An action").reshape(self._action_shape)
+        reward, ended = self.step(rows)
         if self.env.rows > 1:
             reward = reward.sum(axis=1, dtype=np.float64, keepdims=True)
         return reward[self._envs, 0], ended[self._envs, 0]
+
+
+def _fitting(actions: Any, space: Space[Any], what: str) -> Array:
+    try:
+        array = np.asarray(actions)
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise ActionError(f"{what} must have shape {space.shape}: {error}") from None
+    if array.shape != space.shape:
+        raise ActionError(f"{what} must have shape {space.shape}, not {array.shape}.")
+    return array
 
 
 class GymnasiumEnv(gymnasium.Env[Array, Any]):

@@ -9,12 +9,48 @@ import numpy as np
 from gymnasium.spaces import Space
 from pettingzoo import ParallelEnv as PettingZooEnv
 
+from offramp.action_forms import OWN, FlatActions
 from offramp.envs.spaces import unbounded
 from offramp.envs.vector import Info
 from offramp.envs.view import METADATA, View, viewed
 from offramp.errors import ActionError
 from offramp.problem import Environment, Named
 from offramp.state import Array
+
+
+class _Part:
+    """A vehicle's action, or one key of it where it is a dict."""
+
+    def __init__(self, key: str, space: Any, checked_later: bool) -> None:
+        self._key, self._space, self._checked_later = key, space, checked_later
+        ends = (0, 1) if space.shape else (int(space.start), int(space.start + space.n - 1))
+        self._low, self._high = ends
+
+    def as_rows(self, names: list[str], given: list[Any], active: Array) -> Array:
+        """[1, rows, ...] from the values of the vehicles that are `active`."""
+        if (array := self._valid(given)) is None:
+            pairs = zip(names, given, strict=True)
+            name, value = next(pair for pair in pairs if self._valid([pair[1]]) is None)
+            raise ActionError(f"{name}: {self._key} {value!r:.60} is not in {self._space}.")
+        if len(names) == active.size:
+            return array[None]
+        rows = np.zeros((*active.shape, *self._space.shape), array.dtype)
+        rows[active] = array
+        return rows
+
+    def _valid(self, actions: list[Any]) -> Array | None:
+        """The actions as an array if the space contains each, whatever its type of number."""
+        shape = (len(actions), *self._space.shape)
+        with suppress(ValueError):
+            array = np.array(actions) if actions else np.zeros(shape)
+            if array.dtype.kind in "iuf" and array.shape == shape:
+                if self._checked_later:
+                    return array
+                inside = (array >= self._low) & (array <= self._high)
+                if array.dtype.kind == "f" and not self._space.shape:
+                    inside &= array == np.round(array)
+                return array if np.count_nonzero(inside) == inside.size else None
+        return None
 
 
 class ParallelEnv(PettingZooEnv):  # type: ignore[misc]
@@ -35,8 +71,10 @@ class ParallelEnv(PettingZooEnv):  # type: ignore[misc]
         self.observation_spaces = {name: unbounded(view.features) for name in self.possible_agents}
         self.state_space = unbounded(len(self.possible_agents) * view.features)
         space: Any = view.actions.space()
-        ends = (0, 1) if space.shape else (int(space.start), int(space.start + space.n - 1))
-        self._space, (self._low, self._high) = space, ends
+        parts = space.items() if view.actions.keyed else [(OWN, space)]
+        # The vector environment checks the range of a control, and names it.
+        flat = isinstance(env.scheme, FlatActions)
+        self._parts = {key: _Part(key, part, flat or key != OWN) for key, part in parts}
         self._deciders: list[list[int]] = []
         """The vehicle in each row, for each step of the episode."""
 
@@ -70,7 +108,7 @@ class ParallelEnv(PettingZooEnv):  # type: ignore[misc]
         observations, infos = self._seen()
         return observations, rewards, terminated, truncated, infos
 
-    def _as_rows(self, actions: Mapping[str, Any], vehicles: list[int]) -> Array:
+    def _as_rows(self, actions: Mapping[str, Any], vehicles: list[int]) -> Any:
         if unknown := actions.keys() - self.action_spaces.keys():
             raise ActionError(f"There is no agent named {unknown.pop()!r}.")
         active = self.view.info["active"]
@@ -79,26 +117,14 @@ class ParallelEnv(PettingZooEnv):  # type: ignore[misc]
             given = [actions[name] for name in names]
         except KeyError as error:
             raise ActionError(f"{error.args[0]} has a task and was given no action.") from None
-        if (array := self._valid(given)) is None:
-            name = next(name for name in names if self._valid([actions[name]]) is None)
-            raise ActionError(f"{name}: action {actions[name]!r:.60} is not in {self._space}.")
-        if len(names) == len(vehicles):
-            return array[None]
-        rows = np.zeros((*active.shape, *self._space.shape), array.dtype)
-        rows[active] = array
-        return rows
-
-    def _valid(self, actions: list[Any]) -> Array | None:
-        """The actions as an array if the space contains each, whatever its type of number."""
-        shape = (len(actions), *self._space.shape)
-        with suppress(ValueError):
-            array = np.array(actions) if actions else np.zeros(shape)
-            if array.dtype.kind in "iuf" and array.shape == shape:
-                inside = (array >= self._low) & (array <= self._high)
-                if array.dtype.kind == "f" and not self._space.shape:
-                    inside &= array == np.round(array)
-                return array if np.count_nonzero(inside) == inside.size else None
-        return None
+        if (keyed := self.view.actions.keyed) is None:
+            return self._parts[OWN].as_rows(names, given, active)
+        for name, action in zip(names, given, strict=True):
+            keyed.require_keys(action, f"The action of {name}")
+        return {
+            key: part.as_rows(names, [action[key] for action in given], active)
+            for key, part in self._parts.items()
+        }
 
     def _by_vehicle(self, rows: Array, fill: int = 0) -> Array:
         """[rows, ...] to [vehicles, ...]."""
@@ -113,7 +139,10 @@ class ParallelEnv(PettingZooEnv):  # type: ignore[misc]
         names, masks = self.possible_agents, self.view.masks(0)
         active = self._by_vehicle(masks["active"])
         if "action_mask" in masks:
-            rows = zip(names, active, self._by_vehicle(masks["action_mask"], 1), strict=False)
+            each: Any = self._by_vehicle(masks["action_mask"], 1)
+            if self.view.actions.keyed:
+                each = map(self.view.actions.for_sampling, each)
+            rows = zip(names, active, each, strict=False)
             infos = {name: {"active": one, "action_mask": mask} for name, one, mask in rows}
         else:
             infos = {name: {"active": one} for name, one in zip(names, active, strict=False)}

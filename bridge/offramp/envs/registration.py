@@ -2,7 +2,12 @@
 
 import gymnasium
 
-_NAMES = {"ThreeTier": "three-tier", "Partial": "partial", "Combined": "combined"}
+_NAMES = {
+    "ThreeTier": "three-tier",
+    "Partial": "partial",
+    "Combined": "combined",
+    "Highway": "highway",
+}
 
 
 def register_with_gymnasium() -> None:

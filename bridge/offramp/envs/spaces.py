@@ -3,13 +3,14 @@
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Box, Discrete, Space
+from gymnasium.spaces import Box, Dict, Discrete, Space
 
-from offramp.actions import ActionScheme, ServerScheme, SplitScheme, numbers
+from offramp.action_forms import OWN, DictActions
+from offramp.actions import ActionScheme, ServerScheme
+from offramp.controls import control_space
 from offramp.envs.vector import Info
-from offramp.errors import ActionError, SettingError
 from offramp.masks import server_mask
-from offramp.state import Array, State
+from offramp.state import Array
 
 
 def unbounded(*shape: int) -> Box:
@@ -18,34 +19,36 @@ def unbounded(*shape: int) -> Box:
 
 class TaskActions:
     def __init__(self, scheme: ActionScheme) -> None:
-        self._scheme, self._first = scheme, scheme.first
-        self._by_server = isinstance(scheme, ServerScheme)
-        self._by_weights = isinstance(scheme, SplitScheme)
-        self._choices = scheme.servers if isinstance(scheme, ServerScheme) else scheme.choices
+        self.keyed = scheme if isinstance(scheme, DictActions) else None
+        """The scheme, if its actions are dicts."""
+        self.own = self.keyed.scheme if self.keyed else scheme
+        self.decode = scheme.from_space
+        self._by_server = isinstance(self.own, ServerScheme)
+        self._options = self.own.options
+
+    def own_space(self) -> Space[Any]:
+        """Without the controls of a dict."""
+        self.own.require_space()
+        if self._options is not None:
+            return Discrete(len(self._options), start=self._options.start)
+        return Box(0, 1, self.own.shape, np.float32)
 
     def space(self) -> Space[Any]:
-        if self._choices is not None:
-            return Discrete(self._choices - self._first, start=self._first)
-        if not self._scheme.shape:
-            raise SettingError(
-                "Say which actions the function takes: offramp.action_scheme(function, choices=N), "
-                "or shape=(N,) for numbers from 0 to 1."
-            )
-        return Box(0, 1, self._scheme.shape, np.float32)
+        if self.keyed is None:
+            return self.own_space()
+        controls = control_space(self.keyed.scenario, self.keyed.controls, (1,))
+        return Dict({OWN: self.own_space(), **controls})
 
     def mask(self, info: Info) -> Array | None:
-        """int8 [envs, rows, members of the space], as `Discrete.sample` takes it."""
+        """int8 [envs, rows, members of the own space], as `Discrete.sample` takes it."""
+        if self._options is None:
+            return None
         mask = server_mask(info["state"]) if self._by_server else info["action_mask"]
         if mask is None:
             return None
-        return (mask[..., self._first :] if self._first else mask).astype(np.int8)
+        first = self._options.start
+        return (mask[..., first:] if first else mask).astype(np.int8)
 
-    def decode(self, state: State, actions: Any) -> Any:
-        """Splits are given as weights, which need not add up to 1. All 0 means all local."""
-        if not self._by_weights:
-            return actions
-        weights = numbers(actions, (*state.active.shape, 3), state).astype(np.float64)
-        if weights.min() < 0 or weights.max() > 1:
-            raise ActionError("The weights of a split must be from 0 to 1.")
-        weights[..., 0] += weights.sum(axis=2) == 0
-        return weights / weights.sum(axis=2, keepdims=True)
+    def for_sampling(self, mask: Array) -> Any:
+        """One task's mask, as the `sample` of its whole space takes it."""
+        return mask if self.keyed is None else dict.fromkeys(self.keyed.keys) | {OWN: mask}

@@ -119,7 +119,7 @@ class VectorEnv:
         return seeds if seeds.ndim else int(seeds) + np.arange(self.num_envs)
 
     def step(self, actions: Any, priority: Any = None) -> tuple[Array, Array, Array, Array, Info]:
-        """Takes an action per row, or a `Placement`. Lower `priority` is served first."""
+        """Takes the scheme's actions, or a `Placement`. Lower `priority` is served first."""
         if self._state is None:
             raise SimulatorError("Call reset() before step(), and again after an interrupted step.")
         before = self._live or self._state

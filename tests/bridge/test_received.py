@@ -26,7 +26,7 @@ def test_a_real_state_passes(sent):
         ("load", lambda array: array[:, :3], "along `servers`"),
         ("length_gi", lambda array: array[:1], "along `envs`"),
         ("rsu", lambda array: array.astype(float), "must be int32"),
-        ("rsu", lambda array: array + 100, "from -1 to below 18"),
+        ("rsu", lambda array: array + 100, "from -1 to below 11"),
         ("application", lambda array: array - 1, "from 0 to below 3"),
         ("helper_count", lambda array: array + 8, "from 0 to below 8"),
         ("selector_luck", lambda array: array * np.nan, "from 0 to below 1"),

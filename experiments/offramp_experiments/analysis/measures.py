@@ -19,8 +19,6 @@ Compute = Callable[[Tally], Array | None]
 """Gives a value for each episode, or None where the problem has no such column."""
 _SIGNIFICANT = 3
 _MOST_DIGITS = 12
-_NEVER = "no column"
-"""As a measure's `beside`, it keeps the measure to the stored files."""
 _CAUSE_LABELS = {
     "vm_full": "VM full",
     "handover": "Left the RSU",
@@ -144,12 +142,12 @@ def _energy(tally: Tally) -> Array:
     return tally.mean(tally.energy_j) if tally.has_energy else np.full(tally.episodes, nan)
 
 
-def _part_of_energy(column: str, label: str, beside: str) -> Mean:
+def _part_of_energy(column: str, label: str) -> Mean:
     def compute(tally: Tally) -> Array | None:
         each_j = getattr(tally, column)
         return tally.mean(each_j) if each_j is not None and tally.has_energy else None
 
-    return Mean(column, label, beside=beside, compute=compute, over=TASKS)
+    return Mean(column, label, beside="cost", compute=compute, over=TASKS)
 
 
 def _failed_in_warm_up(tally: Tally) -> Array | None:
@@ -255,8 +253,8 @@ SERVICE_TIME = _stored(
     )
 )
 ENERGY = _stored(Mean("energy_j", "Energy (J)", compute=_energy, over=TASKS))
-_stored(_part_of_energy("vehicle_energy_j", "Vehicle energy (J)", beside="cost"))
-_stored(_part_of_energy("server_energy_j", "Server energy (J)", beside=_NEVER))
+_stored(_part_of_energy("vehicle_energy_j", "Vehicle energy (J)"))
+_SERVER_ENERGY = _stored(_part_of_energy("server_energy_j", "Server energy (J)"))
 COST = _stored(
     Mean(
         "cost",
@@ -278,7 +276,9 @@ _stored(Count("failed_in_warm_up", _failed_in_warm_up))
 _stored(Family(lambda tally: (tier.name.lower() for tier in Tier), (share_on,)))
 _stored(Family(lambda tally: tally.task_kinds if tally.has_qoe else (), (tasks_of, qoe_of)))
 
-SHOWN = (COST, QOE, *(one for one in STORED if isinstance(one, Measure) and one not in (COST, QOE)))
+_PLACED = (COST, QOE, _SERVER_ENERGY)
+"""The first two lead the tables. The third follows from the other energies, and is only stored."""
+SHOWN = (COST, QOE, *(one for one in STORED if isinstance(one, Measure) and one not in _PLACED))
 """The columns of the summary that people read, where the problem models them."""
 HEADLINE = tuple(one for one in SHOWN if isinstance(one, Mean))
 """Those that also have a panel and a paired difference."""

@@ -39,8 +39,7 @@ def test_every_measure_reaches_the_summary_and_the_paired_differences(tally):
     summary = summarise(episodes)
     assert set(computed(tally)) <= set(summary)
     assert {one.interval for one in HEADLINE} <= set(paired(episodes))
-    hidden = {one.label for one in HEADLINE} - set(summary_table(summary, summary)[0])
-    assert hidden == {"Server energy (J)"}
+    assert {one.label for one in HEADLINE} <= set(summary_table(summary, summary)[0])
 
 
 def test_a_definition_from_outside_is_computed_and_found_again(tally):

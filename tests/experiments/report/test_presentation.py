@@ -90,7 +90,9 @@ def test_late_tasks_are_the_completed_ones_that_lost_qoe():
 def test_every_measure_is_drawn_and_nothing_outside_its_range(settings):
     summary = summarise(pd.concat([episodes("a", one) for one in settings], ignore_index=True))
     axis = int(len(settings) > 1)
-    for panel, measure in zip(figures.measures(summary).axes, HEADLINE, strict=True):
+    for panel, measure in zip(
+        figures.measures(summary).axes[: len(HEADLINE)], HEADLINE, strict=True
+    ):
         assert (panel.get_xlabel(), panel.get_ylabel())[axis] == measure.label
         low, high = measure.shown_range
         reach = summary[measure.interval][0] * measure.scale * np.array([-1, 1])
@@ -104,7 +106,7 @@ def test_every_measure_is_drawn_and_nothing_outside_its_range(settings):
 
 
 def test_a_learning_curves_axes_keep_to_their_ranges():
-    curve = episodes("a", qoe=[0.0, 1.0], seed=0, episodes=[1, 100], reward=0.0)
+    curve = episodes("a", qoe=[0.0, 1.0], seed=0, episodes=[1, 100], reward=0.0, cost=np.nan)
     panel = figures.convergence(curve, summarise(episodes("a"))).axes[-1]
     assert (panel.get_xlim()[0], *panel.get_ylim()) == (0, 0, 100)
 

@@ -16,7 +16,7 @@ from offramp_experiments.analysis.measures import (
 from offramp_experiments.analysis.statistics import ROW, paired, pooled, summarise
 from support import outcomes_of
 
-SCENARIO = load_scenario("three-tier", {"slots": 6})
+SCENARIO = load_scenario("three-tier", {"slots": 6, "objective.delay": 1})
 
 
 @pytest.fixture(scope="module")

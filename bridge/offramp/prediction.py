@@ -178,7 +178,8 @@ def energy_exponent(scenario: Scenario) -> float:
 
 def controlled_facts(state: State, controls: Mapping[str, Array]) -> Facts:
     """`facts_of(state)`, with the powers, rates and speeds that a placement's controls give."""
-    facts, changed = facts_of(state, controls.get("channel")), {}
+    facts = facts_of(state, controls.get("channel"))
+    changed: dict[str, Array] = {}
     if (power := controls.get("power")) is not None:
         network = facts.network
         changed |= {

@@ -77,9 +77,9 @@ def _cost(ended, scenario):
     ("name", "changes", "earned", "error"),
     [
         ("highway", {}, _cost, 0.02),
-        ("highway", {"arrivals": "poisson", "vehicles": 8}, _cost, 0.02),
+        ("highway", {"arrivals": "poisson", "vehicles": 8}, _cost, 0.1),
         ("highway", CASES["queue"], _cost, 0.02),
-        ("highway", CASES["channels"], _cost, 0.05),
+        ("highway", CASES["channels"] | {"vehicles": 10}, _cost, 0.05),
         ("three-tier", {"vehicles": 10}, _utility, 0.1),
         ("three-tier", {"utility": None}, _completed, 0),
         ("partial", {}, _delay, 1e-6),

@@ -1,4 +1,4 @@
-"""The menu where the edge is not reserved: every server that `greedy` weighs, from the same forecast."""
+"""The menu where the edge is not reserved: the servers and the forecast of `greedy`."""
 
 from typing import Any, NamedTuple
 

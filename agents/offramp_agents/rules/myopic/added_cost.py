@@ -28,9 +28,9 @@ from offramp_agents.rules.myopic.meeting import (
     sharing,
 )
 
-# A plan with its estimate. `end_s` is each leg's finish, and `pace_s` how that grows with its share.
-# `cheapest` is the frequency at which a lone local task costs least, and `penalty` the cost of
-# missing the deadline.
+# A plan with its estimate. `end_s` is each leg's finish, and `pace_s` how that grows with its
+# share. `cheapest` is the frequency at which a lone local task costs least, and `penalty` the cost
+# of missing the deadline.
 WEIGHED_PLAN = np.dtype(
     [
         *PLAN_FIELDS,

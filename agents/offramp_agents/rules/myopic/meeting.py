@@ -59,7 +59,7 @@ def _crosses(job: Record, delay_s: float, limit_s: float) -> bool:
 
 @in_loop
 def _harm(board: Board, weights: Weights, index: int, delay_s: float) -> float:
-    """The cost of delaying a job. An upload passes on what its part would not have waited anyway."""
+    """The cost of delaying a job. An upload passes on what its part would not wait anyway."""
     job, harm = board.jobs[index], 0.0
     if job.failed:
         return 0.0
@@ -190,7 +190,7 @@ def on_live_radio(
 def on_fixed_radio(
     board: Board, weights: Weights, number: int, new: Newcomer, snr: float, nats: float, own: int
 ) -> Meeting:
-    """The step's uploads divide it with those under way. `own` are the plan's, this one included."""
+    """The step's uploads divide it with those under way. The plan has `own` of them."""
     station, harm, time_s = board.stations[number], 0.0, new.work_s
     if station.kind == Kind.DIVIDED:
         others, index = station.rivals, station.first

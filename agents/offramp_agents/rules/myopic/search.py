@@ -1,4 +1,4 @@
-"""Finds the plan for one task that adds the least cost to a board, by changing one thing at a time."""
+"""Finds the plan for one task that adds the least cost to a board, one change at a time."""
 
 from typing import NamedTuple
 
@@ -38,7 +38,7 @@ def _weigh(search: Search, place: int) -> None:
 
 @called
 def _try(search: Search) -> bool:
-    """Weighs the trial, keeps it if it is the best so far, and tells whether that was worthwhile."""
+    """Keeps the trial if it is the best so far, and tells whether that was worthwhile."""
     plans = search.plans
     _weigh(search, _TRIAL)
     saved = plans[BEST].cost - plans[_TRIAL].cost
@@ -88,7 +88,7 @@ def _keep(plan: Record, share: float) -> None:
 
 @called
 def _balance(search: Search, plan: Record, frequency: float) -> None:
-    """Moves shares so that the parts of a weighed plan end together, the local one at that speed."""
+    """Moves a weighed plan's shares so that its parts end together, a local one at that speed."""
     if _keeps(search, plan):
         pace_s = plan.pace_s[0] * plan.frequency / frequency
         plan.end_s[0] += plan.share[0] * (pace_s - plan.pace_s[0])
@@ -205,7 +205,7 @@ def _rebalance(search: Search) -> None:
 
 @called
 def improve(search: Search) -> None:
-    """Improves `plans[BEST]`, which may have no legs. It has none afterwards if declining is best."""
+    """Improves `plans[BEST]`, which may have no legs. It ends with none if declining is best."""
     aims, plans, best, home = search.aims, search.plans, search.plans[BEST], len(search.ways) - 1
     plans[_AT_HOME] = best
     plans[_AT_HOME].cost = np.inf

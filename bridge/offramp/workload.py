@@ -3,87 +3,84 @@
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from offramp.errors import SettingError, suggest
+from offramp.errors import SettingError
 from offramp.scenario.keys import Scenario
 from offramp.scenario.link_rates import refuse_hopeless_links
 from offramp.scenario.tasks import TaskKind, TaskRow
 from offramp.state import Array, TaskTable
-
-if TYPE_CHECKING:
-    import pandas as pd
+from offramp.tables.files import FileError, check_size, version_of
 
 MAX_ROWS = 10_000_000
 _LARGEST = 1e15
 _SIZES = ("input_kb", "output_kb", "length_gi", "deadline_s")
+_NUMBERS = ("time", "vehicle", *_SIZES)
+_COLUMNS = {name: name for name in TaskRow.model_fields} | {"time_s": "time"}
 
 
-def _read(path: Path) -> "pd.DataFrame":
-    """The cells as text, indexed by their lines."""
-    import pandas as pd
+class _Rows(NamedTuple):
+    """The tasks as they were written, in a file or in the scenario."""
 
-    try:
-        rows = pd.read_csv(path, dtype=str, skip_blank_lines=False, nrows=MAX_ROWS + 1)
-    except ValueError as error:
-        raise SettingError(f"{path}: {error}") from None
-    if len(rows) > MAX_ROWS:
-        raise SettingError(f"{path} has more than the limit of {MAX_ROWS:,} rows.")
-    rows.index += 2
-    return rows.dropna(how="all")
+    numbers: dict[str, Array]
+    applications: list[str]
+    """The different texts in that column. An empty one names no application."""
+    application: Array
+    """Each row's index among them."""
+    require: Callable[[str, Array, str], None]
+    """Takes a column, the rows that fit, and the rule. It refuses the first that does not."""
 
 
-def _check_columns(rows: "pd.DataFrame", source: str) -> None:
-    for name in rows:
-        if name not in TaskRow.model_fields:
-            advice = suggest(str(name), TaskRow.model_fields)
-            raise SettingError(f"{source}: unknown column {name!r:.40}; {advice}")
-    for name, field in TaskRow.model_fields.items():
-        if field.is_required() and name not in rows:
-            raise SettingError(f"{source}: the column {name} is missing.")
-    if rows.empty:
-        raise SettingError(f"{source} lists no task.")
+def _in_file(path: Path) -> _Rows:
+    from offramp.tables.reader import read_table
+
+    check_size(path, [path], MAX_ROWS)
+    required = [key for key, field in TaskRow.model_fields.items() if field.is_required()]
+    table = read_table(path, _COLUMNS).by_key(_COLUMNS, required)
+    found = table.names
+    if not len(table):
+        raise FileError(path, "it lists no task")
+    numbers = {name: table.numbers(name) for name in _NUMBERS if name in found}
+    given = ~table.is_empty("output_kb") if "output_kb" in found else np.zeros(len(table), bool)
+    numbers["output_kb"] = np.where(given, numbers.get("output_kb", 0), 0.0)
+    unnamed = [""], np.zeros(len(table), int)
+    applications = table.distinct("application") if "application" in found else unnamed
+    return _Rows(numbers, *applications, table.require)
 
 
-def _checked(
-    rows: "pd.DataFrame",
-    where: Callable[[Any], str],
-    vehicles: int,
-    names: tuple[str, ...],
-    end_s: float,
-) -> TaskTable:
-    import pandas as pd
-
+def _in_scenario(rows: tuple[TaskRow, ...]) -> _Rows:
     def require(name: str, fits: Array, rule: str) -> None:
         for at in np.flatnonzero(~fits)[:1]:
-            cell = rows[name].iloc[at]
-            shown = "empty" if pd.isna(cell) else f"{cell:.40}" if isinstance(cell, str) else cell
-            raise SettingError(f"{where(rows.index[at])}: {name} is {shown}, but {rule}.")
+            raise SettingError(f"workload.{at}: {name} is {getattr(rows[at], name)!r:.40}, {rule}.")
 
-    rows = rows.reindex(columns=list(TaskRow.model_fields)).fillna({"output_kb": 0})
-    columns = {}
-    for name in ("time", "vehicle", *_SIZES):
-        values = columns[name] = pd.to_numeric(rows[name], errors="coerce").to_numpy(float)
-        require(name, (values >= 0) & (values <= _LARGEST), "it must be a number from 0 to 1e15")
+    numbers = {name: np.array([getattr(row, name) for row in rows], float) for name in _NUMBERS}
+    applications = ["" if row.application is None else str(row.application) for row in rows]
+    return _Rows(numbers, applications, np.arange(len(rows)), require)
+
+
+def _applications(rows: _Rows, names: tuple[str, ...]) -> Array:
+    """Each task's, as an index. A name that is a number counts as a name."""
+    known = {f"{index}{end}": index for index in range(len(names)) for end in ("", ".0")}
+    known |= {name: index for index, name in enumerate(names)} | {"": len(names)}
+    named = np.array([known.get(text, -1) for text in rows.applications])[rows.application]
+    rows.require("application", named >= 0, f"but the applications are {', '.join(names):.200}")
+    return np.where(named < len(names), named, rows.numbers["vehicle"] % len(names))
+
+
+def _checked(rows: _Rows, vehicles: int, names: tuple[str, ...], end_s: float) -> TaskTable:
+    columns, require = rows.numbers, rows.require
+    for name, values in columns.items():
+        require(name, (values >= 0) & (values <= _LARGEST), "but it must be from 0 to 1e15")
     for name in ("length_gi", "deadline_s"):
-        require(name, columns[name] > 0, "it must be above 0")
+        require(name, columns[name] > 0, "but it must be above 0")
     vehicle = columns["vehicle"]
-    rule = f"it must be a whole number below `vehicles`, which is {vehicles}"
+    rule = f"but it must be a whole number below `vehicles`, which is {vehicles}"
     require("vehicle", (vehicle % 1 == 0) & (vehicle < vehicles), rule)
-    rule = f"the episode ends at {end_s:g} s; raise `slots`"
+    rule = f"but the episode ends at {end_s:g} s; raise `slots`"
     require("time", columns["time"] < end_s - 1e-9, rule)
-    indices = {str(index): index for index in range(len(names))}
-    named = (
-        rows["application"]
-        .astype("string")
-        .map(indices | {name: index for index, name in enumerate(names)})
-    )
-    unnamed = rows["application"].isna().to_numpy()
-    rule = f"the applications are {', '.join(names):.200}"
-    require("application", unnamed | named.notna().to_numpy(), rule)
-    columns["application"] = np.where(unnamed, vehicle % len(names), named.to_numpy(float))
+    columns = columns | {"application": _applications(rows, names)}
     order = np.argsort(columns["time"], kind="stable")
     return TaskTable(
         {one.name: columns[one.name][order].astype(one.type) for one in TaskTable.columns()}
@@ -92,13 +89,8 @@ def _checked(
 
 @lru_cache(maxsize=1)  # A study opens one batch after another on the same table.
 def _remembered(workload: Path | tuple[TaskRow, ...], version: object, *limits: Any) -> TaskTable:
-    import pandas as pd
-
-    if isinstance(workload, Path):
-        _check_columns(rows := _read(workload), str(workload))
-        return _checked(rows, lambda line: f"{workload}, line {line}", *limits)
-    rows = pd.DataFrame([row.model_dump() for row in workload], dtype=object)
-    return _checked(rows, lambda index: f"workload.{index}", *limits)
+    rows = _in_file(workload) if isinstance(workload, Path) else _in_scenario(workload)
+    return _checked(rows, *limits)
 
 
 def table_of(scenario: Scenario) -> TaskTable:
@@ -108,7 +100,7 @@ def table_of(scenario: Scenario) -> TaskTable:
     if isinstance(path := scenario.workload, Path):
         if not path.is_file():
             raise SettingError(f"workload: there is no file {path}.")
-        version = path.stat().st_ctime_ns, path.stat().st_size
+        version = version_of([path])
     limits = scenario.vehicles, tuple(scenario.applications), scenario.slots * scenario.slot_s
     return _remembered(scenario.workload, version, *limits)
 

@@ -41,15 +41,16 @@ def record(**kinds: str) -> np.dtype[np.void]:
     return np.dtype([(name, kind) for kind in kinds for name in kinds[kind].split()], align=True)
 
 
-# `first` starts the list of its jobs. `stale` means that their times are out of date. It starts
-# nothing before `free_s`, and `rivals` uploads that are not jobs share it.
+# `first` starts the list of its jobs, which is in order of arrival unless their times are `stale`.
+# It starts nothing before `free_s`, and `rivals` uploads that are not jobs share it.
 STATION = record(float64="free_s", int32="kind first cores vms rivals", bool="stale thins_noise")
 JOB = record(
     # Given: `gap_s` passes between its end and the next stage, and it fails if it ends after
-    # `limit_s`. `rank` is the order of the decisions. `price` is what a second's delay costs.
+    # `limit_s`. `rank` is the order of the decisions. `price` is what a second's delay costs,
+    # and `penalty` what missing `due_s` does.
     # Found: it has the station from `start_s` to `end_s`, and uses `used_s` of the station's whole
     # time. Served evenly, it would have begun at `ramp_s`.
-    float64="release_s work_s weight rank due_s limit_s gap_s vm_share snr nats price "
+    float64="release_s work_s weight rank due_s limit_s gap_s vm_share snr nats price penalty "
     "start_s ramp_s end_s used_s left_s speed",
     # `before` is the upload that its vehicle must finish first.
     int32="station next before rsu",
@@ -80,7 +81,8 @@ def enter(board: Board, index: int, station: int, work_s: float, rank: float) ->
     job.station, job.next, job.before, job.rsu = station, place.first, NONE, 0
     place.first, place.stale = index, True
     job.work_s, job.rank, job.weight = work_s, rank, 1.0
-    job.release_s = job.gap_s = job.vm_share = job.snr = job.nats = job.price = job.end_s = 0.0
+    job.release_s = job.gap_s = job.vm_share = job.snr = job.nats = job.end_s = 0.0
+    job.price = job.penalty = 0.0
     job.due_s = job.limit_s = np.inf
     job.new = job.failed = False
     return job
@@ -225,7 +227,7 @@ def _admit(board: Board, count: int, station: Record, now_s: float) -> float:
 
 @in_loop
 def _open_jobs(board: Board, station: Record) -> int:
-    """Lists the jobs that will come, oldest first, and counts them."""
+    """Lists the jobs that will come, and counts them."""
     count, index = 0, station.first
     while index != NONE:
         job = board.jobs[index]
@@ -239,8 +241,6 @@ def _open_jobs(board: Board, station: Record) -> int:
             board.open[count] = index
             count += 1
         index = job.next
-    for at in range(count // 2):
-        board.open[at], board.open[count - 1 - at] = board.open[count - 1 - at], board.open[at]
     return count
 
 
@@ -256,6 +256,20 @@ def _close(board: Board, index: int, now_s: float) -> None:
         if computing.station != NONE and computing.release_s != now_s + job.gap_s:
             computing.release_s = now_s + job.gap_s
             board.stations[computing.station].stale = True
+
+
+@in_loop
+def _sort_by_arrival(jobs: Array, station: Record) -> None:
+    index, station.first = station.first, NONE
+    while index != NONE:
+        job, earlier, later = jobs[index], NONE, station.first
+        while later != NONE and jobs[later].release_s < job.release_s:
+            earlier, later = later, jobs[later].next
+        if earlier == NONE:
+            station.first = index
+        else:
+            jobs[earlier].next = index
+        index, job.next = job.next, later
 
 
 @called
@@ -294,6 +308,7 @@ def serve(board: Board, number: int) -> None:
                 board.open[kept] = index
                 kept += 1
         count, now_s = kept, next_s
+    _sort_by_arrival(board.jobs, station)
 
 
 @called

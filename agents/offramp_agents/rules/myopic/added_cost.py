@@ -28,23 +28,26 @@ from offramp_agents.rules.myopic.meeting import (
     sharing,
 )
 
-# A plan with its estimate. `end_s` is each leg's finish, and `pace_s` how that grows with its
-# share. `cheapest` is the frequency at which a lone local task costs least, and `penalty` the cost
-# of missing the deadline.
 WEIGHED_PLAN = np.dtype(
     [
         *PLAN_FIELDS,
+        ("cheapest", "float64"),  # The frequency at which a lone local task costs least.
+        ("penalty", "float64"),  # The cost of missing the deadline.
+        # For the tasks that have had no turn yet: the cost of sending the whole task to the
+        # roadside, and of each second on the air there.
+        ("toll", "float64"),
+        ("air_toll", "float64"),
+        # The estimate.
         ("cost", "float64"),
-        ("cheapest", "float64"),
-        ("penalty", "float64"),
+        ("at_risk", "bool"),  # Of being late, or failing.
         ("end_s", "float64", (LEGS,)),
-        ("pace_s", "float64", (LEGS,)),
+        ("pace_s", "float64", (LEGS,)),  # How each leg's end grows with its share.
     ],
     align=True,
 )
 LEAST_FREQUENCY = 1e-3
-_DOUBT = 0.1
-"""A plan keeps this share of its waiting in hand, before a deadline or the end of a link."""
+_UPLOAD_DOUBT, _COMPUTE_DOUBT = 0.3, 0.1
+"""A plan keeps these shares of its waiting in hand, before a deadline or the end of a link."""
 _SLOPE = 1e-3
 """Each deadline by which a plan overshoots adds this much of its penalty, to lead a search back."""
 
@@ -54,8 +57,11 @@ class Aims(NamedTuple):
 
     weights: Weights
     noise_w: float
-    usual_gi: float
-    """The mean length of a task."""
+    shortest_gi: float
+    """The least length that a task can have."""
+    steepness: float
+    """A task's `compute` weight falls with this power of its length."""
+    rsus: int
     parts: int
     power: bool
     frequency: bool
@@ -70,7 +76,7 @@ class Aims(NamedTuple):
 @in_loop
 def _processor(board: Board, weights: Weights, server: int, new: Newcomer) -> Meeting:
     if board.stations[server].kind == Kind.SHARED:
-        return sharing(board, weights, server, new)
+        return sharing(board.jobs, board.stations[server], weights.failed, new, True)
     return queueing(board, weights, server, new)
 
 
@@ -138,7 +144,7 @@ def _local(
 
 @called
 def weigh(board: Board, aims: Aims, ways: Array, gains: Array, plan: Record) -> None:
-    """Sets the plan's `cost`, `end_s`, `pace_s` and `frequency`."""
+    """Sets the plan's estimate, and its `frequency`."""
     weights, local = aims.weights, NONE
     service_s = doubted_s = vehicle_j = server_j = harm = excess = 0.0
     ready_s = board.jobs[plan.before].end_s if plan.before != NONE else 0.0
@@ -158,17 +164,21 @@ def weigh(board: Board, aims: Aims, ways: Array, gains: Array, plan: Record) -> 
         run = _processor(board, weights, way.server, new)
         if board.stations[board.servers + way.radio].kind < Kind.DIVIDED:
             ready_s = sent.end_s
-            upload_doubt_s = _DOUBT * max(sent.end_s - share * way.upload_s / plan.power, 0.0)
+            upload_doubt_s = _UPLOAD_DOUBT * max(
+                sent.end_s - share * upload_at(way, plan.power)[0], 0.0
+            )
         else:
             upload_doubt_s = 0.0
         end_s = plan.end_s[leg] = run.end_s + back_s
         plan.pace_s[leg] = (sent.growing_s + run.growing_s) / share + way.backhaul_s + way.result_s
         waited_s = (run.end_s - new.release_s - work_s) * (station.kind != Kind.RESERVED)
-        doubt_s = upload_doubt_s + _DOUBT * waited_s
+        doubt_s = upload_doubt_s + _COMPUTE_DOUBT * waited_s
         service_s, doubted_s = max(service_s, end_s), max(doubted_s, end_s + doubt_s)
         vehicle_j += plan.power * plan.power_w * (sent.end_s - sent.start_s)
         server_j += share * way.compute_j + way.fibre_w * (out_s + back_s)
         harm += sent.harm + run.harm
+        if way.server <= aims.rsus:
+            harm += share * plan.toll + (sent.end_s - sent.start_s) * plan.air_toll
         beyond_s = max(
             sent.end_s + upload_doubt_s - way.upload_limit_s, end_s + doubt_s - way.limit_s
         )
@@ -187,6 +197,7 @@ def weigh(board: Board, aims: Aims, ways: Array, gains: Array, plan: Record) -> 
     if failed:
         cost += _SLOPE * weights.failed * max(excess, overdue)
     elif overdue > 0:
-        at_risk = service_s <= plan.due_s + SLACK_S
-        cost += plan.penalty * (_SLOPE * overdue + at_risk / 2)
+        in_doubt = service_s <= plan.due_s + SLACK_S
+        cost += plan.penalty * (_SLOPE * overdue + in_doubt / 2)
+    plan.at_risk = failed or overdue > 0
     plan.cost = cost if cost < np.inf else np.inf

@@ -1,11 +1,13 @@
 """The baseline for a cost: each task in turn takes the plan that adds the least predicted cost."""
 
+from math import log
+
 import numpy as np
 from pydantic import Field
 
 from offramp import ActionError, Interface, Placement, Scenario, SettingError, Tier
 from offramp.compiled import compiled
-from offramp.controls import usable_control, usable_controls
+from offramp.controls import LARGEST_WEIGHT, usable_control, usable_controls
 from offramp.envs.vector import Info
 from offramp.prediction import Facts, in_loop, plain_facts
 from offramp.rehearsal.board import LEGS, Air, air_of, blank_board, lay_out_jobs
@@ -29,10 +31,19 @@ from offramp_agents.rules.myopic.added_cost import (
     Aims,
     best_frequency,
 )
-from offramp_agents.rules.myopic.search import BEST, LEAST_WEIGHT, MOST_WEIGHT, Search, improve
+from offramp_agents.rules.myopic.search import (
+    BANDWIDTH_EXPONENT,
+    BEST,
+    LEAST_WEIGHT,
+    Search,
+    as_weight,
+    improve,
+)
 
-_COMPUTE_POWER, _BANDWIDTH_POWER = 10, 2
-"""A task's first weights are 1 over its length to these powers, so that short tasks go first."""
+_TIE_BREAK = 0.5
+"""A step's last task counts as this much longer, so that tasks of one length also take turns."""
+_AIR_TOLL = 0.3
+"""The share of an upload's time by which it is expected to delay each later task of its cell."""
 
 
 @in_loop
@@ -66,11 +77,42 @@ def _prepare(
     booked = home.reachable and facts.discipline[env, home.server] == Kind.RESERVED
     plan.penalty = aims.weights.failed if air.rules.drops or booked else aims.weights.late
     plan.cheapest = _cheapest_frequency(aims, home) if home.reachable else 1.0
-    shortness = aims.usual_gi / facts.length_gi[env, row]
+
+
+@in_loop
+def _favour_short(aims: Aims, length_gi: float, plan: Record) -> None:
+    """Weights so far apart that a processor serves the shortest task first."""
+    weight = as_weight(LARGEST_WEIGHT * (aims.shortest_gi / length_gi) ** aims.steepness)
     if aims.compute:
-        plan.compute = min(max(shortness**_COMPUTE_POWER, LEAST_WEIGHT), MOST_WEIGHT)
+        plan.compute = weight
     if aims.bandwidth:
-        plan.bandwidth = min(max(shortness**_BANDWIDTH_POWER, LEAST_WEIGHT), MOST_WEIGHT)
+        plan.bandwidth = weight**BANDWIDTH_EXPONENT
+
+
+@in_loop
+def _set_penalty(board: Board, aims: Aims, index: int) -> None:
+    job = board.jobs[index]
+    if job.station != NONE:
+        strict = board.drops or board.stations[job.station].kind == Kind.RESERVED
+        job.penalty = aims.weights.failed if strict else aims.weights.late
+
+
+@in_loop
+def _set_tolls(facts: Facts, aims: Aims, env: int, turns: Array, plans: Array) -> None:
+    """Charges each task for the delay to those whose first turn comes after its own.
+
+    They are expected to spread evenly over the roadside's cores, and to use their own RSU's radio.
+    """
+    gips = 0.0
+    for server in range(1 + aims.rsus):
+        gips += facts.gips[env, server] * facts.vms[env, server] * facts.cores[env, server]
+    for turn, row in enumerate(turns):
+        in_cell = 0
+        for later in turns[turn + 1 :]:
+            in_cell += facts.rsu[env, later] == facts.rsu[env, row]
+        waiting = aims.weights.delay * (len(turns) - 1 - turn)
+        plans[row].toll = waiting * facts.length_gi[env, row] / gips
+        plans[row].air_toll = _AIR_TOLL * aims.weights.delay * in_cell
 
 
 @in_loop
@@ -88,6 +130,7 @@ def _set_prices(board: Board, aims: Aims, ways: Array, plan: Record) -> None:
     for leg in range(LEGS):
         board.jobs[2 * (first + leg)].price = weights.vehicle_energy * plan.power * plan.power_w
         board.jobs[2 * (first + leg) + 1].price = price * plan.share[leg]
+        _set_penalty(board, aims, 2 * (first + leg) + 1)
 
 
 @in_loop
@@ -134,20 +177,28 @@ def _plan_in_turn(
         lay_out_jobs(facts, air, board, env, last, job_list[first:listed])
         for part in range(LEGS * rows, LEGS * rows + listed - first):
             board.jobs[2 * part + 1].price = aims.weights.delay
+            _set_penalty(board, aims, 2 * part + 1)
         offered = candidates(edges[env], facts.helper_server[env], facts.own_server[env])
-        turns = [row for row in np.argsort(facts.length_gi[env]) if facts.active[env, row]]
-        for row in turns:
+        turns = np.argsort(facts.length_gi[env])
+        turns = turns[facts.active[env][turns]]
+        for turn, row in enumerate(turns):
             start_plan(facts, air, env, row, last[row], plans[row])
+            length_gi = facts.length_gi[env, row] * (1 + _TIE_BREAK * turn / len(turns))
+            _favour_short(aims, length_gi, plans[row])
             _prepare(facts, air, aims, env, row, offered[row], ways[row], plans[row])
-        for _ in range(passes if len(turns) > 1 else max(passes, 3)):
+        _set_tolls(facts, aims, env, turns, plans)
+        for _ in range(passes):
             for row in turns:
                 cancel(board, row)
                 refresh(board)
                 if aims.exclusive:
                     _mark_engaged(facts, board, env, ways[row], offered[row])
                 trials[BEST] = plans[row]
-                improve(Search(board, aims, ways[row], air.rsu_gain[env, row], trials))
+                improve(
+                    Search(board, aims, ways[row], air.rsu_gain[env, row], trials, len(turns) == 1)
+                )
                 plans[row] = trials[BEST]
+                plans[row].toll = plans[row].air_toll = 0.0
                 book(board, ways[row], plans[row], air.rsu_gain[env, row], aims.noise_w)
                 _set_prices(board, aims, ways[row], plans[row])
         refresh(board)
@@ -193,11 +244,16 @@ class Myopic:
         if scenario.objective is None:
             raise SettingError("it needs a scenario with an `objective`, such as objective.delay=1")
         self._controls, self._passes = _checked_controls(config.controls, scenario), config.passes
-        v2i, kinds = scenario.radio.v2i, task_kinds(scenario)
+        v2i, lengths_gi = scenario.radio.v2i, [kind.lengths_gi for kind in task_kinds(scenario)]
+        longest_gi = float(np.max(lengths_gi))
+        shortest_gi = max(float(np.min(lengths_gi)), longest_gi / 1e4)
+        spread = (1 + _TIE_BREAK) * longest_gi / shortest_gi
         self._aims = Aims(
             weights=weights_of(scenario),
             noise_w=float(scenario.radio.noise_in(v2i.solo_hz)),
-            usual_gi=float(np.mean([kind.mean_length_gi for kind in kinds])),
+            shortest_gi=shortest_gi,
+            steepness=log(LARGEST_WEIGHT / LEAST_WEIGHT) / log(spread),
+            rsus=scenario.road.rsus,
             parts=scenario.parts,
             power="power" in self._controls,
             frequency="frequency" in self._controls,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offramp.prediction import SLACK_S, in_loop
+from offramp.prediction import SLACK_S, in_loop, thinner_noise
 from offramp.rehearsal.plans import Weights
 from offramp.rehearsal.stations import (
     NONE,
@@ -58,52 +58,45 @@ def _crosses(job: Record, delay_s: float, limit_s: float) -> bool:
 
 
 @in_loop
-def _harm(board: Board, weights: Weights, index: int, delay_s: float) -> float:
-    """The cost of delaying a job. An upload passes on what its part would not wait anyway."""
-    job, harm = board.jobs[index], 0.0
+def _harm(jobs: Array, failed: float, index: int, delay_s: float) -> float:
+    """The cost of delaying a job, where failing costs `failed`.
+
+    An upload passes on as much of its delay as its part would not have waited anyway.
+    """
+    job, harm = jobs[index], 0.0
     if job.failed:
         return 0.0
     if index % 2 == 0:
-        harm = job.price * delay_s + weights.failed * _crosses(job, delay_s, job.limit_s)
-        job = board.jobs[index + 1]
+        harm = job.price * delay_s + failed * _crosses(job, delay_s, job.limit_s)
+        job = jobs[index + 1]
         delay_s -= max(job.ramp_s - job.release_s, 0.0)
         if delay_s <= 0 or job.failed:
             return harm
-    if _crosses(job, delay_s, job.due_s - job.gap_s):
-        strict = board.drops or board.stations[job.station].kind == Kind.RESERVED
-        harm += weights.failed if strict else weights.late
-    return harm + job.price * delay_s + weights.failed * _crosses(job, delay_s, job.limit_s)
+    harm += job.penalty * _crosses(job, delay_s, job.due_s - job.gap_s)
+    return harm + job.price * delay_s + failed * _crosses(job, delay_s, job.limit_s)
 
 
 @called
-def sharing(board: Board, weights: Weights, number: int, new: Newcomer) -> Meeting:
+def sharing(jobs: Array, station: Record, failed: float, new: Newcomer, harms: bool) -> Meeting:
     """Of two jobs that share by weight, each delays the other by the work it does meanwhile."""
-    station = board.stations[number]
     others_s = growing_s = harm = held = 0.0
     met, per_weight, per_core = 0, 1 / new.weight, 1 / station.cores
-    end_s = new.release_s + new.work_s
-    for later in range(2):  # Those that come later meet only what is left of it.
-        index = station.first
-        while index != NONE:
-            job, at = board.jobs[index], index
-            index = job.next
-            if job.end_s <= new.release_s or (job.release_s > new.release_s) != later:
-                continue
-            ratio, own_s, left_s = job.weight * per_weight, new.work_s, job.used_s
-            if later:
-                waits_s = job.end_s - job.release_s - job.used_s
-                if job.release_s >= end_s + waits_s:
-                    continue
-                delay_s = min(own_s, left_s / ratio, end_s + waits_s - job.release_s)
-                own_s *= max(end_s - job.release_s, 0.0) / (end_s - new.release_s)
-            else:
-                left_s = _left_s(job, new.release_s)
-                delay_s = min(own_s, left_s / ratio)
-            others_s += min(left_s, own_s * ratio)
-            growing_s += own_s * ratio * (own_s * ratio < left_s)
-            met, held = met + 1, held + job.vm_share
-            harm += _harm(board, weights, at, delay_s * per_core)
-            end_s = new.release_s + max(new.work_s, (new.work_s + others_s) * per_core)
+    end_s, index = new.release_s + new.work_s, station.first
+    while index != NONE:
+        job, at = jobs[index], index
+        index = job.next
+        reach_s = end_s + job.end_s - 2 * job.release_s - job.used_s  # Its wait extends that.
+        if job.end_s <= new.release_s or reach_s <= 0:
+            continue
+        ratio, own_s, left_s = job.weight * per_weight, new.work_s, _left_s(job, new.release_s)
+        if harms:
+            harm += _harm(jobs, failed, at, min(own_s, left_s / ratio, reach_s) * per_core)
+        if job.release_s > new.release_s:  # It meets only what is left of the new one.
+            own_s *= max(end_s - job.release_s, 0.0) / (end_s - new.release_s)
+        others_s += min(left_s, own_s * ratio)
+        growing_s += own_s * ratio * (own_s * ratio < left_s)
+        met, held = met + 1, held + job.vm_share
+        end_s = new.release_s + max(new.work_s, (new.work_s + others_s) * per_core)
     growing_s = max(new.work_s, (new.work_s + growing_s) * per_core)
     return Meeting(new.release_s, end_s, growing_s, harm * (met >= station.cores), held)
 
@@ -150,7 +143,7 @@ def queueing(board: Board, weights: Weights, number: int, new: Newcomer) -> Meet
             elif behind + ahead - (free_s > start_s) >= station.cores:
                 waits_s = job.start_s - job.release_s  # One that comes to an idle core has none.
                 delay_s = min(end_s - first_s, end_s + waits_s - job.release_s)
-                harm += _harm(board, weights, at, max(delay_s, 0.0) / station.cores)
+                harm += _harm(board.jobs, weights.failed, at, max(delay_s, 0.0) / station.cores)
     return Meeting(free_s, end_s, new.work_s, harm, held)
 
 
@@ -176,14 +169,13 @@ def on_live_radio(
     board: Board, weights: Weights, number: int, new: Newcomer, snr: float, nats: float
 ) -> Meeting:
     """As on a shared processor, but a narrow band has less noise, so it needs less of the radio."""
-    meeting = sharing(board, weights, number, new)
-    portion = new.work_s / (meeting.end_s - new.release_s)
-    if not (board.stations[number].thins_noise and portion < 0.9):
-        return meeting
-    work_s = new.work_s * portion / band_speed(True, snr, nats, portion)
-    return sharing(
-        board, weights, number, Newcomer(new.release_s, work_s, new.weight, new.rank, new.due_s)
-    )
+    station, work_s = board.stations[number], new.work_s
+    if station.thins_noise and station.first != NONE:
+        taken_s = sharing(board.jobs, station, weights.failed, new, False).end_s - new.release_s
+        if work_s < 0.95 * taken_s:
+            work_s /= thinner_noise(snr, nats, work_s / taken_s)
+    thinned = Newcomer(new.release_s, work_s, new.weight, new.rank, new.due_s)
+    return sharing(board.jobs, station, weights.failed, thinned, True)
 
 
 @called
@@ -199,7 +191,7 @@ def on_fixed_radio(
         time_s /= band_speed(station.thins_noise, snr, nats, 1 / (others + own))
         index = station.first
         while index != NONE:
-            harm += _harm(board, weights, index, board.jobs[index].end_s / others)
+            harm += _harm(board.jobs, weights.failed, index, board.jobs[index].end_s / others)
             index = board.jobs[index].next
     return Meeting(0.0, time_s, time_s, harm, 0.0)
 
@@ -253,5 +245,7 @@ def on_channel(
         from_s = max(job.start_s, new.release_s)
         together_s = min((job.end_s - from_s) * stretch, now_s - from_s)
         if together_s > 0:
-            harm += _harm(board, weights, board.open[at], together_s * (1 - 1 / stretch))
+            harm += _harm(
+                board.jobs, weights.failed, board.open[at], together_s * (1 - 1 / stretch)
+            )
     return Meeting(new.release_s, now_s, now_s - new.release_s, harm, 0.0)

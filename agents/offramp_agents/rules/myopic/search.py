@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from offramp.controls import LARGEST_WEIGHT
 from offramp.prediction import in_loop
 from offramp.rehearsal.board import LEGS
 from offramp.rehearsal.plans import Outcome, cost_of
@@ -13,10 +14,15 @@ from offramp_agents.rules.myopic.added_cost import Aims, weigh
 
 BEST, _TRIAL, _AT_HOME = range(3)
 """The places in `Search.plans`."""
-LEAST_WEIGHT, MOST_WEIGHT = 1e-9, 1e9
+LEAST_WEIGHT = 1e-30
 _LEAST_POWER, _LEAST_SHARE = 1e-4, 1e-4
-_POWER, _BANDWIDTH, _COMPUTE, _KEPT = range(4)
+_POWER, _BANDWIDTH, _KEPT = range(3)
 """What a search turns up and down."""
+_PROMOTIONS = (1e3, 1e7, 1e12, 1e20, 1e45, 1e-12)
+"""Multiples of its `compute` weight that a task tries when it is at risk."""
+BANDWIDTH_EXPONENT = 0.1
+"""`bandwidth` weights are this power of `compute` weights. Narrow bands have less noise."""
+_SMALL_SHARE = 0.05
 _MOST_MOVES = 12
 _WORTHWHILE = 1e-4
 """A change that saves less than this share of the cost ends a search in its direction."""
@@ -29,6 +35,13 @@ class Search(NamedTuple):
     """The task's candidates. The last is its own processor."""
     gains: Array
     plans: Array
+    lone: bool
+    """Whether its step has no other task. Estimates are then best, and worth finer steps."""
+
+
+@in_loop
+def as_weight(value: float) -> float:
+    return min(max(value, LEAST_WEIGHT), LARGEST_WEIGHT)
 
 
 @in_loop
@@ -112,7 +125,7 @@ def _balance(search: Search, plan: Record, frequency: float) -> None:
 @called
 def _try_split(search: Search, first: int, second: int, third: int, frequency: float) -> None:
     """Starts from equal shares on the others, and the local share of the best plan so far."""
-    kept = search.plans[BEST].share[0] if _keeps(search, search.plans[BEST]) else 0.1
+    kept = search.plans[BEST].share[0] if _keeps(search, search.plans[BEST]) else _SMALL_SHARE
     trial = _trial(search)
     _set_legs(trial, first, second, third)
     if _keeps(search, trial):
@@ -150,12 +163,8 @@ def _turn(search: Search, plan: Record, knob: int, factor: float) -> bool:
         old, plan.power = plan.power, min(max(plan.power * factor, _LEAST_POWER), 1.0)
         return plan.power != old
     if knob == _BANDWIDTH:
-        old = plan.bandwidth
-        plan.bandwidth = min(max(old * factor, LEAST_WEIGHT), MOST_WEIGHT)
+        old, plan.bandwidth = plan.bandwidth, as_weight(plan.bandwidth * factor)
         return plan.bandwidth != old
-    if knob == _COMPUTE:
-        old, plan.compute = plan.compute, min(max(plan.compute * factor, LEAST_WEIGHT), MOST_WEIGHT)
-        return plan.compute != old
     old = plan.share[0]
     if not (_keeps(search, plan) and old < 1):
         return False
@@ -182,16 +191,31 @@ def _tune(search: Search, knob: int, factor: float, sizes: int) -> None:
 @in_loop
 def _try_splits(search: Search, first: int, second: int, third: int) -> None:
     best, home = search.plans[BEST], len(search.ways) - 1
-    frequency = best.frequency if _keeps(search, best) else search.plans[_AT_HOME].frequency
+    frequency = best.frequency if _keeps(search, best) else 1.0
+    if search.aims.frequency and best.energy_exponent > 0 and not _keeps(search, best):
+        frequency = best.cheapest / 2
     if search.ways[home].reachable:
         _try_split(search, home, first, NONE, frequency)
         if second != NONE:
             _try_split(search, home, first, second, frequency)
             _try_split(search, home, second, first, frequency)
-    if second != NONE and not (_keeps(search, best) and best.share[0] > 0.1):
-        _try_split(search, first, second, NONE, frequency)
-        if third != NONE:
-            _try_split(search, first, second, third, frequency)
+    little_kept = not _keeps(search, best) or best.share[0] <= _SMALL_SHARE
+    if second != NONE and (little_kept or search.lone):
+        _try_split(search, first, second, third, frequency)
+        if search.lone and third != NONE:
+            _try_split(search, first, second, NONE, frequency)
+
+
+@in_loop
+def _try_promotions(search: Search) -> None:
+    """Moves the task ahead of shorter ones, or behind longer ones."""
+    compute, bandwidth = search.plans[BEST].compute, search.plans[BEST].bandwidth
+    for factor in _PROMOTIONS:
+        trial = _trial(search)
+        trial.compute = as_weight(compute * factor)
+        if search.aims.bandwidth:
+            trial.bandwidth = as_weight(bandwidth * factor**BANDWIDTH_EXPONENT)
+        _try(search)
 
 
 @called
@@ -221,16 +245,17 @@ def improve(search: Search) -> None:
             if channel != best.channel:
                 _trial(search).channel = channel
                 _try(search)
+        sizes = 4 if search.lone else 1
         if aims.parts > 1:
             _try_splits(search, first, second, third)
-            _tune(search, _KEPT, 1.3, 2)
+            _tune(search, _KEPT, 1.5, sizes)
             _rebalance(search)
-        if aims.compute:
-            _tune(search, _COMPUTE, 30.0, 1)
-        if aims.bandwidth:
-            _tune(search, _BANDWIDTH, 4.0, 1)
+        if aims.compute and best.at_risk:
+            _try_promotions(search)
+        if aims.bandwidth and best.at_risk:
+            _tune(search, _BANDWIDTH, 100.0, 1)
         if aims.power:
-            _tune(search, _POWER, 2.0, 1)
+            _tune(search, _POWER, 2.0, sizes)
     if plans[_AT_HOME].cost <= best.cost:
         plans[BEST] = plans[_AT_HOME]
     if cost_of(Outcome(0.0, 0.0, 0.0, True), best.due_s, aims.weights) < best.cost:

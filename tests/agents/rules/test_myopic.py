@@ -13,7 +13,7 @@ from support import finish, outcomes_of
 LONE = {"vehicles": 1, "slots": 1, "road.rsus": 1, "road.speed_factor": 0, "road.length_m": 600}
 KAPPA = 1e-27
 SHORT = {"slots": 6}
-OBJECTIVE = {"objective": {"delay": 1, "vehicle_energy": 0.1, "late": 1, "failed": 2}}
+OBJECTIVE = {"objective": {"delay": 1, "vehicle_energy": 0.1, "failed": 2}}
 HELPERS = {"service_vehicles": 12, "service": {"gips": 6, "power_w": 5}}
 TABLE = [
     {"time": 0.1 * at, "vehicle": at % 3, "input_kb": 60, "length_gi": 0.5, "deadline_s": 0.5}

@@ -33,10 +33,10 @@ WEIGHED_PLAN = np.dtype(
         *PLAN_FIELDS,
         ("cheapest", "float64"),  # The frequency at which a lone local task costs least.
         ("penalty", "float64"),  # The cost of missing the deadline.
-        # For the tasks that have had no turn yet: the cost of sending the whole task to the
-        # roadside, and of each second on the air there.
+        # The tolls for sending the whole task to the roadside, and for each second on the air.
         ("toll", "float64"),
         ("air_toll", "float64"),
+        ("overrun", "float64"),  # The toll for each second that it lasts beyond a slot.
         # The estimate.
         ("cost", "float64"),
         ("at_risk", "bool"),  # Of being late, or failing.
@@ -61,6 +61,7 @@ class Aims(NamedTuple):
     """The least length that a task can have."""
     steepness: float
     """A task's `compute` weight falls with this power of its length."""
+    slot_s: float
     rsus: int
     parts: int
     power: bool
@@ -194,6 +195,7 @@ def weigh(board: Board, aims: Aims, ways: Array, gains: Array, plan: Record) -> 
     overdue = (doubted_s - plan.due_s - SLACK_S / 2) / plan.due_s
     failed = excess > 0 or (strict and service_s > plan.due_s + SLACK_S / 2)
     cost = cost_of(Outcome(service_s, vehicle_j, server_j, failed), plan.due_s, weights) + harm
+    cost += plan.overrun * max(service_s - aims.slot_s, 0.0)
     if failed:
         cost += _SLOPE * weights.failed * max(excess, overdue)
     elif overdue > 0:

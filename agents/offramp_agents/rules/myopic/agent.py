@@ -39,11 +39,10 @@ from offramp_agents.rules.myopic.search import (
     as_weight,
     improve,
 )
+from offramp_agents.rules.myopic.tolls import rent_for, set_tolls
 
 _TIE_BREAK = 0.5
 """A step's last task counts as this much longer, so that tasks of one length also take turns."""
-_AIR_TOLL = 0.3
-"""The share of an upload's time by which it is expected to delay each later task of its cell."""
 
 
 @in_loop
@@ -95,24 +94,6 @@ def _set_penalty(board: Board, aims: Aims, index: int) -> None:
     if job.station != NONE:
         strict = board.drops or board.stations[job.station].kind == Kind.RESERVED
         job.penalty = aims.weights.failed if strict else aims.weights.late
-
-
-@in_loop
-def _set_tolls(facts: Facts, aims: Aims, env: int, turns: Array, plans: Array) -> None:
-    """Charges each task for the delay to those whose first turn comes after its own.
-
-    They are expected to spread evenly over the roadside's cores, and to use their own RSU's radio.
-    """
-    gips = 0.0
-    for server in range(1 + aims.rsus):
-        gips += facts.gips[env, server] * facts.vms[env, server] * facts.cores[env, server]
-    for turn, row in enumerate(turns):
-        in_cell = 0
-        for later in turns[turn + 1 :]:
-            in_cell += facts.rsu[env, later] == facts.rsu[env, row]
-        waiting = aims.weights.delay * (len(turns) - 1 - turn)
-        plans[row].toll = waiting * facts.length_gi[env, row] / gips
-        plans[row].air_toll = _AIR_TOLL * aims.weights.delay * in_cell
 
 
 @in_loop
@@ -186,8 +167,11 @@ def _plan_in_turn(
             length_gi = facts.length_gi[env, row] * (1 + _TIE_BREAK * turn / len(turns))
             _favour_short(aims, length_gi, plans[row])
             _prepare(facts, air, aims, env, row, offered[row], ways[row], plans[row])
-        _set_tolls(facts, aims, env, turns, plans)
-        for _ in range(passes):
+        rent = 0.0
+        for done in range(passes):
+            if done == 1:
+                rent = rent_for(facts, env, turns, plans)
+            set_tolls(facts, aims, env, turns, plans, done == 0, rent)
             for row in turns:
                 cancel(board, row)
                 refresh(board)
@@ -198,7 +182,6 @@ def _plan_in_turn(
                     Search(board, aims, ways[row], air.rsu_gain[env, row], trials, len(turns) == 1)
                 )
                 plans[row] = trials[BEST]
-                plans[row].toll = plans[row].air_toll = 0.0
                 book(board, ways[row], plans[row], air.rsu_gain[env, row], aims.noise_w)
                 _set_prices(board, aims, ways[row], plans[row])
         refresh(board)
@@ -230,7 +213,7 @@ def _checked_controls(names: tuple[str, ...] | None, scenario: Scenario) -> tupl
 
 
 class Myopic:
-    """Counts a task's own cost and that of the tasks it slows, but no task that is yet to come."""
+    """Counts a task's own cost and that of the tasks it slows. It sees no task in advance."""
 
     class Config(Settings):
         controls: tuple[str, ...] | None = None
@@ -253,6 +236,7 @@ class Myopic:
             noise_w=float(scenario.radio.noise_in(v2i.solo_hz)),
             shortest_gi=shortest_gi,
             steepness=log(LARGEST_WEIGHT / LEAST_WEIGHT) / log(spread),
+            slot_s=float(scenario.slot_s),
             rsus=scenario.road.rsus,
             parts=scenario.parts,
             power="power" in self._controls,

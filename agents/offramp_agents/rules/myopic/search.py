@@ -10,14 +10,14 @@ from offramp.rehearsal.board import LEGS
 from offramp.rehearsal.plans import Outcome, cost_of
 from offramp.rehearsal.stations import NONE, Board, Record, called
 from offramp.state import Array
-from offramp_agents.rules.myopic.added_cost import Aims, weigh
+from offramp_agents.rules.myopic.added_cost import LEAST_FREQUENCY, Aims, weigh
 
 BEST, _TRIAL, _AT_HOME = range(3)
 """The places in `Search.plans`."""
 LEAST_WEIGHT = 1e-30
 _LEAST_POWER, _LEAST_SHARE = 1e-4, 1e-4
-_POWER, _BANDWIDTH, _KEPT = range(3)
-"""What a search turns up and down."""
+_POWER, _BALANCED_POWER, _BANDWIDTH, _KEPT = range(4)
+"""What a search turns up and down. The second also moves the shares to fit the new power."""
 _PROMOTIONS = (1e3, 1e7, 1e12, 1e20, 1e45, 1e-12)
 """Multiples of its `compute` weight that a task tries when it is at risk."""
 BANDWIDTH_EXPONENT = 0.1
@@ -159,8 +159,11 @@ def _try_whole(search: Search) -> tuple[int, int, int]:
 @in_loop
 def _turn(search: Search, plan: Record, knob: int, factor: float) -> bool:
     """Multiplies one value within its limits, and tells whether that changed it."""
-    if knob == _POWER:
+    if knob in (_POWER, _BALANCED_POWER):
         old, plan.power = plan.power, min(max(plan.power * factor, _LEAST_POWER), 1.0)
+        if knob == _BALANCED_POWER:
+            _weigh(search, _TRIAL)
+            _balance(search, plan, plan.frequency)
         return plan.power != old
     if knob == _BANDWIDTH:
         old, plan.bandwidth = plan.bandwidth, as_weight(plan.bandwidth * factor)
@@ -193,7 +196,12 @@ def _try_splits(search: Search, first: int, second: int, third: int) -> None:
     best, home = search.plans[BEST], len(search.ways) - 1
     frequency = best.frequency if _keeps(search, best) else 1.0
     if search.aims.frequency and best.energy_exponent > 0 and not _keeps(search, best):
-        frequency = best.cheapest / 2
+        # The frequency at which a further local cycle would cost as much as a sent one.
+        price = 3 * search.aims.weights.vehicle_energy * search.ways[home].compute_j
+        if price * best.cheapest**2 > best.cost:
+            frequency = max((best.cost / price) ** 0.5, LEAST_FREQUENCY)
+        else:
+            frequency = best.cheapest
     if search.ways[home].reachable:
         _try_split(search, home, first, NONE, frequency)
         if second != NONE:
@@ -256,8 +264,11 @@ def improve(search: Search) -> None:
             _tune(search, _BANDWIDTH, 100.0, 1)
         if aims.power:
             _tune(search, _POWER, 2.0, sizes)
+        if aims.power and search.lone and aims.parts > 1:
+            _tune(search, _BALANCED_POWER, 1.6, 3)
     if plans[_AT_HOME].cost <= best.cost:
         plans[BEST] = plans[_AT_HOME]
     if cost_of(Outcome(0.0, 0.0, 0.0, True), best.due_s, aims.weights) < best.cost:
         for leg in range(LEGS):
             best.share[leg] = 0.0
+        best.at_risk = True

@@ -14,9 +14,9 @@ def _lone_j(facts, row, server):
     return prediction.energy_j(facts, 0, row, server, way, prediction.upload_s(way, 1))
 
 
-def predicted_j(state, server):
+def predicted_j(state, server, controls=None):
     """The energy of each row's whole task on its server, alone on the radio, in one simulation."""
-    facts = prediction.facts_of(state)
+    facts = prediction.controlled_facts(state, controls or {})
     return np.array([_lone_j(facts, row, int(one)) for row, one in enumerate(server[0])])
 
 

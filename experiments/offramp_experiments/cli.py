@@ -296,12 +296,20 @@ def print_scenario(
     name: Scenario = "three-tier",
     schema: Annotated[bool, Option("--schema", help="Prints the JSON schema instead.")] = False,
     keys: Annotated[bool, Option("--keys", help="Prints a table of every key instead.")] = False,
+    check: Annotated[
+        bool, Option("--check", help="Prints the loads, rates and times that it implies instead.")
+    ] = False,
 ) -> None:
     """Print a scenario as a commented file to start from."""
     from offramp_experiments.commands.scenario_keys import json_schema, key_table
     from offramp_experiments.commands.scenario_template import template
 
-    text = json_schema() if schema else key_table() if keys else template(name)
+    if check:
+        from offramp_experiments.commands.scenario_check import check_text
+
+        text = check_text(name)
+    else:
+        text = json_schema() if schema else key_table() if keys else template(name)
     sys.stdout.buffer.write(text.encode())  # Files are read as UTF-8 in every locale.
 
 

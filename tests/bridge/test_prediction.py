@@ -1,5 +1,7 @@
 """The prediction against the simulator: exact for a lone task."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -70,6 +72,63 @@ def test_a_split_task_ends_with_its_last_predicted_part(env):
     ended = finish(env, lambda state: split)
     delay_s, _ = branches(state, split.server).outcome(split.share)
     assert delay_s.item() == pytest.approx(ended.finished_s.item(), abs=1e-8)
+
+
+STANDING = {"vehicles": 1, "slots": 1, "road.speed_factor": 0, "applications.task.deadline_s": 9}
+RESOURCES = {
+    **{name: {"radio.v2i.sharing": name} for name in ("fixed", "live", "queue", "channels")},
+    "fifo": {"edge.discipline": "fifo", "edge.kappa": 1e-28},
+    "edf": {"edge.discipline": "edf", "local.discipline": "edf", "local.power_w": 2},
+    "relay": {"road": {"rsu_radius_m": 1001, "sites": [{"x_m": 0, "vms": 0}, {"x_m": 1}]}},
+}
+
+
+@pytest.mark.parametrize("changes", RESOURCES.values(), ids=RESOURCES)
+def test_a_lone_task_follows_its_power_and_frequency(changes):
+    controls = {"power": np.array([[0.2]]), "frequency": np.array([[0.6]])}
+    with vector_env("highway", autoreset=False, jobs=True, **STANDING | changes) as env:
+        for seed, name in product(range(2), ("own_server", "rsu")):
+            state = env.reset(seed=seed)[1]["state"]
+            whole = Placement.whole(getattr(state, name), **controls)
+            ended = finish(env, lambda state, whole=whole: whole, seed)
+            delay_s = branches(state, whole.server, controls).delay_s(1.0)
+            assert delay_s.item() == pytest.approx(ended.finished_s.item(), abs=1e-8)
+            joules = predicted_j(state, ended.server[None], controls)
+            assert joules.item() == pytest.approx(ended.energy_j.item(), abs=1e-7)
+
+
+@pytest.mark.parametrize("where", ["own_server", "rsu"])
+@pytest.mark.parametrize("sharing", ["live", "queue", "channels"])
+def test_a_task_waits_for_its_vehicles_last_upload_or_local_part(sharing, where):
+    row = {"vehicle": 0, "input_kb": 2000, "length_gi": 0.05, "deadline_s": 9}
+    changes = {"vehicles": 1, "slots": 1, "road.speed_factor": 0, "edge.cores": 2}
+    changes |= {"radio.v2i": {"sharing": sharing, "fading": "none"}}
+    changes |= {"workload": [row | {"time": 0}, row | {"time": 0.01}]}
+    expected = []
+
+    def act(state):
+        server = getattr(state, where)
+        if state.active.item():
+            forecast = forecast_s(state, server.item())
+            expected.append((branches(state, server).delay_s(1.0).item(), forecast))
+        return Placement.whole(server)
+
+    with vector_env("highway", autoreset=False, jobs=True, **changes) as env:
+        ended = finish(env, act)
+    first_s, second_s = ended.finished_s - ended.created_s
+    assert second_s > 1.5 * first_s
+    assert expected[1] == pytest.approx((second_s, second_s), abs=1e-7)
+
+
+def test_an_upload_that_shares_a_radio_has_less_noise():
+    changes = STANDING | {"vehicles": 3, "road.rsus": 1, "radio.v2i.sharing": "fixed"}
+    with vector_env("highway", autoreset=False, pace="task", **changes) as env:
+        state = env.reset(seed=0)[1]["state"]
+        for _ in range(2):
+            state = env.step(Placement.whole(state.rsu))[4]["state"]
+        upload_s, task = branches(state, state.rsu).send_s.item(), state.task.item()
+        ended = finish(env, lambda state: Placement.whole(state.rsu))
+    assert upload_s * state.power_w.item() == pytest.approx(ended.vehicle_energy_j[task])
 
 
 @pytest.mark.parametrize("server", [-3, 18])

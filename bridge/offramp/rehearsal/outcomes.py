@@ -49,7 +49,9 @@ def _fill_in(plan: Record, controls: Array) -> None:
 
 
 @called
-def _note(board: Board, ways: Array, plan: Record, weights: Weights, deadline_s: float, predicted: Array) -> None:
+def _note(
+    board: Board, ways: Array, plan: Record, weights: Weights, deadline_s: float, predicted: Array
+) -> None:
     """Writes a booked plan's values, in the order of `Predicted`."""
     refresh(board)
     outcome = outcome_of(board, ways, plan)
@@ -87,11 +89,20 @@ def _rehearse(
                 plan.due_s = np.inf
             book(board, ways[row], plan, air.rsu_gain[env, row], air.rules.noise_w)
             if alone:
-                _note(board, ways[row], plan, weights, facts.deadline_s[env, row], table[:, env, row])
+                _note(
+                    board, ways[row], plan, weights, facts.deadline_s[env, row], table[:, env, row]
+                )
                 cancel(board, row)
         for row in range(0 if alone else rows):
             if facts.active[env, row]:
-                _note(board, ways[row], plans[row], weights, facts.deadline_s[env, row], table[:, env, row])
+                _note(
+                    board,
+                    ways[row],
+                    plans[row],
+                    weights,
+                    facts.deadline_s[env, row],
+                    table[:, env, row],
+                )
     return table
 
 

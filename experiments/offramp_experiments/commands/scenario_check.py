@@ -6,7 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offramp import Interface, Placement, Scenario, SettingError, State, Tier, VectorEnv
+from offramp import (
+    Interface,
+    Placement,
+    Scenario,
+    SettingError,
+    State,
+    Tier,
+    VectorEnv,
+    load_scenario,
+)
 from offramp.rehearsal.outcomes import Predicted, predict
 from offramp.state import CLOUD, DECLINE, NOBODY, Array
 
@@ -96,7 +105,8 @@ def implied_by(scenario: Scenario) -> Implied:
     """Declines every task of some episodes, so that each one meets an empty system."""
     interface = Interface(pace="slot", actions="server", observation="none", reward="completion")
     episodes = int(np.clip(_SAMPLE / max(scenario.tasks_per_slot, 1) / 8, 1, _MOST_EPISODES))
-    samples, on_road, count = [], [], 0
+    samples: list[_Tasks] = []
+    on_road, count = [], 0
     with VectorEnv(scenario, interface, episodes, autoreset=False) as env:
         state = first = env.reset(seed=0)[1]["state"]
         # A table is read on, since its later rows may differ from its first.
@@ -133,7 +143,11 @@ def _table(title: str, heads: list[str], rows: dict[str, list[str]]) -> Iterator
 def _loads(implied: Implied) -> Iterator[str]:
     names = {"own vehicles": Tier.LOCAL, "edge": Tier.EDGE, "cloud": Tier.CLOUD}
     names["service vehicles"] = Tier.VEHICLE
-    gips = {name: implied.capacity_gips[one] for name, one in names.items() if one in implied.capacity_gips}
+    gips = {
+        name: implied.capacity_gips[one]
+        for name, one in names.items()
+        if one in implied.capacity_gips
+    }
     gips["all together"] = sum(gips.values())
     rows = {name: [_number(one), _number(implied.offered_gips / one)] for name, one in gips.items()}
     if implied.radios and implied.tasks.v2i_bps.any():
@@ -161,12 +175,15 @@ def _lone(tasks: _Tasks, costs: bool) -> Iterator[str]:
             energy_j = lone.vehicle_energy_j + lone.server_energy_j
             columns = [lone.service_s, lone.vehicle_energy_j, energy_j] + [lone.cost] * costs
             on_time = (lone.completed > 0) & (lone.service_s <= tasks.deadline_s[reached])
-            rows[name] = [*(_number(np.median(one)) for one in columns), f"{on_time.mean():.0%}"]
+            shown = lone.completed == lone.completed.max()  # Those that complete, if any do.
+            medians = (_number(np.median(column[shown])) for column in columns)
+            rows[name] = [*medians, f"{on_time.mean():.0%}"]
     heads = ["time (s)", "vehicle (J)", "in all (J)", *["cost"] * costs, "on time"]
     yield from _table("A whole task, alone and with default controls: medians.", heads, rows)
 
 
-def check_text(scenario: Scenario) -> str:
+def check_text(name: str) -> str:
+    scenario = load_scenario(name)
     implied = implied_by(scenario)
     tasks = implied.tasks
     lines = [

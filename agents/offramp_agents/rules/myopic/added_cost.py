@@ -36,7 +36,7 @@ WEIGHED_PLAN = np.dtype(
         # The tolls for sending the whole task to the roadside, and for each second on the air.
         ("toll", "float64"),
         ("air_toll", "float64"),
-        ("overrun", "float64"),  # The toll for each second that it lasts beyond a slot.
+        ("overrun", "float64"),  # The toll for each second beyond its deadline and its slot.
         # The estimate.
         ("cost", "float64"),
         ("at_risk", "bool"),  # Of being late, or failing.
@@ -62,6 +62,8 @@ class Aims(NamedTuple):
     steepness: float
     """A task's `compute` weight falls with this power of its length."""
     slot_s: float
+    to_come: float
+    """How many tasks that are yet to come each job in flight stands for."""
     rsus: int
     parts: int
     power: bool
@@ -195,7 +197,7 @@ def weigh(board: Board, aims: Aims, ways: Array, gains: Array, plan: Record) -> 
     overdue = (doubted_s - plan.due_s - SLACK_S / 2) / plan.due_s
     failed = excess > 0 or (strict and service_s > plan.due_s + SLACK_S / 2)
     cost = cost_of(Outcome(service_s, vehicle_j, server_j, failed), plan.due_s, weights) + harm
-    cost += plan.overrun * max(service_s - aims.slot_s, 0.0)
+    cost += plan.overrun * max(service_s - max(aims.slot_s, plan.due_s), 0.0)
     if failed:
         cost += _SLOPE * weights.failed * max(excess, overdue)
     elif overdue > 0:

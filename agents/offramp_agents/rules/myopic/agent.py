@@ -39,7 +39,7 @@ from offramp_agents.rules.myopic.search import (
     as_weight,
     improve,
 )
-from offramp_agents.rules.myopic.tolls import rent_for, set_tolls
+from offramp_agents.rules.myopic.tolls import rent_for, set_tolls, to_come
 
 _TIE_BREAK = 0.5
 """A step's last task counts as this much longer, so that tasks of one length also take turns."""
@@ -237,6 +237,7 @@ class Myopic:
             shortest_gi=shortest_gi,
             steepness=log(LARGEST_WEIGHT / LEAST_WEIGHT) / log(spread),
             slot_s=float(scenario.slot_s),
+            to_come=to_come(scenario),
             rsus=scenario.road.rsus,
             parts=scenario.parts,
             power="power" in self._controls,

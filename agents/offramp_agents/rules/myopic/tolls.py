@@ -3,18 +3,24 @@
 The four factors were tuned on variants of highway, with the seeds 1000 to 1011.
 """
 
+from offramp import Scenario
 from offramp.prediction import Facts, in_loop
 from offramp.state import NOBODY, Array
 from offramp_agents.rules.myopic.added_cost import Aims
 
 _ON_AIR = 0.3
 """The share of an upload's time by which it delays each task of its cell that has had no turn."""
-_TO_COME = 3
-"""Each job that is in flight to the roadside stands for this many tasks that are yet to come."""
+_TO_COME = 3.0
+"""Where tasks come at any time, each job at the roadside stands for this many that will come."""
 _OVERRUN = 20
-"""At full load, time beyond the slot costs this multiple of the weight on delay."""
+"""At full load, a late task's time in later slots costs this multiple of the weight on delay."""
 _RENT = 3
 """The rent for the roadside, as a multiple of the penalties that are at stake for want of it."""
+
+
+def to_come(scenario: Scenario) -> float:
+    at_slot_starts = scenario.arrivals == "together" or scenario.slotted
+    return 0.0 if at_slot_starts and scenario.workload is None else _TO_COME
 
 
 @in_loop
@@ -59,7 +65,7 @@ def set_tolls(
         later, in_cell = turns[turn + 1 if first else len(turns) :], 0
         for other in later:
             in_cell += facts.rsu[env, other] == facts.rsu[env, row]
-        waiting = len(later) + _TO_COME * in_flight
+        waiting = len(later) + aims.to_come * in_flight
         plans[row].toll = (rent + delay * waiting / gips) * facts.length_gi[env, row]
         plans[row].air_toll = _ON_AIR * delay * in_cell
         plans[row].overrun = _OVERRUN * delay * load**2

@@ -1,5 +1,6 @@
 """The baseline for a cost: each task in turn takes the plan that adds the least predicted cost."""
 
+from dataclasses import replace
 from math import log
 
 import numpy as np
@@ -227,6 +228,8 @@ class Myopic:
         if scenario.objective is None:
             raise SettingError("it needs a scenario with an `objective`, such as objective.delay=1")
         self._controls, self._passes = _checked_controls(config.controls, scenario), config.passes
+        if scenario.disciplines_of(scenario.edge) == {"reserved"}:  # Urgent tasks must book first.
+            self.interface = replace(self.interface, pace="task", order="deadline")
         v2i, lengths_gi = scenario.radio.v2i, [kind.lengths_gi for kind in task_kinds(scenario)]
         longest_gi = float(np.max(lengths_gi))
         shortest_gi = max(float(np.min(lengths_gi)), longest_gi / 1e4)

@@ -6,11 +6,12 @@ from math import ceil
 import numpy as np
 
 from offramp.envs.vector import VectorEnv
+from offramp.interface import Interface
 from offramp.problem import Environment, Player, Watcher
 from offramp.runtime.batch import MAX_VMS, vms_of
 from offramp.runtime.hosts import Host, find_host
 from offramp.scenario.keys import Scenario
-from offramp.state import Ended
+from offramp.state import Array, Ended
 
 _TASKS_PER_BATCH = 1_500_000
 _ENVS = {"builtin": 128, "edgecloudsim": 4}
@@ -69,3 +70,9 @@ def play_scenario(
     with VectorEnv(scenario, agent.interface, envs, host, autoreset=False, threads=threads) as env:
         for _, ended in play_batches(env, agent, seeds, watch):
             yield ended
+
+
+def vehicles_on_road(scenario: Scenario, seeds: Sequence[int], host: Host | None) -> Array:
+    """For each episode, the mean number of task vehicles on the road at the start of a slot."""
+    with VectorEnv(scenario, Interface(), 1, find_host(host or "builtin"), threads=1) as env:
+        return np.array([env.batch.mean_on_road(seed) for seed in seeds])

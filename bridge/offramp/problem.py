@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from offramp.tally import Tally
 
 APP_PREFIX = "app:"
+FIRST_TRAINING_SEED = 2**60
+"""Smaller seeds belong to evaluation. On a trace, the two replay different stretches."""
 ProblemKind = Literal["scenario", "application"]
 Sweep = Mapping[str, Sequence[Any]]
 Watcher = Callable[[dict[str, Any]], None]
@@ -193,6 +195,10 @@ class Problem(Settings):
     @abstractmethod
     def tally(self, ended: Ended, episodes: int) -> Tally:
         """The tasks that count among those that `play` gave, for episodes 0 to `episodes`."""
+
+    def traffic(self, seeds: Sequence[int], host: Host | None = None) -> dict[str, Array]:
+        """Measures of each of these episodes that no agent can change."""
+        return {}
 
     def repeats(self, agent: Player, seed: int) -> bool | None:
         """Whether a seed gives the same episode twice. None where that needs no trial."""

@@ -210,6 +210,22 @@ def animate(
 
 
 @app.command()
+def trace(
+    file: Annotated[str, Argument(help="A trace, a quoted pattern of files, or a scenario.")],
+    changes: Changes = None,
+    picture: Annotated[
+        Path | None, Option("--map", help="A new picture of the traffic and the coverage.")
+    ] = None,
+) -> None:
+    """Show what is understood of a trace."""
+    from offramp.settings import parse_assignments
+    from offramp_experiments.commands.trace_facts import describe_trace
+
+    for line in describe_trace(file, parse_assignments(changes or []), picture):
+        _console().print(line)
+
+
+@app.command()
 def serve(
     agent: Agent,
     listen: Annotated[

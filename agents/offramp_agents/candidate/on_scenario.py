@@ -25,6 +25,7 @@ from offramp.runtime.jvm import Jvm
 from offramp.scenario.keys import MAX_VEHICLES
 from offramp.state import Array
 from offramp.traces import trace_of
+from offramp.traces.stretches import most_vehicles
 from offramp_agents.candidate.credit import above_peers, around, crowding
 from offramp_agents.candidate.menu import SHORTLIST, Draws, Menu, Picker
 from offramp_agents.candidate.menus import menu_for
@@ -86,15 +87,15 @@ def _places(ended: Outcomes, env: Array, task: Array) -> Array:
 
 def _at_load(scenario: Scenario, load: float, slots: int) -> Scenario:
     """Busier or quieter: by the chance of a task where it rules and is below 1, or by fleet."""
-    most = MAX_VEHICLES
+    most, slots = MAX_VEHICLES, min(slots, scenario.slots)
     if trace := trace_of(scenario):
-        most = min(most, trace.vehicles - scenario.service_vehicles + scenario.parked_vehicles)
+        most = min(most, most_vehicles(scenario, trace, slots))
     changes: dict[str, Any] = {"vehicles": min(max(1, round(scenario.vehicles * load)), most)}
     if scenario.task_probability < 1 and not any(
         kind.interval_s for kind in scenario.applications.values()
     ):
         changes = {"task_probability": min(1, scenario.task_probability * load)}
-    return load_scenario(scenario, changes | {"slots": min(slots, scenario.slots)})
+    return load_scenario(scenario, changes | {"slots": slots})
 
 
 class CandidatePpo:

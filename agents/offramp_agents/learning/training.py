@@ -10,14 +10,13 @@ import numpy as np
 
 from offramp import Interface, Scenario, SettingError, VectorEnv
 from offramp.envs.vector import Info
-from offramp.problem import Problem
+from offramp.problem import FIRST_TRAINING_SEED, Problem
 from offramp.runtime.hosts import Host
 from offramp.runtime.storage import SNAPSHOT_EVERY_S
 from offramp.state import Array, Ended
 
 EPISODES_PER_SEED = 2**20
 MAX_SEED = 2**32 - 1
-_FIRST_TRAINING_SEED = 2**60
 
 
 def evaluation_seed(seed: int, episode: int) -> int:
@@ -49,7 +48,7 @@ class Training:
     @property
     def env_seed(self) -> int:
         """For the first `reset`. Its episodes are never used for evaluation."""
-        return _FIRST_TRAINING_SEED + evaluation_seed(self.seed, 0)
+        return FIRST_TRAINING_SEED + evaluation_seed(self.seed, 0)
 
     @property
     def _with_slots(self) -> Scenario:

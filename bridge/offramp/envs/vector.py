@@ -12,6 +12,7 @@ from offramp.actions import Placement, checked, numbers
 from offramp.compiled import compiled
 from offramp.errors import SettingError, SimulatorError
 from offramp.interface import Interface, Wiring
+from offramp.problem import FIRST_TRAINING_SEED
 from offramp.rewards import AtDecision, Credit, OutcomeReward
 from offramp.runtime.batch import Batch
 from offramp.runtime.hosts import Host, find_host
@@ -89,7 +90,8 @@ class VectorEnv:
         orders = self.batch.orders
         if seed is None and self._seeded:
             return self.restart(orders.episode + 1)
-        orders.seed[:] = self._seeds(secrets.randbits(61) if seed is None else seed)
+        seed = FIRST_TRAINING_SEED + secrets.randbits(60) if seed is None else seed
+        orders.seed[:] = self._seeds(seed)
         self._seeded = True
         return self.restart(0)
 

@@ -145,6 +145,10 @@ class Batch(MappedBatch):
         self._call("writeJobs", 0)
         return np.concatenate(pages)
 
+    def mean_on_road(self, seed: int) -> float:
+        """The task vehicles on the road in that seed's first episode, which need not be played."""
+        return self._call("meanOnRoad", int(seed))
+
     def reset(self) -> None:
         self._snapshots.forget_reads()
         self._request(Command.RESET)

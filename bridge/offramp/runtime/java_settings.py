@@ -2,8 +2,11 @@
 
 from typing import Any
 
+from offramp.problem import FIRST_TRAINING_SEED
 from offramp.scenario.keys import Hardware, Scenario
+from offramp.scenario.road import TRACE_KEYS
 from offramp.traces import Trace
+from offramp.traces.stretches import stretches_of
 from offramp.workload import task_kinds
 
 
@@ -32,7 +35,9 @@ def _sites(scenario: Scenario) -> list[dict[str, Any]]:
 
 def java_settings(scenario: Scenario, trace: Trace | None) -> dict[str, Any]:
     road, radio = scenario.road, scenario.radio
-    values = scenario.model_dump(exclude={"road": {"sites", "trace"}, "workload": True})
+    values = scenario.model_dump(
+        exclude={"road": {"sites", "trace", *TRACE_KEYS}, "workload": True}
+    )
     lists = {
         "applications": _applications(scenario),
         "sites": _sites(scenario),
@@ -44,11 +49,13 @@ def java_settings(scenario: Scenario, trace: Trace | None) -> dict[str, Any]:
     for key in ("v2i", "v2v"):
         values["radio"][key] = getattr(radio, key).in_numbers(radio.carrier_hz)
     if trace:
-        spare_s = max(0, trace.duration_s - scenario.slots * scenario.slot_s)
+        stretches = stretches_of(scenario, trace)
         values["replay"] = {
             "bounds_m": trace.bounds_m,
             "duration_s": trace.duration_s,
-            "start_s": road.trace_start_s or (0, spare_s),
+            "training_starts_s": stretches.training.ravel().tolist(),
+            "evaluation_starts_s": stretches.evaluation.ravel().tolist(),
+            "first_training_seed": FIRST_TRAINING_SEED,
             "shuffled": road.trace_shuffle,
         }
     return values | {"circles": road.covered_by_circles}

@@ -10,6 +10,7 @@ from pydantic import Field, field_validator, model_validator
 
 from offramp.errors import SettingError
 from offramp.problem import Environment, Named, Player, Problem, Sweep, Watcher, Wired, points
+from offramp.scenario import patterns
 from offramp.scenario.inheritance import extended_values as extended_values
 from offramp.scenario.inheritance import (
     own_and_inherited,
@@ -39,7 +40,7 @@ from offramp.scenario.quantities import (
 )
 from offramp.scenario.quantities import Percent as Percent
 from offramp.scenario.radio import Radio
-from offramp.scenario.road import Road
+from offramp.scenario.road import MAX_RSUS, Road
 from offramp.scenario.sweeps import needless_in_sweep
 from offramp.scenario.tasks import Objective, TaskKind, Workload
 from offramp.settings import Settings, find_yaml, one_of
@@ -270,13 +271,15 @@ class Scenario(Problem):
         return self
 
     def files(self) -> list[Path]:
-        """The files that it refers to. They are read only when simulations are opened."""
-        return [file for file in (self.road.trace, self.workload) if isinstance(file, Path)]
+        """The files that it refers to. They are read when simulations are opened."""
+        traces = patterns.matching(self.road.trace) if self.road.trace else []
+        return [file for file in (*traces, self.workload) if isinstance(file, Path)]
 
     def with_files(self, mapping: Mapping[Path, Path]) -> Self:
         moved: dict[str, Any] = {}
-        if self.road.trace and self.road.trace in mapping:
-            moved["road"] = self.road.model_copy(update={"trace": mapping[self.road.trace]})
+        if self.road.trace:
+            trace = patterns.moved(self.road.trace, mapping)
+            moved["road"] = self.road.model_copy(update={"trace": trace})
         if isinstance(self.workload, Path) and self.workload in mapping:
             moved["workload"] = mapping[self.workload]
         return self.model_copy(update=moved)
@@ -380,6 +383,12 @@ class Scenario(Problem):
     def used_values(self) -> dict[str, Any]:
         return self.model_dump(exclude={"road": set(self.road.unused_keys)})
 
+    def notes(self, name: str) -> list[str]:
+        from offramp.traces import trace_of
+        from offramp.traces.stretches import described
+
+        return [f"{name}: {described(self, trace)}"] if (trace := trace_of(self)) else []
+
     def completed(self, interface: "Interface") -> "Interface":
         return interface.completed(self)
 
@@ -418,6 +427,11 @@ class Scenario(Problem):
         from offramp.episodes import play_scenario
 
         return play_scenario(self, agent, seeds, host, threads, watch)
+
+    def traffic(self, seeds: Sequence[int], host: "Host | None" = None) -> dict[str, "Array"]:
+        from offramp.episodes import vehicles_on_road
+
+        return {"vehicles_on_road": vehicles_on_road(self, seeds, host)} if self.road.trace else {}
 
     def tally(self, ended: "Ended", episodes: int) -> "Tally":
         from offramp.tally import Tally
@@ -466,11 +480,25 @@ def resolve_scenario(source: str | Path, changes: Mapping[str, Any], beside: Pat
     return Resolved(scenario, {one.key: one.unread for one in in_file} | needless)
 
 
+def _with_listed_sites(values: dict[str, Any], name: str) -> dict[str, Any]:
+    """A table or a number of sites becomes their list, so a stored scenario needs no file."""
+    road = values.get("road")
+    if not isinstance(road, dict) or not isinstance(sites := road.get("sites"), Path | int):
+        return values
+    if not isinstance(sites, Path) and (isinstance(sites, bool) or not 1 <= sites <= MAX_RSUS):
+        raise SettingError(f"{name}: a number of road.sites is from 1 to {MAX_RSUS:,}.")
+    from offramp.traces.sites import road_with
+
+    with_any_site = road | {"sites": [{"x_m": 0, "radius_m": 1}], "rsus": 1}
+    checked = Scenario.parse(values | {"road": with_any_site}, name)
+    return values | {"road": road | road_with(sites, checked.road)}
+
+
 def _changed(
     base: Mapping[str, Any], changes: Mapping[str, Any], beside: Path, name: str
 ) -> Resolved:
     values = with_scenario_changes(base, changes, beside, name)
-    scenario = Scenario.parse(values, name)
+    scenario = Scenario.parse(_with_listed_sites(values, name), name)
     if scenario.workload is None:  # A table's sizes are checked when it is read.
         refuse_hopeless_links(scenario, scenario.applications.values(), name)
     needless = {one.key: one.unread for one in needless_over(scenario, base)}

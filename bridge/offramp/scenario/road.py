@@ -3,9 +3,9 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from offramp.errors import SettingError
 from offramp.scenario.quantities import MAX_VMS, Amount, Coordinate, Cores, Gips, Positive, Range
@@ -20,10 +20,53 @@ LOOP_KEYS = (
     "lane_width_m",
     "two_way",
 )
-TRACE_KEYS = ("trace_start_s", "trace_gap_s", "trace_shuffle")
+TRACE_KEYS = (
+    "trace_columns",
+    "trace_time_unit",
+    "trace_area",
+    "trace_origin",
+    "trace_start_s",
+    "trace_gap_s",
+    "trace_top_speed_kmh",
+    "trace_shuffle",
+)
+TIME_UNITS_S = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60, "h": 3600, "d": 86_400}
+TOP_SPEED_KMH = 300
+SKIPPED = "-"
 SERVER_KEYS = ("gips", "vms", "cores", "power_w")
 _CITY_IN_FIRST_RELEASE = ("offramp", "scenarios", "city.fcd.xml.gz")
 """Files that `offramp scenario city` wrote then name the bundled trace by this path."""
+
+
+def _names_each_once(columns: tuple[str, ...]) -> tuple[str, ...]:
+    named = [name for name in columns if name != SKIPPED]
+    needed = set(named) - {"vehicle", "date"}
+    if len(set(named)) < len(named) or needed not in ({"time", "x", "y"}, {"time", "lon", "lat"}):
+        raise ValueError("it needs time, and either x and y or lon and lat, each once")
+    return columns
+
+
+def _is_a_rectangle(area: tuple[float, ...]) -> tuple[float, ...]:
+    if area[0] >= area[2] or area[1] >= area[3]:
+        raise ValueError("it is [west, south, east, north], so the first two are the smaller")
+    return area
+
+
+def _also_a_file_or_a_number(schema: dict[str, Any]) -> None:
+    """`load_scenario` turns both into the list."""
+    number = {"type": "integer", "minimum": 1, "maximum": MAX_RSUS}
+    schema["anyOf"][1:1] = [{"type": "string", "format": "path"}, number]
+
+
+Columns = Annotated[
+    tuple[Literal["vehicle", "time", "date", "x", "y", "lon", "lat", "-"], ...],
+    AfterValidator(_names_each_once),
+]
+Rectangle = Annotated[
+    tuple[Coordinate, Coordinate, Coordinate, Coordinate], AfterValidator(_is_a_rectangle)
+]
+Longitude = Annotated[float, Field(ge=-180, le=180)]
+Latitude = Annotated[float, Field(ge=-90, le=90)]
 
 
 class Site(Settings):
@@ -73,11 +116,21 @@ class Road(Settings):
     two_way: bool = False
     """Whether the lanes at negative y run the other way."""
     trace: Path | None = None
-    """SUMO floating-car data or a CSV file, which replaces the loop."""
+    """Recorded traffic in place of the loop: a file, or a pattern such as `cabs/*.txt`."""
+    trace_columns: Columns | None = None
+    """A table's columns in order: vehicle, time, date, x, y, lon, lat, or - to skip one."""
+    trace_time_unit: Literal["s", "ms", "us", "ns", "min", "h", "d"] | None = None
+    """The unit of a table's times, if they are numbers. Null means the header's, or seconds."""
+    trace_area: Rectangle | None = None
+    """Keeps only [west, south, east, north], in the trace's own degrees or metres."""
+    trace_origin: tuple[Longitude, Latitude] | None = None
+    """The [lon, lat] of x = y = 0 for a trace in degrees. Null means the traffic's middle."""
     trace_start_s: Range | None = None
-    """An episode's start, from the trace's first sample. Null means anywhere that it fits."""
+    """An episode's start, from the first sample. Null keeps training and evaluation apart."""
     trace_gap_s: Positive | None = None
-    """A vehicle is off the road between samples further apart. Null means 1.5 times its median."""
+    """A vehicle is off the road between samples further apart. Null follows the sampling."""
+    trace_top_speed_kmh: Positive = TOP_SPEED_KMH
+    """A faster step between two samples is a gap, and not motion."""
     trace_shuffle: bool = True
     """Whether each episode draws its vehicles and their roles, or takes them as they appear."""
     rsus: int = Field(ge=1, le=MAX_RSUS)
@@ -86,8 +139,10 @@ class Road(Settings):
     """Their offset from the road's axis."""
     rsu_radius_m: Positive | None = None
     """Radius of each RSU's coverage. With null, an evenly spaced RSU covers its whole stretch."""
-    sites: tuple[Site, ...] | None = Field(None, min_length=1, max_length=MAX_RSUS)
-    """A list of RSUs, each with its own place, radius and server."""
+    sites: tuple[Site, ...] | None = Field(
+        None, min_length=1, max_length=MAX_RSUS, json_schema_extra=_also_a_file_or_a_number
+    )
+    """RSUs with their own places and servers: a list, a table, or a number to place."""
 
     @model_validator(mode="before")
     @classmethod
@@ -102,7 +157,7 @@ class Road(Settings):
     def _fits_together(self) -> Self:
         if self.sites is None:
             if self.trace:
-                raise ValueError("a trace needs `sites`, the RSUs' places in its coordinates")
+                raise ValueError("a trace needs `sites`: a list, a table or a number of RSUs")
             return self
         if self.rsus != len(self.sites):
             raise ValueError(f"rsus is {self.rsus}, but `sites` lists {len(self.sites)}")
@@ -178,6 +233,8 @@ def laid_over(base: Mapping[str, Any], changes: Mapping[str, Any], folder: Path)
     if isinstance(changed, dict):
         if isinstance(trace := changed.get("trace"), str | Path):
             values["road"]["trace"] = anchored(Path(trace), folder)
+        if isinstance(sites := changed.get("sites"), str | Path):
+            values["road"]["sites"] = anchored(Path(sites), folder, "road.sites")
         if _gives_only_sites(changed):
             values["road"].pop("rsus", None)
     return values

@@ -120,8 +120,8 @@ def _line_numbers(path: Path, cells: Any, passed: list[int], skipped: int, quote
     return lines
 
 
-def table_in(path: Path, text: bytes, known: Collection[str]) -> Table:
-    """The table in a file's text."""
+def _read_delimited(path: Path, known: Collection[str]) -> Table:
+    text = read_text(path)
     head = [line for line, _ in zip(_LINE.finditer(text), range(HEAD_LINES), strict=False)]
     try:
         layout = find_layout([line[1].decode() for line in head], known)
@@ -153,6 +153,6 @@ def read_table(path: Path, known: Collection[str]) -> Table:
         case "parquet":
             return _read_parquet(path)
         case "text":
-            return table_in(path, read_text(path), known)
+            return _read_delimited(path, known)
         case kind:
             raise FileError(path, "it is empty" if kind == "empty" else "it is XML, not a table")

@@ -1,5 +1,7 @@
-"""Recorded traffic: SUMO floating-car data, or a CSV file of time, vehicle, x and y."""
+"""Recorded traffic: SUMO's output, tables of places in metres or degrees, and ns-2 movements."""
 
-from offramp.traces.trace import Trace, load_trace, trace_of
+from offramp.traces.loading import load_trace, trace_of
+from offramp.traces.samples import Reading
+from offramp.traces.trace import Trace
 
-__all__ = ["Trace", "load_trace", "trace_of"]
+__all__ = ["Reading", "Trace", "load_trace", "trace_of"]

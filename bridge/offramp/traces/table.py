@@ -1,124 +1,135 @@
-"""Reads a CSV file with the columns time, vehicle, x and y, in any order and among others."""
+"""Reads a trace from tables: one with all the vehicles, or one for each."""
 
-import csv
-import io
-import re
-from collections.abc import Iterator
-from itertools import islice
-from operator import itemgetter
-from typing import BinaryIO, NamedTuple
+import os
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
 
-from offramp.traces.samples import Samples, TraceError
+import numpy as np
+from pyarrow import compute as pc
 
-_COLUMNS = {
-    "time": ("time", "time_s", "t", "t_s", "timestep", "timestep_time", "timestamp"),
-    "vehicle": ("vehicle", "vehicle_id", "vehicleid", "veh", "veh_id", "id"),
-    "x": ("x", "x_m", "vehicle_x"),
-    "y": ("y", "y_m", "vehicle_y"),
-}
-_DEGREES = {"lat", "latitude", "lon", "lng", "longitude"}
-_USUAL_MARK = {",": ".", ";": ",", "\t": ".", "|": "."}
-"""The decimal mark that goes with each delimiter."""
-_HEADER_LINES = 20
-_MAY_BE_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*")
+from offramp.state import Array
+from offramp.tables.files import FileError
+from offramp.tables.table import Table
+from offramp.traces.columns import UNIT_IN_NAME, meanings
+from offramp.traces.fcd import PERSONS
+from offramp.traces.samples import Reading, Samples
+from offramp.traces.times import is_in_numbers, read_times
 
-
-class _Header(NamedTuple):
-    line: int
-    delimiter: str
-    width: int
-    columns: list[int]
+_SUMOS_PERSON_TYPES = ("DEFAULT_PEDTYPE", "DEFAULT_CONTAINERTYPE")
+_POINT = r"^POINT ?\((?P<first>\S+) (?P<second>\S+)\)$"
+_DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 
 
-def _names(text: str, delimiter: str) -> list[str]:
-    cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True), [])
-    return ["_".join(re.findall(r"[^\W_]+", cell.lower())) for cell in cells]
+def _with_points_spread(table: Table) -> Table:
+    """A last column of POINT(a b) counts as two."""
+    cells = table.columns[-1]
+    if table.delimiter is None or not pc.match_substring_regex(cells[0], _POINT).as_py():
+        return table
+    both = [one.fill_null("") for one in pc.extract_regex(cells, _POINT).flatten()]
+    return replace(table, names=[*table.names, ""], columns=[*table.columns[:-1], *both])
 
 
-def _column(names: list[str], key: str, line: int) -> int:
-    name = next(name for name in _COLUMNS[key] if name in names)
-    if names.count(name) > 1:
-        raise TraceError(f"the column {name} is there twice", line)
-    return names.index(name)
+def _is_sumos(table: Table) -> bool:
+    return "timestep_time" in table.names or {"time", "id", "lane", "edge"} <= set(table.names)
 
 
-def _find_header(lines: Iterator[str]) -> _Header:
-    """Passes over any titles above it."""
-    missing, best = list(_COLUMNS), None
-    for line, text in enumerate(islice(lines, _HEADER_LINES), start=1):
-        for delimiter in _USUAL_MARK:
-            names = _names(text, delimiter)
-            absent = [key for key, known in _COLUMNS.items() if not set(known) & set(names)]
-            if not absent:
-                columns = [_column(names, key, line) for key in _COLUMNS]
-                return _Header(line, delimiter, len(names), columns)
-            if len(_DEGREES & set(names)) > 1:
-                raise TraceError("positions are in degrees; project them to x, y in metres", line)
-            if len(absent) < len(missing):
-                missing, best = absent, line
-    raise TraceError(
-        f"no column is named {' or '.join(missing)}; the header needs time, vehicle, x and y, "
-        "in seconds and metres",
-        best,
+def _has_lane(table: Table) -> Array:
+    lanes = [name for name in table.names if name.rpartition("_")[2] == "lane"]
+    return ~table.is_empty(lanes[0]) if lanes else np.zeros(len(table), bool)
+
+
+def _sumos_persons(table: Table, named_by: str) -> Array:
+    """SUMO lists persons in the vehicles' columns, which it names after the first row's kind.
+
+    Only vehicles have a lane, but in a mesoscopic run none has. Then only the type tells.
+    """
+    kind, has_lane = named_by.rpartition("_")[0], _has_lane(table)
+    if (column := f"{kind}_type".lstrip("_")) not in table.names:
+        return ~has_lane & has_lane.any()
+    types, index = table.distinct(column)
+    if has_lane.any():
+        return ~has_lane & ~np.isin(index, index[has_lane])
+    of_persons = [*_SUMOS_PERSON_TYPES, *types[: kind in ("person", "container")]]
+    return np.isin(types, of_persons)[index]
+
+
+def _used_rows(table: Table, columns: dict[str, int], dropped: Counter[str]) -> Table:
+    """The columns under their meanings, without persons and without rows that have only a time."""
+    used = table.selected(columns)
+    if "vehicle" not in columns:
+        return used
+    nameless = used.is_empty("vehicle")
+    for place in {"x", "y", "lon", "lat"} & columns.keys() if nameless.any() else ():
+        used.require("vehicle", ~nameless | used.is_empty(place), "but the row has a place")
+    if not _is_sumos(table):
+        return used.among(~nameless)
+    persons = _sumos_persons(table.among(~nameless), table.names[columns["vehicle"]])
+    dropped[PERSONS] += int(persons.sum())
+    return used.among(~nameless).among(~persons)
+
+
+def _vehicles(table: Table) -> tuple[list[str], Array]:
+    """Their names, and each row's index among them. Without a column, each file is a vehicle."""
+    if "vehicle" not in table.names:
+        folder = os.path.commonpath([path.parent for path in table.lines.paths])
+        return [str(path.relative_to(folder)) for path in table.lines.paths], table.lines.files
+    texts, index = table.distinct("vehicle")
+    names: dict[str, int] = {}
+    same = [names.setdefault(" ".join(text.split()), len(names)) for text in texts]
+    return list(names), np.array(same, np.int32)[index]
+
+
+def _facts(table: Table, columns: dict[str, int]) -> dict[str, str]:
+    form = f"text with {_DELIMITERS[table.delimiter]}" if table.delimiter else "Parquet"
+    used = [
+        f"{meaning} = {table.names[index] or f'column {index + 1}'}"
+        for meaning, index in columns.items()
+    ]
+    return {
+        "Format": f"{'SUMO floating-car data' if _is_sumos(table) else 'table'}, {form}",
+        "Columns": ", ".join(used if "vehicle" in columns else ["vehicle = the file", *used]),
+    }
+
+
+def samples_in(name: Path, tables: Iterable[Table], reading: Reading, pattern: bool) -> Samples:
+    """`name` is the file, or the pattern that gave the tables."""
+    parts: list[Table] = []
+    dropped: Counter[str] = Counter()
+    for whole in (_with_points_spread(one) for one in tables if len(one)):
+        own = meanings(whole, reading.columns, pattern)
+        if not parts:
+            columns, facts, sumo = own, _facts(whole, own), _is_sumos(whole)
+            unit = reading.time_unit or UNIT_IN_NAME.get(whole.names[own["time"]])
+            laneless = sumo and not _has_lane(whole).any()
+            used_last = len(whole.names) - 1 in own.values()
+        elif own.keys() != columns.keys():
+            raise whole.header_error(f"its columns are not those of {parts[0].lines.paths[0]}")
+        parts.append(_used_rows(whole, own, dropped))
+    if not sum(map(len, parts)):
+        raise FileError(name, "it holds no vehicle" + f", only {PERSONS}" * bool(dropped[PERSONS]))
+    table = Table.joined(parts)
+    if sumo or not is_in_numbers(table):
+        reading.refuse(name, "its times need no unit", "time_unit")
+    times = read_times(table, "s" if sumo else unit)
+    degrees = "lon" in columns
+    x, y = (table.numbers(axis) for axis in (("lon", "lat") if degrees else ("x", "y")))
+    if not degrees:
+        for axis, numbers in (("x", x), ("y", y)):
+            table.require(axis, np.isfinite(numbers), "which is not a place")
+    return Samples(
+        *_vehicles(table),
+        times.seconds,
+        x,
+        y,
+        table.lines,
+        "sumo" if sumo else "table",
+        facts | {"Times": times.form},
+        dropped,
+        degrees if degrees or (reading.columns and not sumo) else None,
+        times.assumed,
+        may_be_cut=used_last and not table.ends_line,
+        may_hold_persons=laneless and not reading.columns,
+        unrounded=sumo and table.delimiter is None,
     )
-
-
-class _Numbers:
-    """Reads decimal points or decimal commas, whichever the file starts with."""
-
-    def __init__(self) -> None:
-        self.mark = ""
-        self.doubt: tuple[str, int] | None = None
-        """The first number with the mark, while it could part thousands in all of them."""
-
-    def read(self, key: str, text: str, line: int) -> float:
-        try:
-            number = float(text.replace(",", "."))
-        except ValueError:
-            unit = "seconds" if key == "time" else "metres"
-            raise TraceError(f"{key} is {text!r:.40}, not a plain number of {unit}", line) from None
-        if mark := "," if "," in text else "." if "." in text else "":
-            if not self.mark:
-                self.mark, self.doubt = mark, (text, line)
-            if mark != self.mark:
-                cause = f"{key} is {text!r:.40}, but earlier numbers have {self.mark!r}"
-                raise TraceError(f"{cause}; use one decimal mark and no thousands separator", line)
-            if self.doubt and not _MAY_BE_THOUSANDS.fullmatch(text):
-                self.doubt = None
-        return number
-
-
-def _read_rows(lines: Iterator[str], header: _Header) -> Samples:
-    samples, numbers, pick = Samples(), _Numbers(), itemgetter(*header.columns)
-    rows = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True)
-    try:
-        for row in rows:
-            line = header.line + rows.line_num
-            if len(row) != header.width:
-                if "".join(row[header.width :]).strip():
-                    cause = f"{len(row)} values stand under {header.width} column names"
-                    raise TraceError(cause, line)
-                row += [""] * (header.width - len(row))
-            time, vehicle, x, y = pick(row)
-            if vehicle := " ".join(vehicle.split()):
-                time_s = numbers.read("time", time, line)
-                x_m, y_m = numbers.read("x", x, line), numbers.read("y", y, line)
-                samples.add(line, vehicle, time_s, x_m, y_m)
-            elif (x + y).strip():  # SUMO gives a step with no vehicle a row with only its time.
-                raise TraceError("the vehicle is missing", line)
-    except csv.Error as error:
-        raise TraceError(f"{error}; is a quote left open?", header.line + rows.line_num) from None
-    if numbers.doubt and numbers.mark != _USUAL_MARK[header.delimiter]:
-        text, line = numbers.doubt
-        raise TraceError(f"{text!r} may have a thousands separator; save numbers without", line)
-    return samples
-
-
-def read_table(file: BinaryIO) -> Samples:
-    with io.TextIOWrapper(file, encoding="utf-8-sig", newline="") as lines:
-        try:
-            return _read_rows(lines, _find_header(lines))
-        except UnicodeDecodeError:
-            raise TraceError("it is not UTF-8 text; save it as CSV UTF-8") from None
-        except csv.Error as error:
-            raise TraceError(f"it has no header row ({error})") from None

@@ -1,12 +1,11 @@
-"""The cost of a decision on a road ten times the size, and of loading a trace ten times as long.
+"""The cost of a decision on a road ten times the size.
 
 Rates are per second of processor time. Each case runs in a process of its own, and its memory is
-the most seen in Python and the JVM together or, for loading, the most that the load adds.
+the most seen in Python and the JVM together.
 """
 
 import multiprocessing
 import time
-import tracemalloc
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
@@ -18,7 +17,6 @@ import psutil
 
 from offramp import Interface, Scenario, VectorEnv, load_scenario
 from offramp.runtime.builds import linked_builds
-from offramp.traces import load_trace
 from offramp_experiments.benchmarks import Timing
 from offramp_java.owned import TemporaryFolder
 

@@ -94,6 +94,7 @@ class Key:
     def values(self) -> str:
         first, *rest = _options(self.schema)
         others = [*map(str, self.names), *("path" for one in rest if one.get("format") == "path")]
+        others += ["integer" for one in rest if one.get("type") == "integer"]
         others += ["or null"] if {"type": "null"} in rest else []
         if "enum" in first or "const" in first:
             return ", ".join(others)

@@ -133,6 +133,10 @@ public final class Batch extends MappedBatch {
     state.jobs.writePage(page);
   }
 
+  public double meanOnRoad(long seed) {
+    return Simulation.meanOnRoad(scenario, seed);
+  }
+
   public Map<String, Double> loggedTotals(int env) {
     return hosts[env].loggedTotals();
   }

@@ -83,7 +83,7 @@ public final class Scenario {
     scored = from.has("utility");
     objective = from.has("objective") ? Objective.of(from.section("objective")) : null;
     road = trace == null ? new RingRoad(from.section("road"))
-                         : new TraceRoad(trace, from.section("replay"), slots * slotS);
+                         : new TraceRoad(trace, from.section("replay"), slots, slotS);
     area = road.area();
     rsus = from.list("sites", RoadsideUnit::of);
     servedRsus =

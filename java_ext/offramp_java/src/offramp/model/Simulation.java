@@ -5,6 +5,8 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
+import offramp.model.mobility.Mobility;
+import offramp.model.mobility.Place;
 import offramp.model.radio.Links;
 import offramp.model.workload.Task;
 import offramp.model.workload.TaskMaker;
@@ -39,15 +41,36 @@ public final class Simulation {
     this.scenario = scenario;
     this.pace = pace;
     this.host = host;
-    SplittableRandom streams =
-        new SplittableRandom(new SplittableRandom(seed).nextLong() + episode);
-    world = new World(scenario, streams.split(), streams.split());
+    SplittableRandom streams = streamsOf(seed, episode);
+    world = worldOf(scenario, seed, streams);
     workload = Workload.of(scenario, new TaskMaker(world, streams.split(), streams.split()));
     hostSeed = streams.nextLong();
     links = new Links(world, streams.nextLong(), streams.nextLong());
     offloading = new Offloading(world, links, host);
     host.start(this);
     openSlot(scenario.slots - 1);
+  }
+
+  private static SplittableRandom streamsOf(long seed, long episode) {
+    return new SplittableRandom(new SplittableRandom(seed).nextLong() + episode);
+  }
+
+  private static World worldOf(Scenario scenario, long seed, SplittableRandom streams) {
+    return new World(scenario, seed, streams.split(), streams.split());
+  }
+
+  /** The task vehicles that are on the road at a slot's start, on average in a first episode. */
+  public static double meanOnRoad(Scenario scenario, long seed) {
+    Mobility traffic = worldOf(scenario, seed, streamsOf(seed, 0)).mobility;
+    Place place = new Place();
+    long seen = 0;
+    for (int vehicle = 0; vehicle < scenario.taskVehicles; vehicle++) {
+      for (int slot = 0; slot < scenario.slots; slot++) {
+        traffic.locate(vehicle, scenario.slotStartS(slot), place);
+        seen += place.onRoad ? 1 : 0;
+      }
+    }
+    return (double) seen / scenario.slots;
   }
 
   public int slot() {

@@ -30,7 +30,7 @@ public final class World {
   public final List<Server> servers = new ArrayList<>();
   public final List<Vm> vms = new ArrayList<>();
   public final HelperIndex helperIndex;
-  private final Mobility mobility;
+  final Mobility mobility;
   private final boolean shadowed;
   /** When the vehicles were last moved. */
   private double movedS;
@@ -38,11 +38,12 @@ public final class World {
   private final Place here = new Place();
   private final Place there = new Place();
 
-  World(Scenario scenario, SplittableRandom traffic, SplittableRandom equipment) {
+  World(Scenario scenario, long seed, SplittableRandom traffic, SplittableRandom equipment) {
     this.scenario = scenario;
     shadowed = scenario.v2i.shadowing() != null || scenario.v2v.shadowing() != null;
-    mobility = scenario.parkedVehicles == 0 ? scenario.road.traffic(scenario.vehicles, traffic)
-                                            : new Parking(scenario, traffic);
+    mobility = scenario.parkedVehicles == 0
+        ? scenario.road.traffic(scenario.vehicles, seed, traffic)
+        : new Parking(scenario, seed, traffic);
     install(Tier.CLOUD, null, scenario.cloud == null ? Hardware.NONE : scenario.cloud, equipment);
     for (RoadsideUnit unit : scenario.rsus) {
       install(Tier.EDGE, null, unit.hardware(), equipment);

@@ -6,7 +6,8 @@ import java.util.SplittableRandom;
 public interface Road {
   Area area();
 
-  Mobility traffic(int vehicles, SplittableRandom random);
+  /** {@code seed} is the episode's, which tells training from evaluation. */
+  Mobility traffic(int vehicles, long seed, SplittableRandom random);
 
   /** The x and y of a random place on the road. */
   double[] anyPlaceM(SplittableRandom random);

@@ -2,28 +2,35 @@ package offramp.model.mobility;
 
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import offramp.model.Clock;
-import offramp.model.Range;
 import offramp.model.Settings;
 
 /** Replays a stretch of a trace. Vehicles move in straight lines between their samples. */
 public final class TraceRoad implements Road {
-  private static final int NOBODY = -1;
+  /** More than Python's, so each start that it allows has all the vehicles that it counted. */
+  private static final double SLACK_S = 1e-5;
 
   private final Trace trace;
   private final Area area;
   private final double endS;
-  private final Range startS;
+  private final Starts training;
+  private final Starts evaluation;
+  private final long firstTrainingSeed;
+  private final double slotS;
   private final double episodeS;
   private final boolean shuffled;
 
-  public TraceRoad(Trace trace, Settings from, double episodeS) {
+  public TraceRoad(Trace trace, Settings from, int slots, double slotS) {
     this.trace = trace;
-    this.episodeS = episodeS;
+    this.slotS = slotS;
+    episodeS = slots * slotS;
     double[] boxM = from.numbers("bounds_m");
     area = new Area(boxM[0], boxM[1], boxM[2] - boxM[0], boxM[3] - boxM[1], false);
     endS = from.number("duration_s");
-    startS = from.range("start_s");
+    training = new Starts(from.numbers("training_starts_s"));
+    evaluation = new Starts(from.numbers("evaluation_starts_s"));
+    firstTrainingSeed = Long.parseLong(from.text("first_training_seed"));
     shuffled = from.flag("shuffled");
   }
 
@@ -39,9 +46,10 @@ public final class TraceRoad implements Road {
   }
 
   @Override
-  public Mobility traffic(int vehicles, SplittableRandom random) {
-    double fromS = startS.draw(random);
-    int[] cast = seenFrom(fromS, vehicles);
+  public Mobility traffic(int vehicles, long seed, SplittableRandom random) {
+    double fromS = (seed < firstTrainingSeed ? evaluation : training).draw(random);
+    int[] cast =
+        IntStream.range(0, trace.vehicles()).filter(one -> takesPart(one, fromS)).toArray();
     for (int vehicle = 0; shuffled && vehicle < vehicles; vehicle++) {
       int other = random.nextInt(vehicle, cast.length);
       int picked = cast[other];
@@ -51,18 +59,20 @@ public final class TraceRoad implements Road {
     return new Replay(fromS, Arrays.copyOf(cast, vehicles));
   }
 
-  /** The trace's vehicles that are on the road in this episode, padded to {@code least}. */
-  private int[] seenFrom(double fromS, int least) {
-    int[] seen = new int[Math.max(least, trace.vehicles())];
-    Arrays.fill(seen, NOBODY);
-    int count = 0;
-    for (int vehicle = 0; vehicle < trace.vehicles(); vehicle++) {
-      int last = trace.sampleAt(vehicle, fromS + episodeS, -1);
-      if (last >= 0 && trace.leavesS().get(last) >= fromS) {
-        seen[count++] = vehicle;
+  /** Whether the vehicle is on the road for a slot's length, in an episode that starts then. */
+  private boolean takesPart(int vehicle, double fromS) {
+    double leastS = slotS - SLACK_S;
+    int first = trace.first().get(vehicle);
+    for (int at = trace.sampleAt(vehicle, fromS + episodeS - leastS, -1); at >= first; at--) {
+      double leavesS = trace.leavesS().get(at);
+      if (leavesS >= endS || leavesS - Math.max(fromS, trace.timeS().get(at)) >= leastS) {
+        return true;
+      }
+      if (leavesS < fromS) {
+        break;
       }
     }
-    return Arrays.copyOf(seen, Math.max(least, count));
+    return false;
   }
 
   /** Whoever is on the road when the trace ends stops there, so that the last tasks can finish. */
@@ -82,9 +92,7 @@ public final class TraceRoad implements Road {
     @Override
     public void locate(int vehicle, double timeS, Place into) {
       double atS = Math.min(fromS + timeS, endS);
-      int sample = cast[vehicle] == NOBODY
-          ? -1
-          : trace.sampleAt(cast[vehicle], atS + Clock.SLACK_S, lastSample[vehicle]);
+      int sample = trace.sampleAt(cast[vehicle], atS + Clock.SLACK_S, lastSample[vehicle]);
       lastSample[vehicle] = sample;
       if (sample < 0 || atS - Clock.SLACK_S > trace.leavesS().get(sample)) {
         into.setOffRoad();

@@ -14,7 +14,7 @@ from offramp.traces.trace import Trace
 FAR_M = 2000
 """RSUs whose circles all stay this far from the traffic are in other coordinates."""
 _CELLS_PER_RADIUS = 4
-_ONCE_MORE = 0.1
+_ONCE_MORE = 0.01
 """What traffic is worth to a further RSU, each time that one covers it."""
 _MOST_CHECKED = 20_000
 

@@ -53,8 +53,8 @@ def java_settings(scenario: Scenario, trace: Trace | None) -> dict[str, Any]:
         values["replay"] = {
             "bounds_m": trace.bounds_m,
             "duration_s": trace.duration_s,
-            "training_starts_s": stretches.training.ravel().tolist(),
-            "evaluation_starts_s": stretches.evaluation.ravel().tolist(),
+            "training_starts_s": tuple(stretches.training.ravel().tolist()),
+            "evaluation_starts_s": tuple(stretches.evaluation.ravel().tolist()),
             "first_training_seed": FIRST_TRAINING_SEED,
             "shuffled": road.trace_shuffle,
         }

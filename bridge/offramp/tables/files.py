@@ -90,15 +90,15 @@ def kind_of(path: Path) -> Kind:
 
 def _pieces(path: Path) -> Iterator[tuple[int, int]]:
     """The bytes and the rows of one piece of the file after another."""
-    kind, stored_bytes = kind_of(path), path.stat().st_size
-    if kind == "parquet":
+    if (kind := kind_of(path)) == "parquet":
         from offramp.tables.reader import parquet_size
 
         yield parquet_size(path)
         return
     with opened(path) as file:
+        stored = getattr(file, "fileobj", file)
         while chunk := file.read(_CHUNK_BYTES):
-            if file.tell() > MAX_EXPANSION * stored_bytes + _FREELY_EXPANDED_BYTES:
+            if file.tell() > MAX_EXPANSION * stored.tell() + _FREELY_EXPANDED_BYTES:
                 raise FileError(
                     path, f"it unpacks to over the limit of {MAX_EXPANSION} times its size"
                 )

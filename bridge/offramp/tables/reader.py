@@ -28,7 +28,7 @@ def read_text(path: Path) -> bytes:
     """The file as UTF-8."""
     with opened(path) as file:
         text = from_bytes(file.read(), threshold=float("inf"), cp_isolation=_ENCODINGS)[0]
-    return text.output().removeprefix(codecs.BOM_UTF8)
+    return (text.raw if text.encoding == "utf_8" else text.output()).removeprefix(codecs.BOM_UTF8)
 
 
 @contextmanager
@@ -111,7 +111,8 @@ def _misfit(path: Path, text: bytes, start: int, layout: Layout, row: Any) -> Fi
 
 
 def _line_numbers(path: Path, cells: Any, passed: list[int], skipped: int, quotes: int) -> Array:
-    lines = np.delete(np.arange(len(cells) + len(passed)), passed) + skipped + 1
+    lines = np.arange(skipped + 1, skipped + 1 + len(cells) + len(passed))
+    lines = np.delete(lines, passed) if passed else lines
     if quotes and len(cells):  # A quoted cell may hold line breaks.
         breaks = sum(pc.count_substring(one, "\n").to_numpy() for one in cells.columns)
         lines += np.cumsum(breaks) - breaks
@@ -138,7 +139,9 @@ def _read_delimited(path: Path, known: Collection[str]) -> Table:
         raise _misfit(path, text, start, layout, misfit)
     quotes = text.count(b'"', start) if b'"' in text else 0
     lines = Lines([path], _line_numbers(path, cells, passed, layout.skipped, quotes))
-    columns = [pc.utf8_trim_whitespace(column) for column in cells.columns]
+    columns = cells.columns
+    if not text.isascii() or any(blank in text for blank in (b" ", b"\t")):
+        columns = [pc.utf8_trim_whitespace(column) for column in columns]
     if quotes:  # Arrow keeps the quotes of a cell that begins with a space.
         columns = [pc.utf8_trim(column, '"') for column in columns]
     header_line = layout.skipped if any(layout.names) else None

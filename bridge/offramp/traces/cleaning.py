@@ -250,7 +250,7 @@ def cleaned(name: Path, samples: Samples, reading: Reading) -> Trace:
     if reading.area:
         driven = cleaner.cut(driven, reading.area, origin)
     _, time_s, x_m, y_m = tracks = cleaner.tracks
-    time_s = time_s - time_s.min()
+    time_s -= time_s.min()
     ends = np.flatnonzero(np.append(~driven, True))
     leaves_s = np.repeat(time_s[ends], np.diff(ends, prepend=-1))
     first = np.flatnonzero(np.concatenate([[True], ~tracks.is_step, [True]]))

@@ -24,6 +24,8 @@ def read_samples(name: Path, paths: Sequence[Path], reading: Reading) -> Samples
         return read_fcd(first)
 
     # These load Arrow.
+    from pyarrow import default_memory_pool
+
     from offramp.tables.reader import read_table, read_text
     from offramp.traces.columns import KNOWN
     from offramp.traces.table import samples_in
@@ -34,6 +36,7 @@ def read_samples(name: Path, paths: Sequence[Path], reading: Reading) -> Samples
     samples = samples_in(
         name, (read_table(path, KNOWN) for path in filled), reading, paths != [name]
     )
+    default_memory_pool().release_unused()  # Or Arrow would keep what the cells took.
     if paths != [name]:
         samples.facts["Files"] = f"{len(paths):,}, of which {len(paths) - len(filled):,} are empty"
     return samples

@@ -62,12 +62,15 @@ def _date_formats(text: str) -> list[str]:
     """Those that can be meant. Dates with dots have the day first, and 01/02/2024 has two."""
     from pandas.tseries.api import guess_datetime_format
 
-    if _YEAR_FIRST.match(text) and not text.upper().endswith(("M", "UTC")):
+    plain, half_days = re.subn(r"(?i) [AP]M$", "", text)
+    if _YEAR_FIRST.match(text) and not half_days and not text.endswith("UTC"):
         return ["ISO8601"]
     orders = [False] if _YEAR_FIRST.match(text) else [True] if "." in text[:3] else [False, True]
     with warnings.catch_warnings(action="ignore"):  # It warns where only one order fits.
-        formats = {guess_datetime_format(text, dayfirst=order) for order in orders}
-    return sorted(one for one in formats if one) or ["ISO8601"]
+        formats = sorted(
+            {guess_datetime_format(plain, dayfirst=one) or "" for one in orders} - {""}
+        )
+    return [f"{one.replace('%H', '%I')} %p" if half_days else one for one in formats] or ["ISO8601"]
 
 
 def _dates_s(table: "Table", name: str) -> Array:

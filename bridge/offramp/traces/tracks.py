@@ -38,8 +38,11 @@ class Tracks(NamedTuple):
 
     def speeds(self) -> Array:
         """Of each step. NaN from one vehicle to the next."""
-        step_s = np.where(self.is_step, np.diff(self.time_s), np.nan)
-        return np.sqrt(np.diff(self.x) ** 2 + np.diff(self.y) ** 2) / step_s
+        speeds, spare = np.diff(self.x), np.diff(self.y)  # Traces are large, so work in place.
+        np.hypot(speeds, spare, out=speeds)
+        np.subtract(self.time_s[1:], self.time_s[:-1], out=spare)
+        spare[~self.is_step] = np.nan
+        return np.divide(speeds, spare, out=speeds)
 
 
 def ranks(names: Sequence[str], tracks: Tracks) -> Array:
@@ -56,8 +59,9 @@ def jumps(tracks: Tracks, top_mps: float, sampled: bool) -> Array:
     speed_mps = tracks.speeds()
     found = speed_mps > top_mps
     if sampled:
-        padded = np.pad(speed_mps, 1, constant_values=np.nan)
-        surge_mps = speed_mps - np.fmax(padded[:-2], padded[2:])
+        beside_mps = np.append(np.nan, speed_mps)[:-1]
+        np.fmax(beside_mps[:-1], speed_mps[1:], out=beside_mps[:-1])
+        surge_mps = np.subtract(speed_mps, beside_mps, out=beside_mps)
         at = np.flatnonzero(surge_mps > 2 * np.sqrt(_SURGE_MPS2 * _NOISE_M))  # The least bound.
         step_s = tracks.time_s[at + 1] - tracks.time_s[at]
         found[at] |= surge_mps[at] > _SURGE_MPS2 * step_s + _NOISE_M / step_s
@@ -73,8 +77,6 @@ def outliers(tracks: Tracks, jump: Array, at_ends: bool) -> Array:
 
 def _usual_steps_s(owner: Array, step_s: Array) -> Array:
     """For each step, the median of its vehicle's."""
-    if len(step_s) == 0 or np.ptp(step_s) < 1e-6:
-        return step_s
     counts = np.bincount(owner)
     middle = counts.cumsum() - counts + (counts - 1) // 2
     return step_s[np.lexsort((step_s, owner))[middle[owner]]]
@@ -86,6 +88,8 @@ def pauses(tracks: Tracks, gap_s: float | None, irregular: bool | None) -> tuple
     owner, step_s = tracks.vehicle[1:][found], np.diff(tracks.time_s)[found]
     if gap_s is not None:
         limit_s, words = np.array(gap_s + 1e-6), f"{gap_s:g} s"
+    elif len(step_s) == 0 or np.ptp(step_s) < 1e-6:
+        limit_s, words = np.array(np.inf), "the usual time"
     else:
         usual_s = _usual_steps_s(owner, step_s)
         if irregular is None:

@@ -56,6 +56,15 @@ BASES = {
             "radio.v2i.sharing": "channels",
         },
     ),
+    "gps": (
+        "three-tier",
+        {
+            "slots": 6,
+            "vehicles": 2,
+            "service_vehicles": 0,
+            "road": {"trace": DATA / "gps.csv", "sites": 1, "rsu_radius_m": 300},
+        },
+    ),
     "listed": (
         "three-tier",
         {"slots": 4, "service_vehicles": 60, "road.rsus": 1, "workload": ROWS},
@@ -70,6 +79,9 @@ OTHERS = {
     "radio.v2v.shadowing_db": [5],
     "parked_at_m": [[[5, 5]]],
     "road.trace": [DATA / "sumo.xml", None],
+    "road.trace_columns": [["vehicle", "time", "x", "y"]],
+    "road.trace_area": [[0, 0, 1100, 800], [10.0015, 50, 10.1, 50.1]],
+    "road.trace_origin": [[10.001, 50]],
     "road.sites": [[{"x_m": 77, "radius_m": 300}]],
 }
 """Values for the keys whose kind does not suggest one."""

@@ -1,6 +1,7 @@
 """Trace files, and the traffic that they give."""
 
 import gzip
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from PIL import Image
 
 from offramp import Placement, SettingError, Status, Tier, load_scenario, vector_env
 from offramp.runtime.hosts import find_host
+from offramp.tables.files import MAX_BYTES
 from offramp.traces import files, load_trace, trace_of
 from offramp_agents.learning.training import Training
 from offramp_agents.specs.registry import AgentSpec
@@ -18,6 +20,7 @@ from offramp_experiments.commands.animation import animate
 from offramp_experiments.execution.evaluation import evaluate
 from offramp_experiments.report.road_figure import road_figure
 from support import DATA, assert_same, finish, outcomes_of, states_of
+from trace_tools import columns, saved
 
 ROWS = [
     *((time_s, "büs", 100.5 + 3 * time_s, 200.25 + 4 * time_s) for time_s in range(11)),
@@ -36,16 +39,6 @@ XML = (
 HEAD, *BODY = CSV.splitlines(keepends=True)
 
 
-def saved(folder, content, name="my tracé.txt"):
-    path = folder / name
-    path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return path
-
-
-def columns(trace):
-    return [getattr(trace, key).tolist() for key in ("first", "time_s", "x_m", "y_m", "leaves_s")]
-
-
 FORMS = {
     "clean": CSV,
     "bom-crlf": CSV.replace("\n", "\r\n").encode("utf-8-sig"),
@@ -60,7 +53,16 @@ FORMS = {
     "other-columns": "y,speed,id,x,t\n"
     + "".join(f"{y},9,{name},{x},{t + 1.7e9}\n" for t, name, x, y in ROWS),
     "csv-gzip": gzip.compress(CSV.encode()),
+    "windows-1252": CSV.encode("cp1252"),
+    "excel-unicode-text": CSV.replace(",", "\t").encode("utf-16"),
+    "spaces": "# " + CSV.replace(",", "  "),
+    "milliseconds": "time (ms),car,x,y\n"
+    + "".join(f"{1000 * t},{name},{x},{y}\n" for t, name, x, y in ROWS),
+    "numbered-rows": "id,car,time,x,y\n"
+    + "".join(f"{at},{name},{t},{x},{y}\n" for at, (t, name, x, y) in enumerate(ROWS)),
     "xml": XML,
+    "xml-utf-16": XML.encode("utf-16"),
+    "xml-clock": re.sub(r'time="(\d+)"', lambda t: f'time="1:08:00:{t[1]:0>2}.00"', XML),
     "xml-bom-gzip": gzip.compress(XML.encode("utf-8-sig")),
 }
 
@@ -84,25 +86,33 @@ def test_sumos_xml_and_csv_give_the_same_trace():
 
 BAD = {
     "line 1: no column is named y": CSV.replace(",y", ",z"),
-    "line 1: no column is named time": CSV.replace("time", "time (ms)"),
-    "line 1: the column x is there twice": CSV.replace(",y", ",y,X"),
-    "line 1: positions are in degrees": CSV.replace("x,y", "Lon,Lat"),
-    "look like degrees": HEAD + "0,a,13.4050,52.52\n1,a,13.4052,52.52\n0,b,11.58,48.13\n",
-    "line 3: x is nan": CSV.replace("103.5", "NaN"),
+    "line 1: no column is named time": CSV.replace("time", "moment"),
+    "line 1: the column x is there twice": "time,vehicle,x,y,X\n0,a,1,2,3\n",
+    "line 1: both timestep and timestamp could be the time.*trace_columns": (
+        "timestep,timestamp,id,x,y\n0,0.0,a,0,0\n1,0.1,a,1,0\n"
+    ),
+    "move at 0.01 m/s; set road.trace_time_unit": HEAD + "0,a,1000,500\n1000,a,1010,500\n",
+    "line 2: most steps are faster than 300 km/h; set road.trace_time_unit": (
+        HEAD + "0,a,0,0\n1,a,600,0\n"
+    ),
+    "each row has a vehicle of its own.*trace_columns": "id,plate,t,x,y\n0,a,0,0,0\n1,a,1,9,0\n",
+    "line 1: there is no header.*trace_columns": "".join(BODY),
+    "line 4: the last row has no line end.*cut short": HEAD + "0,a,0,500\n1,a,9,500\n2,a,18,5",
+    "like degrees.*trace_columns": HEAD + "0,a,13.4050,52.52\n1,a,13.4052,52.52\n0,b,11.58,48.13\n",
+    "line 3: x is 'NaN'": CSV.replace("103.5", "NaN"),
     "line 3: x is 1e\\+99.*limit": CSV.replace("103.5", "1e99"),
     "line 3: x is '103.5 m'": CSV.replace("103.5", "103.5 m"),
-    "line 3: x is ''": CSV.replace("103.5", ""),
-    "line 3: 5 values stand under 4": CSV.replace("103.5", "103,5"),
+    "line 3: x is empty": CSV.replace("103.5", ""),
+    "line 3: it has 5 values, and the table has 4": CSV.replace("103.5", "103,5"),
     "line 3: .*one decimal mark": CSV.replace("103.5", '"1,035"'),
-    "line 2: '1.200' may have a thousands": "time;vehicle;x;y\n0;a;1.200;300\n1;a;1.210;300\n",
-    "line 3: the vehicle is missing": CSV.replace("1,büs", "1,"),
+    "line 2: x .*may have a thousands": "time;vehicle;x;y\n0;a;1.200;300\n1;a;1.210;300\n",
+    "line 3: vehicle is empty": CSV.replace("1,büs", "1,"),
     "line 18: vehicle 'car' is somewhere else.*line 13": CSV + "2,car,0,0\n",
-    "not UTF-8": CSV.encode("cp1252"),
     "no vehicle": HEAD,
     "it is empty": "",
     "line 5: the XML is damaged or cut short": "".join(XML.splitlines(keepends=True)[:4]),
     "line 3: <vehicle> has no attribute 'x'": XML.replace('x="103.5"', ""),
-    "line 3: time is '00:00:01'": XML.replace('time="1"', 'time="00:00:01"'),
+    "line 3: time is '00:01'": XML.replace('time="1"', 'time="00:01"'),
     "line 1: it holds <routes>": "<routes/>",
     "gzip file is damaged": gzip.compress(CSV.encode())[:-20],
     "longer than the limit": HEAD + "0" * 3_000_000,
@@ -113,11 +123,6 @@ BAD = {
 def test_a_bad_file_names_the_cause(tmp_path, cause):
     with pytest.raises(SettingError, match=f"tracé.txt.*{cause}"):
         load_trace(saved(tmp_path, BAD[cause]))
-
-
-def test_sumos_degrees_are_refused():
-    with pytest.raises(SettingError, match="look like degrees"):
-        load_trace(DATA / "sumo-geo.xml")
 
 
 def test_entities_are_not_resolved(tmp_path):
@@ -132,12 +137,12 @@ def test_limits_are_checked_before_any_row_is_read(tmp_path, monkeypatch):
     with pytest.raises(SettingError, match="limit of 200 times its size"):
         load_trace(bomb)
     with bomb.open("wb") as sparse:
-        sparse.truncate(files.MAX_BYTES + 1)
+        sparse.truncate(MAX_BYTES + 1)
     with pytest.raises(SettingError, match="larger than the limit"):
         load_trace(bomb)
     monkeypatch.setattr(files, "MAX_ROWS", 10)
     with pytest.raises(SettingError, match="limit of 10 rows"):
-        load_trace(saved(tmp_path, "no header\n" * 11))
+        load_trace(saved(tmp_path, "no header\n" * 12))
 
 
 @pytest.fixture
@@ -214,7 +219,7 @@ def test_a_vehicle_off_the_road_makes_no_tasks_and_loses_those_in_flight(pair):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"vehicles": 2}, "has 2 vehicles, and the scenario needs 3"),
+        ({"vehicles": 2}, "at most 2 vehicles in an episode.*and the scenario needs 3"),
         ({"slots": 22}, "lasts 10 s.*10.5 s"),
         ({"road.trace_start_s": [0, 4]}, "lasts 10 s.*trace_start_s"),
         ({"road.trace": "absent.csv"}, "road.trace: there is no file .*absent.csv"),
@@ -225,8 +230,10 @@ def test_a_trace_must_hold_the_episode(pair, changes, cause):
         vector_env(pair, **changes)
 
 
-def test_rsus_in_other_coordinates_give_a_warning(pair):
+def test_rsus_beside_the_traffic_give_a_warning_and_those_far_from_it_are_refused(pair):
     with pytest.warns(UserWarning, match="No RSU.*x from 100.5 to 130.5 m"):
+        trace_of(load_scenario(pair, {"road.sites.0.x_m": 500}))
+    with pytest.raises(SettingError, match=r"at least 4\.8 km from the traffic"):
         trace_of(load_scenario(pair, {"road.sites.0.x_m": 5000}))
 
 

@@ -20,6 +20,7 @@ from offramp.tables.layout import HEAD_LINES, Layout, find_layout, plain_name
 from offramp.tables.table import Table
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+"""In order of preference. The library's own order goes by language, which numbers lack."""
 _LINE = re.compile(rb"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _BLOCK_BYTES = 2**22
 
@@ -27,7 +28,8 @@ _BLOCK_BYTES = 2**22
 def read_text(path: Path) -> bytes:
     """The file as UTF-8."""
     with opened(path) as file:
-        text = from_bytes(file.read(), threshold=float("inf"), cp_isolation=_ENCODINGS)[0]
+        fitting = from_bytes(file.read(), threshold=float("inf"), cp_isolation=_ENCODINGS)
+    text = min(fitting, key=lambda one: _ENCODINGS.index(one.encoding))
     return (text.raw if text.encoding == "utf_8" else text.output()).removeprefix(codecs.BOM_UTF8)
 
 

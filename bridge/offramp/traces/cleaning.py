@@ -70,7 +70,10 @@ class _Cleaner:
         if self._samples.degrees:
             limits = {"time": _MAX_TIME_S}
             lon, lat = self.tracks.x, self.tracks.y
-            self._drop(np.isnan(lon + lat) | ((lon == 0) & (lat == 0)), "without a GPS fix")
+            self._drop(
+                ~np.isfinite(lon) | ~np.isfinite(lat) | ((lon == 0) & (lat == 0)),
+                "without a GPS fix",
+            )
         if not len(self._rows):
             raise FileError(self._name, "it holds no vehicle with a place")
         for (key, limit), numbers in zip(limits.items(), self.tracks[1:], strict=False):

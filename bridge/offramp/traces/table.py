@@ -1,6 +1,7 @@
 """Reads a trace from tables: one with all the vehicles, or one for each."""
 
 import os
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -77,7 +78,8 @@ def _vehicles(table: Table) -> tuple[list[str], Array]:
         return [str(path.relative_to(folder)) for path in table.lines.paths], table.lines.files
     texts, index = table.distinct("vehicle")
     names: dict[str, int] = {}
-    same = [names.setdefault(" ".join(text.split()), len(names)) for text in texts]
+    plain = (" ".join(unicodedata.normalize("NFKC", text).split()) for text in texts)
+    same = [names.setdefault(name, len(names)) for name in plain]
     return list(names), np.array(same, np.int32)[index]
 
 

@@ -74,8 +74,12 @@ def test_files_as_people_save_them(tmp_path, form):
     assert columns(load_trace(saved(tmp_path, FORMS[form]))) == expected
 
 
+def test_a_typographic_minus_is_a_minus(tmp_path):
+    assert load_trace(saved(tmp_path, HEAD + "0,a,\N{MINUS SIGN}300,0\n")).x_m.tolist() == [-300]
+
+
 def test_a_no_break_space_makes_no_second_vehicle(tmp_path):
-    assert load_trace(saved(tmp_path, HEAD + "0,bus 1,0,0\n1,bus\xa01,9,0\n")).vehicles == 1
+    assert load_trace(saved(tmp_path, HEAD + "0,bü 1,0,0\n1,bu\u0308\xa01,9,0\n")).vehicles == 1
 
 
 def test_sumos_xml_and_csv_give_the_same_trace():

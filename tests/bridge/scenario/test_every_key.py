@@ -20,7 +20,7 @@ BASES = {
     "three-tier": ("three-tier", {"slots": 6, "vehicles": 60, "service_vehicles": 60}),
     "partial": ("partial", {"slots": 6}),
     "combined": ("combined", {"slots": 6, "vehicles": 120, "service_vehicles": 60}),
-    "city": ("city", {"slots": 6}),
+    "city": ("city", {"slots": 10}),
     "alone": (
         "partial",
         {
@@ -62,7 +62,7 @@ BASES = {
             "slots": 6,
             "vehicles": 2,
             "service_vehicles": 0,
-            "road": {"trace": DATA / "gps.csv", "sites": 1, "rsu_radius_m": 300},
+            "road": {"trace": DATA / "gps.csv", "sites": [{"x_m": 0, "radius_m": 900}]},
         },
     ),
     "listed": (
@@ -79,8 +79,10 @@ OTHERS = {
     "radio.v2v.shadowing_db": [5],
     "parked_at_m": [[[5, 5]]],
     "road.trace": [DATA / "sumo.xml", None],
-    "road.trace_columns": [["vehicle", "time", "x", "y"]],
-    "road.trace_area": [[0, 0, 1100, 800], [10.0015, 50, 10.1, 50.1]],
+    "road.trace_columns": [["vehicle", "time", "lat", "lon"]],
+    "road.trace_area": [[0, 0, 1100, 800]],
+    "road.trace_gap_s": [0.9],
+    "road.trace_top_speed_kmh": [50],
     "road.trace_origin": [[10.001, 50]],
     "road.sites": [[{"x_m": 77, "radius_m": 300}]],
 }
@@ -172,7 +174,9 @@ def verdicts(name):
     for one in values_of(base_named(name)):
         if one.pattern in OTHERS or not any(KEYS[one.pattern].children()):
             first.setdefault(one.pattern, one)
-    return {key: verdict(name, one) for key, one in first.items() if key != "format"}
+    wanted = "road.trace" if name == "gps" else ""  # It is too small for the other keys to show.
+    keys = (key for key in first if key.startswith(wanted) and key != "format")
+    return {key: verdict(name, first[key]) for key in keys}
 
 
 @pytest.mark.parametrize("name", BASES)

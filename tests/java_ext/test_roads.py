@@ -204,7 +204,7 @@ def test_the_spatial_index_finds_what_a_full_search_does(name, range_m):
     changes = {
         "road.sites": [{"x_m": x_m, "y_m": y_m, "radius_m": 120} for x_m, y_m in places_m],
         "service_vehicles": 90,
-        "parked_vehicles": 40,
+        "parked_vehicles": 65,
         "parked_at_m": [[1400, -500], [1499, 0], [0, 0]],
         "radio.v2v_range_m": range_m,
         "selection.candidates": 5,

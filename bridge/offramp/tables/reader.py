@@ -30,7 +30,8 @@ def read_text(path: Path) -> bytes:
     with opened(path) as file:
         fitting = from_bytes(file.read(), threshold=float("inf"), cp_isolation=_ENCODINGS)
     text = min(fitting, key=lambda one: _ENCODINGS.index(one.encoding))
-    return (text.raw if text.encoding == "utf_8" else text.output()).removeprefix(codecs.BOM_UTF8)
+    encoded = bytes(text.raw) if text.encoding == "utf_8" else text.output()
+    return encoded.removeprefix(codecs.BOM_UTF8)
 
 
 @contextmanager

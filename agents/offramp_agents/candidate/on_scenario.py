@@ -179,6 +179,6 @@ class CandidatePpo:
     def restore(self, description: Description, weights: dict[str, Any]) -> None:
         assert description.scenario is not None
         if (family := family_of(description.scenario)) != family_of(self.scenario):
-            raise SettingError(f"it was trained on {family} processors")
+            raise SettingError(f"it was trained on {family} processors; train it on this scenario")
         self.seed = description.seed
         self._adopt(Stack.holding(1, description.widths, weights))

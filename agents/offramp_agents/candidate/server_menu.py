@@ -43,6 +43,8 @@ class _Context(NamedTuple):
     """What the menu reads beside the facts and the traffic."""
 
     splits: bool
+    has_cost: bool
+    """If so, an early finish counts, and not only one that is on time."""
     slot_s: float
     reference_j: float
     mean_demand_gi: float
@@ -69,8 +71,9 @@ def _mean_demand_gi(scenario: Scenario) -> float:
     )
 
 
-def _constants(scenario: Scenario) -> tuple[float, float, float, Array]:
+def _constants(scenario: Scenario) -> tuple[bool, float, float, float, Array]:
     return (
+        scenario.objective is not None,
         float(scenario.slot_s),
         float(scenario.utility.reference_j) if scenario.utility else np.inf,
         -1.0
@@ -244,7 +247,11 @@ def _list_candidates(
             if not outlook.usable:
                 continue
             prospect = _prospect(facts, forecast, row, outlook, share)
-            offer.advice[count] = np.float32(-_SHARPNESS) * (prospect.lateness + prospect.rejected)
+            lateness = prospect.lateness
+            if splitting and context.has_cost:  # The task also waits for the part that is kept.
+                kept = _KEPT_BUSY * min(context.slot_s / facts.deadline_s[env, row], 1.0)
+                lateness = max(lateness, np.float32(kept))
+            offer.advice[count] = np.float32(-_SHARPNESS) * (lateness + prospect.rejected)
             if described:
                 own = _candidate_features(facts, traffic, context, env, row, outlook, prospect)
                 describe(offer, count, _TASK_FEATURES, own)

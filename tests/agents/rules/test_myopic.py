@@ -19,6 +19,7 @@ TABLE = [
     {"time": 0.1 * at, "vehicle": at % 3, "input_kb": 60, "length_gi": 0.5, "deadline_s": 0.5}
     for at in range(20)
 ]
+SITES = [{"x_m": 500}, {"x_m": 1500, "vms": 0}]
 KINDS = {
     "fixed": {"radio.v2i.sharing": "fixed"},
     "queue": {"radio.v2i.sharing": "queue"},
@@ -33,7 +34,7 @@ KINDS = {
     "drop": {"late": "drop"},
     "cloud": {"cloud": {"gips": 100}, "edge.gips": 4, "wan.latency_s": 0.02},
     "helpers": HELPERS | {"edge.gips": 4},
-    "relays": {"road": {"rsu_radius_m": 520, "sites": [{"x_m": 500}, {"x_m": 1500, "vms": 0}]}},
+    "relays": {"road.rsu_radius_m": 520, "road.sites": SITES, "edge.gips": 40},
     "gaps": {"road.rsu_radius_m": 180},
     "whole": {"divisible": False},
     "no processor": {"local": None},

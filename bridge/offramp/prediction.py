@@ -119,8 +119,10 @@ def _constants(scenario: Scenario) -> tuple[Any, ...]:
     return network, _vm_shares(scenario)
 
 
-def _has_queues(scenario: Scenario) -> bool:
-    return bool(scenario.disciplines & {"fifo", "edf"})
+def _adjustments(scenario: Scenario) -> tuple[bool, bool]:
+    """Whether any processor queues, and whether uploads take turns or interfere."""
+    queues = bool(scenario.disciplines & {"fifo", "edf"})
+    return queues, scenario.radio.v2i.sharing in ("queue", "channels")
 
 
 def _changed(facts: Facts, arrays: Mapping[str, Array]) -> Facts:
@@ -163,10 +165,10 @@ def plain_facts(state: State) -> Facts:
 
 def facts_of(state: State, channel: Array | None = None) -> Facts:
     """The state in the form that a compiled loop takes. `channel` is the control of that name."""
-    facts = plain_facts(state)
-    if state.constant(_has_queues):
+    facts, (queues, crowded_air) = plain_facts(state), state.constant(_adjustments)
+    if queues:
         facts = _changed(facts, {"wait_s": _queue_waits(state)})
-    if facts.network.v2i_in_turn or state.scenario.radio.v2i.sharing == "channels":
+    if crowded_air:
         facts = _changed(facts, _on_the_air(state, channel))
     return facts
 
@@ -206,8 +208,9 @@ class Route(NamedTuple):
     """Whether uploads divide that radio."""
     places: int
     """How many uploads it takes before they do."""
-    nats: float
-    """ln(1 + the ratio of signal to noise), for an upload that is alone on the air."""
+    rate_bps: float
+    """Of an upload that is alone on the air, and then has `hertz` of bandwidth."""
+    hertz: float
     thins_noise: bool
     """Whether an upload that shares the radio has less noise for it."""
     queued_s: float
@@ -269,7 +272,8 @@ def route(facts: Facts, env: int, row: int, server: int) -> Route:
         radio=radio,
         shared=shared,
         places=places,
-        nats=rate_bps * np.log(2) / hertz,
+        rate_bps=rate_bps,
+        hertz=hertz,
         thins_noise=thins_noise,
         queued_s=ahead_bits / rate_bps if ahead_bits > 0 and rate_bps > 0 else 0.0,
         solo_upload_s=bits / rate_bps if rate_bps > 0 else 0.0,
@@ -287,14 +291,20 @@ def thinner_noise(snr: float, nats: float, portion: float) -> float:
     return np.log(1 + snr / portion) / nats if snr > 1e-6 else np.log1p(snr / portion) / nats
 
 
-@compiled
+@in_loop
+def nats_of(way: Route) -> float:
+    """ln(1 + the ratio of signal to noise), for an upload that is alone on the air."""
+    return way.rate_bps * np.log(2) / way.hertz
+
+
+@in_loop
 def upload_s(way: Route, uploads: int) -> float:
     """Three-tier Eq. 2, with `uploads` on the radio, this one included."""
     if not way.shared or uploads <= way.places:
         return way.solo_upload_s
-    sharers = uploads / way.places
-    if way.thins_noise and way.nats > 0:
-        sharers /= thinner_noise(np.expm1(way.nats), way.nats, 1 / sharers)
+    sharers = uploads / way.places if way.places > 1 else float(uploads)
+    if way.thins_noise and way.rate_bps > 0:
+        sharers /= thinner_noise(np.expm1(nats_of(way)), nats_of(way), 1 / sharers)
     return way.solo_upload_s * sharers
 
 
@@ -304,7 +314,7 @@ def others_uploading(facts: Facts, env: int, way: Route) -> int:
     return max(facts.uploads[env, way.radio] - (way.queued_s > 0), 0)
 
 
-@compiled
+@in_loop
 def fibre_s(way: Route) -> float:
     """The time on the wired links, there and back."""
     return way.backhaul_s + way.result_s + (way.latency_s + way.return_latency_s)

@@ -103,8 +103,10 @@ def _shares_by(table: Array) -> Array:
     return share
 
 
-def _relays(scenario: Scenario) -> bool:
-    return scenario.road.served_rsus < scenario.road.rsus
+def _layout(scenario: Scenario) -> tuple[bool, int]:
+    """Whether any RSU relays, and how many fields of `Branches` can hold anything."""
+    columns = _TIMES if prediction.own_processor_can_refuse(scenario) else _TIMES - 1
+    return scenario.road.served_rsus < scenario.road.rsus, columns
 
 
 @compiled
@@ -129,7 +131,9 @@ def branches(state: State, server: Array, controls: Mapping[str, Array] | None =
     loads. They follow the `power`, `frequency` and `channel` among a placement's `controls`.
     """
     server = np.array(server, np.intp, order="C").reshape(*state.active.shape, -1)
-    if state.constant(_relays):
+    relays, columns = state.constant(_layout)
+    if relays:
         server = np.where(server == state.rsu[..., None], state.rsu_server[..., None], server)
-    table = _branches(prediction.controlled_facts(state, controls or {}), server)
-    return Branches(*table[: None if state.constant(prediction.own_processor_can_refuse) else -1])
+    facts = prediction.controlled_facts(state, controls) if controls else prediction.facts_of(state)
+    table = _branches(facts, server)
+    return Branches(*table[:columns])

@@ -5,7 +5,7 @@ import numpy as np
 from offramp import Interface, Scenario, SettingError
 from offramp.compiled import compiled
 from offramp.envs.vector import Info
-from offramp.prediction import Facts, facts_of, fibre_s, finish_s, in_loop, sharing_s
+from offramp.prediction import SLACK_S, Facts, facts_of, fibre_s, finish_s, in_loop, sharing_s
 from offramp.settings import Settings
 from offramp.state import NOBODY, Array
 from offramp_agents.rules.forecast import (
@@ -44,14 +44,17 @@ def _pick_in_turn(facts: Facts, traffic: Traffic) -> Array:
             row = (traffic.slot[env] + turn) % rows
             if not facts.active[env, row]:
                 continue
-            best_s = np.inf
+            best_s, length_gi = np.inf, facts.length_gi[env, row]
             for index in range(forecast.candidates.shape[1]):
                 server = forecast.candidates[row, index]
-                if server == NOBODY:
-                    continue
+                if server == NOBODY or length_gi > (best_s + SLACK_S) * facts.gips[env, server] > 0:
+                    continue  # It would be slower even if it were idle and next door.
                 outlook = outlook_at(facts, traffic, forecast, row, server)
-                time_s = cost_s(forecast, outlook, facts.length_gi[env, row])
-                if outlook.usable and time_s < best_s:
+                idle_s = outlook.arrival_s + length_gi / outlook.gips
+                if not outlook.usable or idle_s > best_s + SLACK_S:
+                    continue
+                time_s = cost_s(forecast, outlook, length_gi)
+                if time_s < best_s:
                     chosen[env, row], best_s = server, time_s
             if chosen[env, row] != NOBODY:
                 outlook = outlook_at(facts, traffic, forecast, row, chosen[env, row])

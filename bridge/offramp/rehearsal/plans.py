@@ -69,7 +69,8 @@ def cost_of(outcome: Outcome, deadline_s: float, weights: Weights) -> float:
 def describe_way(facts: Facts, air: Air, env: int, row: int, server: int, way: Record) -> None:
     route = prediction.route(facts, env, row, server)
     way.server, way.radio, way.reachable = server, route.radio, route.reachable
-    way.upload_s, way.snr, way.nats = route.solo_upload_s, np.expm1(route.nats), route.nats
+    way.upload_s, way.nats = route.solo_upload_s, prediction.nats_of(route)
+    way.snr = np.expm1(way.nats)
     way.backhaul_s, way.latency_s = route.backhaul_s, route.latency_s
     way.result_s, way.return_latency_s = route.result_s, route.return_latency_s
     way.compute_s = prediction.nominal_compute_s(facts, env, row, server)

@@ -106,6 +106,11 @@ class Ratio(Measure):
 
 
 @dataclass(frozen=True)
+class OfTraffic(Measure):
+    """What `Problem.traffic` gives for each episode. Episodes are pooled with equal weights."""
+
+
+@dataclass(frozen=True)
 class Family:
     """Columns that exist once for each cause, tier or kind of task, and end in its name."""
 
@@ -113,7 +118,7 @@ class Family:
     members: tuple[Callable[[str], Count | Mean], ...]
 
 
-Definition = Count | Mean | Ratio | Family
+Definition = Count | Mean | Ratio | OfTraffic | Family
 Defined = TypeVar("Defined", bound=Definition)
 STORED: list[Definition] = []
 """In the order of the result tables' columns."""
@@ -269,6 +274,13 @@ UTILITY = _stored(
         "utility", "Utility", higher_is_better=True, low=-inf, high=1, compute=_utility, over=TASKS
     )
 )
+_stored(
+    OfTraffic(
+        "vehicles_on_road",
+        "On the road",
+        meaning="On the road is the mean number of task vehicles that the trace has on the road.",
+    )
+)
 _stored(Family(lambda tally: tally.statuses[1:], (failed_by,)))
 _stored(_LOGGED_COMPLETED)
 _stored(_LOGGED_FAILED)
@@ -290,7 +302,7 @@ def _columns_for(tally: Tally, definitions: Iterable[Definition]) -> Iterator[Co
     for one in definitions:
         if isinstance(one, Family):
             yield from (member(name) for name in one.names(tally) for member in one.members)
-        elif not isinstance(one, Ratio):
+        elif isinstance(one, Count | Mean):
             yield one
 
 

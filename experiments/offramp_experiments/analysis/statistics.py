@@ -12,6 +12,7 @@ from offramp_experiments.analysis.measures import (
     STORED,
     Count,
     Mean,
+    OfTraffic,
     Ratio,
     definition_of,
     ranking,
@@ -39,6 +40,8 @@ def pooled(episodes: pd.DataFrame, by: pd.Series) -> pd.DataFrame:
     totals[means] = weighted.groupby(by).sum(min_count=1) / totals[list(weights.values())].to_numpy(
         float
     )
+    for name in (name for name, one in defined.items() if isinstance(one, OfTraffic)):
+        totals[name] = episodes[name].astype(float).groupby(by).mean()
     totals = totals[[name for name in episodes.columns if name in totals]]
     for one in STORED:
         if isinstance(one, Ratio) and one.part.column in totals:

@@ -80,6 +80,8 @@ def evaluate(
         (ended,) = problem.play(agent, seeds[:1], host, threads)
         again = _joined([_with_tasks(problem.tally(ended, 1))], seeds[:1])
         repeats = again.equals(episodes.head(1))
+    for name, values in problem.traffic(seeds, host).items():
+        episodes[name] = values
     if repeats is not None:
         episodes["repeats"] = int(repeats)
     if watcher:

@@ -27,8 +27,8 @@ from offramp_experiments.execution.monitor import Monitor
 from offramp_experiments.execution.pool import run_locally
 from offramp_experiments.execution.terminal import print_summary
 from offramp_experiments.execution.workspace import claimed, is_unfinished, tidy
+from offramp_experiments.report.notes import notes_on
 from offramp_experiments.report.page import write_report
-from offramp_experiments.report.stock_notes import stock_notes
 from offramp_experiments.study.definition import Cell, Study
 from offramp_experiments.study.fingerprint import Fingerprint, fingerprint, require_same
 
@@ -134,7 +134,7 @@ def run_study(
     cells = study.cells(beside)
     setup = Setup(find_host(host), find_host(train_host), keep_tasks, device, snapshot_every_s)
     cells = _for_hosts(cells, *setup.hosts)
-    notes = stock_notes(cells)
+    notes = notes_on(cells)
     study = study.model_copy(update={"notes": [*study.notes, *notes]})
     for one in setup.hosts:
         one.extension_class_path()

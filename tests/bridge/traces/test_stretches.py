@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 from typer.testing import CliRunner
@@ -14,6 +15,7 @@ from offramp.traces import trace_of
 from offramp.traces.stretches import most_vehicles
 from offramp_agents.learning.training import Training
 from offramp_experiments.cli import app
+from study_tools import run
 from support import outcomes_of, states_of
 from trace_tools import on_trace, saved, text_of
 
@@ -73,6 +75,17 @@ def test_the_mean_on_the_road_is_that_of_the_played_episode(host):
     seen = np.mean([state.on_road.sum(axis=1) for state in states_of(city, 3)], axis=0)
     np.testing.assert_allclose(city.traffic(range(3), host)["vehicles_on_road"], seen)
     assert seen.max() < city.vehicles
+
+
+def test_a_report_gives_the_stretches_and_the_vehicles_on_the_road(tmp_path):
+    experiment = {"scenario": "city", "set": {"slots": 4}, "agents": ["edge"]}
+    study = saved(tmp_path, f"episodes: 3\nexperiments: [{experiment}]", "study.yaml")
+    said = run(study, out=tmp_path / "out", jobs=1)
+    for text in (said, (tmp_path / "out/report.html").read_text()):
+        assert "city: Training replays 0 to 263 s of the trace, and evaluation 263 to 399" in text
+        assert "On the road" in text
+    (row,) = pd.read_csv(tmp_path / "out/summary.csv").itertuples()
+    assert row.vehicles_on_road == pytest.approx(row.tasks / (3 * 4)), "each has a task a slot"
 
 
 def test_the_command_says_what_was_understood(tmp_path):

@@ -1,6 +1,7 @@
 """An application as an environment: a task from each simulation of a batch at every step."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -67,6 +68,11 @@ class AppEnv:
         self._never = np.broadcast_to(False, (num_envs, 1))
         self._later_seeds = np.random.default_rng()
         self._state: AppState | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is a new environment with the same arguments."""
+        functions = {"observation": self._observation, "reward": self._reward}
+        return partial(AppEnv, **functions), (self.application, self.num_envs)
 
     def reset(self, *, seed: int | Sequence[int] | Array | None = 0) -> tuple[Array, Info]:
         """Simulation i gets `seed + i`, or `seed[i]`. With None, the last seed draws the next."""

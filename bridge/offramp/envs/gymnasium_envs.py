@@ -15,10 +15,9 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from gymnasium.vector.utils import batch_space
 
 from offramp.action_forms import OWN
-from offramp.envs.spaces import unbounded
 from offramp.envs.vector import Info
 from offramp.envs.view import METADATA, View, viewed
-from offramp.errors import ActionError, SettingError
+from offramp.errors import ActionError, SettingError, SimulatorError, look_up
 from offramp.problem import Environment, Named, kind_of
 from offramp.state import Array
 
@@ -37,7 +36,7 @@ class _Central(View):
 
     def spaces(self) -> tuple[Space[Any], Space[Any]]:
         """One simulation's observations and actions."""
-        seen, done, rows = unbounded(self.features), self.actions.space(), self.env.rows
+        seen, done, rows = self.observation_space(), self.actions.space(), self.env.rows
         return (seen, done) if rows == 1 else (batch_space(seen, rows), batch_space(done, rows))
 
     def seen(self) -> tuple[Array, Info]:
@@ -82,6 +81,13 @@ class GymnasiumEnv(gymnasium.Env[Array, Any]):
         self.render_mode = render_mode
         self.observation_space, self.action_space = self.view.spaces()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.view.pickled(type(self))
+
+    def action_masks(self) -> Array:
+        """Which choices can succeed, as MaskablePPO asks: bool, with all rows end to end."""
+        return self.view.open_choices().ravel()
+
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         self.view.reset(seed)
         super().reset(seed=seed)
@@ -100,13 +106,30 @@ class GymnasiumEnv(gymnasium.Env[Array, Any]):
         self.view.env.close()
 
 
+def _mode(named: str | AutoresetMode) -> AutoresetMode:
+    modes = {mode.value: mode for mode in AutoresetMode}
+    return look_up("autoreset_mode", str(getattr(named, "value", named)), modes)
+
+
 class GymnasiumVectorEnv(gymnasium.vector.VectorEnv):
-    """The step that ends an episode starts the next, and `info["final_obs"]` has its last."""
+    """By default the step that ends an episode starts the next; `info["final_obs"]` has its last.
+
+    Under `NextStep` the following step starts it, and ignores its action. Under `Disabled` the
+    caller does, with `reset(options={"reset_mask": truncated})`.
+    """
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.SAME_STEP}
 
-    def __init__(self, env: Environment, render_mode: str | None = None) -> None:
+    def __init__(
+        self,
+        env: Environment,
+        render_mode: str | None = None,
+        autoreset_mode: str | AutoresetMode = AutoresetMode.SAME_STEP,
+    ) -> None:
+        self.autoreset_mode = _mode(autoreset_mode)
+        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self.view = _Central(env, render_mode, batched=True)
+        env.autoreset = self.autoreset_mode == AutoresetMode.SAME_STEP
         self.render_mode = render_mode
         self.num_envs = env.num_envs
         self.single_observation_space, self.single_action_space = self.view.spaces()
@@ -121,19 +144,45 @@ class GymnasiumVectorEnv(gymnasium.vector.VectorEnv):
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: Info | None = None
     ) -> tuple[Array, Info]:
-        if options and "reset_mask" in options:
-            raise SettingError("reset_mask is not offered: simulations restart by themselves.")
-        self.view.reset(seed)
+        which = np.asarray((options or {}).get("reset_mask", self._everywhere))
+        if which.dtype != bool or which.shape != (self.num_envs,) or not which.any():
+            raise SettingError(
+                f"reset_mask must be {self.num_envs} truth values, and mark at least one."
+            )
+        self.view.reset_some(which, seed)
         super().reset(seed=None if seed is None else int(np.ravel(seed)[0]))
         return self._seen()
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
+        if not self.view.env.autoreset:
+            return self._step_and_wait(actions)
         reward, ended = self.view.play(actions, self.action_space)
         obs, info = self._seen()
         for index in ended.nonzero()[0].tolist():
             last = self.view.info["final_obs"][self.view.shown][index]
             info = self._add_info(info, {"final_obs": last, "final_info": {}}, index)
         return obs, reward.astype(np.float64), np.zeros(self.num_envs, bool), ended, info
+
+    def _step_and_wait(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
+        """A simulation that is over idles through the step, and earns nothing."""
+        self.view.expect_step()
+        over = self.view.state.over.copy()
+        if (restarts := over.any()) and self.autoreset_mode == AutoresetMode.DISABLED:
+            raise SimulatorError(
+                "An episode has ended. Call reset(options={'reset_mask': truncated}) first."
+            )
+        reward, ended = self.view.play(actions, self.action_space)
+        if restarts:
+            self.view.reset_some(over)
+        obs, info = self._seen()
+        return obs, reward.astype(np.float64), np.zeros_like(over), ended & ~over, info
+
+    def action_masks(self) -> Array:
+        """bool [envs, choices], with each simulation's rows end to end."""
+        return self.view.open_choices().reshape(self.num_envs, -1)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.view.pickled(partial(type(self), autoreset_mode=self.autoreset_mode))
 
     def render(self) -> Any:
         return self.view.render()
@@ -159,13 +208,16 @@ def gymnasium_vector_env(
     num_envs: int = 1,
     *,
     render_mode: str | None = None,
+    autoreset_mode: str | AutoresetMode = AutoresetMode.SAME_STEP,
     **settings: Any,
 ) -> gymnasium.vector.VectorEnv:
     """A batch of applications restarts only as a whole, so they get an environment each."""
+    mode = _mode(autoreset_mode)
     if not kind_of(scenario).restarts_singly:
         single = partial(gymnasium_env, scenario, render_mode=render_mode, **settings)
-        return SyncVectorEnv([single] * num_envs, autoreset_mode=AutoresetMode.SAME_STEP)
-    return viewed(GymnasiumVectorEnv, scenario, num_envs, render_mode, _per_task(settings))
+        return SyncVectorEnv([single] * num_envs, autoreset_mode=mode)
+    view = partial(GymnasiumVectorEnv, autoreset_mode=mode)
+    return viewed(view, scenario, num_envs, render_mode, _per_task(settings))
 
 
 # `gymnasium.make` reads the render modes from the entry point, and adds "human" on top of them.

@@ -6,11 +6,10 @@ from itertools import compress
 from typing import Any, Self
 
 import numpy as np
-from gymnasium.spaces import Space
+from gymnasium.spaces import Box, Space
 from pettingzoo import ParallelEnv as PettingZooEnv
 
 from offramp.action_forms import OWN, FlatActions
-from offramp.envs.spaces import unbounded
 from offramp.envs.vector import Info
 from offramp.envs.view import METADATA, View, viewed
 from offramp.errors import ActionError
@@ -23,7 +22,7 @@ class _Part:
 
     def __init__(self, key: str, space: Any, checked_later: bool) -> None:
         self._key, self._space, self._checked_later = key, space, checked_later
-        ends = (0, 1) if space.shape else (int(space.start), int(space.start + space.n - 1))
+        ends = (0, 1) if space.shape else (0, int(space.n) - 1)
         self._low, self._high = ends
 
     def as_rows(self, names: list[str], given: list[Any], active: Array) -> Array:
@@ -68,8 +67,9 @@ class ParallelEnv(PettingZooEnv):  # type: ignore[misc]
         self.possible_agents = [f"vehicle_{index}" for index in range(env.scenario.vehicles)]
         self.agents: list[str] = []
         self.action_spaces = {name: view.actions.space() for name in self.possible_agents}
-        self.observation_spaces = {name: unbounded(view.features) for name in self.possible_agents}
-        self.state_space = unbounded(len(self.possible_agents) * view.features)
+        self.observation_spaces = {name: view.observation_space() for name in self.possible_agents}
+        seen, vehicles = view.observation_space(), len(self.possible_agents)
+        self.state_space = Box(np.tile(seen.low, vehicles), np.tile(seen.high, vehicles))
         space: Any = view.actions.space()
         parts = space.items() if view.actions.keyed else [(OWN, space)]
         # The vector environment checks the range of a control, and names it.
@@ -77,6 +77,9 @@ class ParallelEnv(PettingZooEnv):  # type: ignore[misc]
         self._parts = {key: _Part(key, part, flat or key != OWN) for key, part in parts}
         self._deciders: list[list[int]] = []
         """The vehicle in each row, for each step of the episode."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.view.pickled(type(self))
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -39,6 +40,12 @@ class VectorEnv:
     An episode ends by its time limit, so it is truncated and never terminated. With `autoreset`,
     the step that ends it also starts the next, and `info["final_obs"]` has the last observation.
     Without, a finished simulation idles until `reset`.
+
+    The last step runs the tasks in flight to their end, and its reward includes theirs. The last
+    observation still shows them, so a learner that adds its value sets `pay_in_flight=False`.
+    `info["credit"]` and `info["outcomes"]` list them either way.
+
+    It pickles by its arguments: a copy is a new environment, which needs a `reset`.
     """
 
     def __init__(
@@ -49,6 +56,7 @@ class VectorEnv:
         host: str | Host = "builtin",
         *,
         autoreset: bool = True,
+        pay_in_flight: bool = True,
         threads: int | None = None,
         timeout_s: float = TIMEOUT_S,
     ) -> None:
@@ -57,7 +65,9 @@ class VectorEnv:
         self.scenario = scenario
         self.num_envs = int(num_envs)
         self.host = find_host(host)
-        self.autoreset = autoreset
+        self.autoreset, self.pay_in_flight = autoreset, pay_in_flight
+        self.interface = interface
+        self._limits: dict[str, Any] = {"threads": threads, "timeout_s": timeout_s}
         self._wiring = Wiring(interface, scenario)
         self.scheme = self._wiring.scheme
         self.batch = _LiveBatch(
@@ -79,19 +89,32 @@ class VectorEnv:
         """The bundled functions read this in place of each step's copy of the state."""
         self._next_state: Callable[[], State] = self.batch.state
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        options = {"autoreset": self.autoreset, "pay_in_flight": self.pay_in_flight}
+        arguments = self.scenario, self.interface, self.num_envs, self.host
+        return partial(type(self), **options, **self._limits), arguments
+
     def lend_states(self) -> None:
         """Saves copying, for a caller that keeps no `info["state"]` beyond the next step."""
         if (live := self._live) is not None and not self._lists_jobs:
             self._next_state = lambda: live
 
-    def reset(self, *, seed: int | Sequence[int] | Array | None = None) -> tuple[Array, Info]:
-        """Simulation i gets `seed + i`, or `seed[i]`. With none, each starts its next episode."""
+    def reset(
+        self, *, seed: int | Sequence[int] | Array | None = None, which: bool | Array = True
+    ) -> tuple[Array, Info]:
+        """Simulation i gets `seed + i`, or `seed[i]`. With none, each starts its next episode.
+
+        After the first call, `which` may mark some simulations, and the others go on.
+        """
         orders = self.batch.orders
         if seed is None and self._seeded:
-            return self.restart(orders.episode + 1)
-        orders.seed[:] = self._seeds(secrets.randbits(61) if seed is None else seed)
+            return self.restart(orders.episode + 1, which)
+        if not (self._seeded or np.all(which)):
+            raise SimulatorError("The first reset() must start every simulation.")
+        seeds = self._seeds(secrets.randbits(61) if seed is None else seed)
+        np.copyto(orders.seed, seeds, where=which)
         self._seeded = True
-        return self.restart(0)
+        return self.restart(0, which)
 
     def restart(self, episode: int | Array, which: bool | Array = True) -> tuple[Array, Info]:
         """The simulations that `which` marks start that episode of their seeds, counted from 0."""
@@ -137,6 +160,10 @@ class VectorEnv:
         info: Info = {"outcomes": outcomes, "credit": credit}
         if np.count_nonzero(state.over):
             truncated[state.over] = True
+            if not (self.pay_in_flight or isinstance(reward, AtDecision)):
+                in_time = outcomes.finished_s <= state.time_s[outcomes.env]
+                in_time |= ~state.over[outcomes.env]
+                credit = Credit._make(column[in_time] for column in credit)
             if self.autoreset:
                 state = self._start_again(state, info)
         if len(credit.value):
@@ -236,6 +263,7 @@ def vector_env(
     host: str | Host = "builtin",
     interface: Interface | None = None,
     autoreset: bool = True,
+    pay_in_flight: bool = True,
     threads: int | None = None,
     timeout_s: float = TIMEOUT_S,
     **settings: Any,
@@ -252,6 +280,7 @@ def vector_env(
         num_envs,
         host,
         autoreset=autoreset,
+        pay_in_flight=pay_in_flight,
         threads=threads,
         timeout_s=timeout_s,
     )

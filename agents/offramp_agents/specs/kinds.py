@@ -237,7 +237,8 @@ class Plugin(AgentKind):
 
     def fits(self) -> bool:
         package, colon, _ = self._target.partition(":")
-        return bool(colon) and package != PRETRAINED.partition(":")[0]
+        ours = {name.partition(":")[0] for name in (PRETRAINED, *AGENTS) if ":" in name}
+        return bool(colon) and package not in ours
 
     @property
     def _target(self) -> str:

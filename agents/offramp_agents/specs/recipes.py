@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from typing import Any
 
-from offramp.errors import look_up
+from offramp.errors import SettingError, look_up
 from offramp.problem import ProblemKind
 
 
@@ -15,6 +16,30 @@ class Algorithm:
     learns: bool = False
     variants: Mapping[str, str] = field(default_factory=dict)
     """The class to take instead, by the setting that asks for it."""
+    library: str | None = None
+    """The module that it needs from the extra `baselines`."""
+
+
+_LIBRARIES = {"sb3": ("stable_baselines3", "sb3"), "torchrl": ("torchrl", "torchrl_agents")}
+"""By the prefix of an agent's name: the library's module, and ours."""
+_FROM_LIBRARIES = {
+    "sb3:ppo": "Stable-Baselines3's PPO, a task a step",
+    "sb3:dqn": "Stable-Baselines3's DQN, a task a step",
+    "sb3:ddpg": "Stable-Baselines3's DDPG, a task a step",
+    "sb3:td3": "Stable-Baselines3's TD3, a task a step",
+    "sb3:sac": "Stable-Baselines3's SAC, a task a step",
+    "torchrl:maddpg": "TorchRL's DDPG for each vehicle, with a central critic",
+    "torchrl:masac": "TorchRL's SAC for each vehicle, with a central critic",
+    "torchrl:qmix": "TorchRL's QMIX, on the fleet's reward",
+    "torchrl:vdn": "TorchRL's VDN, on the fleet's reward",
+}
+
+
+def _from_library(name: str) -> Algorithm:
+    prefix, _, short = name.partition(":")
+    library, module = _LIBRARIES[prefix]
+    target = f"libraries.{module}:{short.title()}"
+    return Algorithm({"scenario": target}, learns=True, library=library)
 
 
 ALGORITHMS = {
@@ -38,6 +63,7 @@ ALGORITHMS = {
     "myopic": Algorithm({"scenario": "rules.myopic.agent:Myopic"}),
     "deadline-greedy": Algorithm({"scenario": "rules.deadline_greedy:DeadlineGreedy"}),
     "link-budget": Algorithm({"application": "rules.link_budget:LinkBudget"}),
+    **{name: _from_library(name) for name in _FROM_LIBRARIES},
 }
 
 
@@ -94,6 +120,7 @@ AGENTS = {
         "grid, serving the earliest deadline first",
         {"splits": "grid", "order": "deadline"},
     ),
+    **{name: Recipe(name, summary) for name, summary in _FROM_LIBRARIES.items()},
     "ppo": Recipe("ppo", "PPO on each task's outcome, with the network in the JVM"),
     "link-budget": Recipe(
         "link-budget", "keeps its own traffic within the rate of each link to the cloud"
@@ -108,5 +135,7 @@ def recipes_for(kind: ProblemKind) -> dict[str, Recipe]:
 def class_for(algorithm: str, kind: ProblemKind, config: Mapping[str, Any]) -> str:
     fitting = {name: one for name, one in ALGORITHMS.items() if kind in one.classes}
     found = look_up("algorithm", algorithm, fitting)
+    if found.library and find_spec(found.library) is None:
+        raise SettingError(f"it needs {found.library}: pip install '.[baselines]'")
     variants = (target for key, target in found.variants.items() if key in config)
     return next(variants, found.classes[kind])

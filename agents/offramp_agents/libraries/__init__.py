@@ -1,0 +1,1 @@
+"""Agents whose algorithms are those of Stable-Baselines3 and TorchRL, unmodified."""

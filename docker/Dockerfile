@@ -19,7 +19,7 @@ COPY bridge /src/bridge
 COPY agents /src/agents
 COPY proto /src/proto
 COPY experiments /src/experiments
-RUN pip install -c /src/constraints.txt /src \
+RUN pip install -c /src/constraints.txt '/src[baselines]' \
     && useradd --uid 1000 --no-create-home offramp \
     && install -d -o offramp -g offramp /work /work/results /run/offramp
 

@@ -1,10 +1,12 @@
 """What a learner is given to train with, and the learning curve that it leaves."""
 
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -18,6 +20,7 @@ from offramp.state import Array, Ended
 EPISODES_PER_SEED = 2**20
 MAX_SEED = 2**32 - 1
 _FIRST_TRAINING_SEED = 2**60
+_MOST_MARKS = 100
 
 
 def evaluation_seed(seed: int, episode: int) -> int:
@@ -34,7 +37,10 @@ class Training:
     threads: int | None = None
     on_progress: Callable[[float], None] = lambda share: None
     curve: list[dict[str, float]] = field(default_factory=list)
-    """A point for each call of `progress`, with means over the tasks since the one before."""
+    """A point for each call of `progress`, with means over the tasks since the one before.
+
+    If the first call is that at the end, the curve gets up to 100 points at even intervals.
+    """
     device: str = "cpu"
     """Where networks and their updates belong, as torch names it."""
     snapshot_file: Path | None = None
@@ -45,6 +51,9 @@ class Training:
         self._stored_at = time.monotonic()
         self._slots = 0
         self._sums = np.zeros(5)
+        self._marks: list[tuple[int, Array]] = []
+        """The slots and the sums at even intervals, for a learner that never calls `progress`."""
+        self._slots_per_mark = 1
 
     @property
     def env_seed(self) -> int:
@@ -72,18 +81,27 @@ class Training:
 
     def progress(self, share: float) -> None:
         """Says how much of the training is done, from 0 to 1."""
-        tasks, failed, qoe, rewards, reward = self._sums.tolist()
+        marks = self._marks if share >= 1 and not self.curve else []
+        before = np.zeros_like(self._sums)
+        for slots, sums in [*marks, (self._slots, self._sums)]:
+            if self._add_point(slots, sums - before):
+                before = sums
+        if self.curve:
+            self._sums, self._marks = self._sums - before, []
+        self.on_progress(share)
+
+    def _add_point(self, slots: int, sums: Array) -> bool:
+        tasks, failed, qoe, rewards, reward = sums.tolist()
         if tasks and rewards:
             self.curve.append(
                 {
-                    "episodes": self._slots / self._with_slots.slots,
+                    "episodes": slots / self._with_slots.slots,
                     "reward": reward / rewards,
                     "qoe": qoe / tasks,
                     "failure_rate": failed / tasks,
                 }
             )
-            self._sums[:] = 0
-        self.on_progress(share)
+        return bool(tasks and rewards)
 
     def record(self, episodes: int, reward: Array, ended: Ended) -> None:
         """Adds a point to the curve, for a learner that opens its own environments."""
@@ -102,7 +120,8 @@ class Training:
             return
         from offramp_agents.learning.snapshot import write_snapshot  # It loads torch.
 
-        write_snapshot(self.snapshot_file, (state(), self.curve, self._slots, self._sums))
+        counts = self._slots, self._sums, self._marks, self._slots_per_mark
+        write_snapshot(self.snapshot_file, (state(), self.curve, counts))
         self._stored_at = time.monotonic()
 
     def resume(self) -> Any:
@@ -111,7 +130,8 @@ class Training:
             return None
         from offramp_agents.learning.snapshot import read_snapshot
 
-        state, self.curve[:], self._slots, self._sums = read_snapshot(self.snapshot_file)
+        state, self.curve[:], counts = read_snapshot(self.snapshot_file)
+        self._slots, self._sums, self._marks, self._slots_per_mark = counts
         return state
 
     def _count(self, info: Info, slots: int) -> None:
@@ -121,14 +141,34 @@ class Training:
         self._sums += np.array(
             [len(ended.status), failed, ended.qoe.sum(), len(rewards), rewards.sum()]
         )
+        if not self.curve and self._slots >= (len(self._marks) + 1) * self._slots_per_mark:
+            self._marks.append((self._slots, self._sums.copy()))
+            if len(self._marks) == _MOST_MARKS:
+                self._marks, self._slots_per_mark = self._marks[1::2], 2 * self._slots_per_mark
+
+
+_WATCHING: WeakValueDictionary[str, Training] = WeakValueDictionary()
 
 
 class _WatchedEnv(VectorEnv):
-    training: Training
+    """A copy in the same process, such as SuperSuit makes, adds to the same curve."""
+
+    training: Training | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        key = f"{os.getpid()} {id(self.training)}"
+        if self.training is not None:
+            _WATCHING[key] = self.training
+        return *super().__reduce__(), key
+
+    def __setstate__(self, key: str) -> None:
+        self.training = _WATCHING.get(key)
 
     def step(self, actions: Any, priority: Any = None) -> tuple[Array, Array, Array, Array, Info]:
         before = self._state
         result = super().step(actions, priority)
+        if self.training is None:
+            return result
         assert before is not None
         # Parts of episodes count, or the curve would have steps where a batch ends together.
         reached = np.where(result[3][:, 0], self.scenario.slots, result[4]["state"].slot)

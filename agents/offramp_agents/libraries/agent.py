@@ -13,10 +13,11 @@ from gymnasium.spaces import Box, Discrete
 from pydantic import Field, model_validator
 
 from offramp import Interface, OfframpError, Scenario, SettingError
+from offramp.actions import SCHEMES
 from offramp.controls import ALL, named_controls, usable_controls
 from offramp.envs.spaces import TaskActions
 from offramp.envs.vector import Info
-from offramp.errors import suggest
+from offramp.errors import look_up, suggest
 from offramp.settings import Settings, merged, refuse_ambiguous
 from offramp.state import Array
 from offramp_agents.learning.checkpoint import Description, read_checkpoint, write_checkpoint
@@ -28,25 +29,27 @@ from offramp_agents.protocol import AgentError
 CLIP = 10.0
 """Standardised observations and rewards are cut off at so many deviations."""
 LEAST_VARIANCE = 1e-8
+_OVERSHOOT = 1.25
+"""A tanh never reaches -1 or 1, but an agent must be able to send all of a task, or none."""
 _CONTROLS_IN_LEVELS = ("power", "frequency")
 """Each further control multiplies the choices."""
 
 
 class LibraryConfig(Settings):
-    episodes: int = Field(200, ge=1, le=10**8)
+    episodes: int = Field(160, ge=1, le=10**8)
     """The training budget."""
     envs: int = Field(ge=1, le=4096)
     """Simulations that train side by side."""
     observation: str | None = None
     selector: str | None = None
     reward: str | None = None
-    actions: Literal["tier", "server", "grid", "split", "offload"] | None = None
+    actions: str | None = None
     controls: str | list[str] | None = None
     """By default none, unless the scenario has an `objective`."""
     share_levels: int = Field(6, ge=2, le=101)
     control_levels: int = Field(3, ge=1, le=100)
     """How many values of each are on offer to an algorithm that can only choose."""
-    symlog: bool | None = None
+    symlog: bool = False
     """Whether it learns from sign(r) log(1 + |r|) in place of r. By default it does for costs."""
     decay: bool = True
     """Whether the learning rate falls linearly to 0."""
@@ -83,7 +86,6 @@ class LibraryAgent(ABC):
     algorithm: ClassVar[str]
     takes: ClassVar[Literal["choices", "numbers", "either"]]
     pace: ClassVar[Literal["slot", "task"]]
-    usual_reward: ClassVar[str | None] = None
     receiver: ClassVar[Callable[..., Any]]
     """The library's class that takes its settings."""
     defaults: ClassVar[Mapping[str, Any]] = {}
@@ -129,8 +131,12 @@ class LibraryAgent(ABC):
         if actions is None and self.takes == "numbers":
             actions = "split" if Interface().completed(scenario).actions == "grid" else None
         usual = Interface(actions=actions, observation=config.observation).completed(scenario)
-        if self.takes == "choices" and usual.actions == "split":
-            raise SettingError("it chooses from a list, and split is numbers: set actions=grid")
+        shape = look_up("action scheme", str(usual.actions), SCHEMES).shape
+        if self.takes == "choices" and shape not in ((), (1,)):
+            raise SettingError(
+                f"it chooses from a list, and {usual.actions} is {shape[0]} numbers: "
+                "set actions=grid or actions=offload"
+            )
         controls = config.controls
         if controls is None and scenario.objective and self.takes == "choices":
             controls = [name for name in usable_controls(scenario) if name in _CONTROLS_IN_LEVELS]
@@ -141,8 +147,10 @@ class LibraryAgent(ABC):
             "observation": usual.observation,
             "selector": config.selector
             or ("ss-live" if usual.selector == "ss" else usual.selector),
-            "reward": config.reward or self.usual_reward or usual.reward,
-            "symlog": bool(scenario.objective) if config.symlog is None else config.symlog,
+            "reward": config.reward or usual.reward,
+            "symlog": config.symlog
+            if "symlog" in config.model_fields_set
+            else bool(scenario.objective),
             "controls": list(named_controls(controls, scenario)),
             "library": merged(self.defaults, config.library),
         }
@@ -152,7 +160,7 @@ class LibraryAgent(ABC):
         config = self.config
         name, controls = str(config.actions), config.controls or []
         shared: dict[str, Any] = config.model_dump(include={"observation", "selector", "reward"})
-        if name not in ("split", "offload") and not controls and self.takes != "numbers":
+        if not (SCHEMES[name].shape or controls or self.takes == "numbers"):
             return Interface(self.pace, actions=name, **shared)
         if self.takes == "choices":
             levels = in_levels(name, controls, config.share_levels, config.control_levels)
@@ -178,7 +186,7 @@ class LibraryAgent(ABC):
 
     def in_space(self, actions: Array) -> Array:
         """From `action_space` to the environment's, whose numbers run from 0 to 1."""
-        return actions if self.chooses else ((actions + 1) / 2).clip(0, 1)
+        return actions if self.chooses else ((_OVERSHOOT * actions + 1) / 2).clip(0, 1)
 
     def for_scheme(self, actions: Array, info: Info) -> Any:
         """From `action_space` to what `VectorEnv.step` takes."""

@@ -20,12 +20,12 @@ from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
 
-from offramp import GymnasiumVectorEnv
 from offramp.envs.vector import Info
 from offramp.errors import look_up
 from offramp.state import Array
 from offramp_agents.learning.training import Training
 from offramp_agents.libraries.agent import CLIP, LEAST_VARIANCE, LibraryAgent, LibraryConfig
+from offramp_agents.libraries.sb3_credit import PayingPredictions, RealisedRewards
 from offramp_agents.libraries.sb3_env import Sb3VecEnv
 
 _CURVE_POINTS = 50
@@ -37,7 +37,7 @@ class Sb3Config(LibraryConfig):
 
 
 class NoisyConfig(Sb3Config):
-    noise: float = Field(0.2, ge=0)
+    noise: float = Field(0.3, ge=0)
     """The deviation of the exploration noise, on actions from -1 to 1."""
 
 
@@ -61,15 +61,12 @@ class _Progress(BaseCallback):
 
 
 class _Sb3Agent(LibraryAgent):
-    """Each decision earns its own predicted reward, since a task ends many steps after it."""
-
     Config: ClassVar[type[Sb3Config]] = Sb3Config
     pace = "task"
-    usual_reward = "predicted"
     reserved = ("policy", "env", "seed", "device", "action_noise", "_init_setup_model")
     policy: BasePolicy
 
-    def _model(self, env: VecEnv, **fixed: Any) -> BaseAlgorithm:
+    def model(self, env: VecEnv, **fixed: Any) -> BaseAlgorithm:
         settings = deepcopy(self.config.library) | fixed
         networks = settings.get("policy_kwargs") or {}
         if "activation_fn" in networks:
@@ -84,15 +81,16 @@ class _Sb3Agent(LibraryAgent):
 
     def _fresh_policy(self, features: int) -> BasePolicy:
         spaces = DummyVecEnv([lambda: _Spaces(features, self.action_space)] * self.config.envs)
-        return self._model(spaces, device="cpu").policy
+        return self.model(spaces, device="cpu").policy
 
     def _train(self, training: Training) -> None:
         config, scenario = self.config, self.scenario
         envs = min(config.envs, config.episodes)
         steps = max(1, round(config.episodes * scenario.slots * scenario.tasks_per_slot))
         with training.open(self.interface, envs) as batch:
+            paying = PayingPredictions(batch)
             scaled = TransformAction(
-                TransformReward(GymnasiumVectorEnv(batch), self.compressed),
+                TransformReward(paying, self.compressed),
                 self.in_space,
                 batch_space(self.action_space, envs),
                 self.action_space,
@@ -104,9 +102,11 @@ class _Sb3Agent(LibraryAgent):
                 gamma=config.library["gamma"],
                 epsilon=LEAST_VARIANCE,
             )
-            model = self._model(env, seed=training.seed, device=training.device)
+            model = self.model(env, seed=training.seed, device=training.device)
             env.seed(training.env_seed)
-            model.learn(steps, _Progress(training, steps))
+            model.learn(
+                steps, [RealisedRewards(paying, self.compressed), _Progress(training, steps)]
+            )
         self.policy = model.policy.to("cpu")
         moments: Any = env.obs_rms
         self.mean, self.variance = moments.mean, moments.var
@@ -123,7 +123,7 @@ class Ppo(_Sb3Agent):
         "learning_rate": 2e-3,
         "gamma": 0.9,
         "gae_lambda": 0.8,
-        "n_steps": 100,
+        "n_steps": 200,
         "batch_size": 500,
         "n_epochs": 5,
         "policy_kwargs": {"log_std_init": -0.5},
@@ -132,7 +132,7 @@ class Ppo(_Sb3Agent):
 
 _OFF_POLICY = {
     "learning_rate": 2e-3,
-    "gamma": 0.9,
+    "gamma": 0.95,
     "batch_size": 256,
     "learning_starts": 5000,
     "train_freq": 4,
@@ -155,20 +155,20 @@ class Sac(_Sb3Agent):
     algorithm = "sb3:sac"
     takes = "numbers"
     receiver = sb3.SAC
-    defaults: ClassVar[Mapping[str, Any]] = _OFF_POLICY | {"tau": 0.02, "ent_coef": "auto_0.02"}
+    defaults: ClassVar[Mapping[str, Any]] = _OFF_POLICY | {"tau": 0.02, "ent_coef": "auto_0.005"}
 
 
 class Td3(_Sb3Agent):
     algorithm = "sb3:td3"
     takes: ClassVar[Literal["choices", "numbers", "either"]] = "numbers"
     receiver: ClassVar[Any] = sb3.TD3
-    defaults: ClassVar[Mapping[str, Any]] = _OFF_POLICY | {"tau": 0.02}
+    defaults: ClassVar[Mapping[str, Any]] = _OFF_POLICY | {"tau": 0.02, "learning_rate": 1e-3}
     Config = NoisyConfig
     config: NoisyConfig
 
-    def _model(self, env: VecEnv, **fixed: Any) -> BaseAlgorithm:
+    def model(self, env: VecEnv, **fixed: Any) -> BaseAlgorithm:
         noise = NormalActionNoise(np.zeros(self.outputs), np.full(self.outputs, self.config.noise))
-        return super()._model(env, action_noise=noise, **fixed)
+        return super().model(env, action_noise=noise, **fixed)
 
 
 class Ddpg(Td3):

@@ -60,6 +60,8 @@ class _ActorCritic(TorchRlAgent):
 
 
 class MaddpgConfig(TorchRlConfig):
+    lr: float = Field(1e-3, gt=0)
+    updates: int = Field(20, ge=1, le=10_000)
     sigma_init: float = Field(0.6, gt=0)
     sigma_end: float = Field(0.1, ge=0)
     """The exploration noise, on actions from -1 to 1. It falls over half of the training."""
@@ -89,7 +91,7 @@ class Maddpg(_ActorCritic):
 class Masac(_ActorCritic):
     algorithm = "torchrl:masac"
     receiver = SACLoss
-    defaults: ClassVar[Mapping[str, Any]] = {"alpha_init": 0.05, "loss_function": "l2"}
+    defaults: ClassVar[Mapping[str, Any]] = {"alpha_init": 0.02, "loss_function": "l2"}
     Config = TorchRlConfig
 
     def _actor(self, features: int) -> nn.Module:
@@ -108,6 +110,7 @@ class Masac(_ActorCritic):
 
 
 class VdnConfig(TorchRlConfig):
+    gamma: float = Field(0.5, ge=0, lt=1)
     batch_size: int = Field(64, ge=1, le=65_536)
     eps_init: float = Field(1.0, ge=0, le=1)
     eps_end: float = Field(0.05, ge=0, le=1)

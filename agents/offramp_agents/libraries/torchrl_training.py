@@ -6,7 +6,7 @@ TorchRL has the losses, networks, exploration and buffer, and leaves the loop to
 import logging
 from abc import abstractmethod
 from math import ceil
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -34,7 +34,7 @@ class TorchRlConfig(LibraryConfig):
 
     envs: int = Field(4, ge=1, le=4096)
     lr: float = Field(2e-3, gt=0)
-    gamma: float = Field(0.5, ge=0, lt=1)
+    gamma: float = Field(0.8, ge=0, lt=1)
     tau: float = Field(0.02, gt=0, le=1)
     batch_size: int = Field(32, ge=1, le=65_536)
     """In steps, each with every vehicle's decision."""
@@ -62,7 +62,7 @@ class TorchRlAgent(LibraryAgent):
     def _actor(self, features: int) -> torch.nn.Module:
         """From "observation", and any "mask", to "action"."""
 
-    def _exploration(self, rounds: int) -> torch.nn.Module | None:
+    def _exploration(self, rounds: int) -> Any:
         """None if the policy draws its own actions. Its `step` is called after each round."""
         return None
 
@@ -120,7 +120,9 @@ class TorchRlAgent(LibraryAgent):
                 for _ in range(config.updates * envs):
                     terms = loss(self._prepared(buffer.sample(config.batch_size), earned))
                     optimiser.zero_grad()
-                    sum(one for key, one in terms.items() if key.startswith("loss")).backward()
+                    torch.autograd.backward(
+                        [one for key, one in terms.items() if key.startswith("loss")]
+                    )
                     torch.nn.utils.clip_grad_norm_(
                         optimiser.param_groups[0]["params"], config.max_grad_norm
                     )
@@ -149,7 +151,7 @@ class TorchRlAgent(LibraryAgent):
         simulation, step, row, value = map(np.concatenate, zip(*credits, strict=True))
         reward = np.zeros((len(live), env.num_envs, env.rows, 1), np.float32)
         reward[step, simulation, row, 0] = self.compressed(value)
-        path = torch.stack(states)
+        path = TensorDict.stack(states)
         steps = path[:-1].set("action", torch.stack(actions))
         steps["next"] = path[1:].set("reward", torch.from_numpy(reward))
         return TensorDict(steps[torch.from_numpy(np.stack(live))].to_dict(), [int(np.sum(live))])

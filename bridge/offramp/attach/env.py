@@ -71,7 +71,7 @@ class AppEnv:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is a new environment with the same arguments."""
-        functions = {"observation": self._observation, "reward": self._reward}
+        functions: dict[str, Any] = {"observation": self._observation, "reward": self._reward}
         return partial(AppEnv, **functions), (self.application, self.num_envs)
 
     def reset(self, *, seed: int | Sequence[int] | Array | None = 0) -> tuple[Array, Info]:

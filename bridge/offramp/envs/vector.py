@@ -90,7 +90,7 @@ class VectorEnv:
         self._next_state: Callable[[], State] = self.batch.state
 
     def __reduce__(self) -> tuple[Any, ...]:
-        options = {"autoreset": self.autoreset, "pay_in_flight": self.pay_in_flight}
+        options: dict[str, Any] = {"autoreset": self.autoreset, "pay_in_flight": self.pay_in_flight}
         arguments = self.scenario, self.interface, self.num_envs, self.host
         return partial(type(self), **options, **self._limits), arguments
 

@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from gymnasium.spaces import Discrete
+from gymnasium.spaces import Box, Discrete
 
 from offramp import Scenario, gymnasium_env
-from offramp.envs.spaces import unbounded
 from offramp.runtime.cores import usable_cores
 from offramp_agents.dqn import DqnConfig
 from offramp_agents.mappo import MappoConfig
@@ -53,7 +52,8 @@ def _official_rate(scenario: Scenario, config: MappoConfig) -> float:
         num_mini_batch=config.minibatches,
     )
     shape = (config.envs, scenario.vehicles, -1)
-    spaces = unbounded(_FEATURES), unbounded(_FEATURES * scenario.vehicles), Discrete(_CHOICES)
+    seen = (Box(0, float("inf"), (_FEATURES * rows,)) for rows in (1, scenario.vehicles))
+    spaces = *seen, Discrete(_CHOICES)
     policy = theirs("algorithms.r_mappo.algorithm.rMAPPOPolicy", "R_MAPPOPolicy")(args, *spaces)
     for layers in (*policy.actor.modules(), *policy.critic.modules()):
         if isinstance(layers, torch.nn.Sequential) and isinstance(layers[-1], torch.nn.LayerNorm):

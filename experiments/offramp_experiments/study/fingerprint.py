@@ -20,6 +20,7 @@ from offramp_experiments.study.inputs import inputs_of
 
 Fingerprint = dict[str, Any]
 _LIBRARIES = ("offramp", "numpy", "torch", "py4j", "pandas")
+_IF_INSTALLED = ("stable_baselines3", "torchrl")
 _PACKAGES = ("offramp_java", "offramp", "offramp_agents", "offramp_experiments")
 _CODE = (".py", ".java", ".safetensors")
 _MOST_NAMED = 5
@@ -51,7 +52,7 @@ def software() -> dict[str, Any]:
     code = [file for one in folders for file in files_in(one) if file.suffix in _CODE]
     return {
         "versions": {"python": platform.python_version()}
-        | {name: version(name) for name in _LIBRARIES},
+        | {name: version(name) for name in (*_LIBRARIES, *filter(find_spec, _IF_INSTALLED))},
         "offramp_code": _digest_of(map(file_digest, code)),
     }
 

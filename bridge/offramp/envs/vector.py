@@ -13,6 +13,7 @@ from offramp.actions import Placement, checked, numbers
 from offramp.compiled import compiled
 from offramp.errors import SettingError, SimulatorError
 from offramp.interface import Interface, Wiring
+from offramp.problem import FIRST_TRAINING_SEED
 from offramp.rewards import AtDecision, Credit, OutcomeReward
 from offramp.runtime.batch import Batch
 from offramp.runtime.hosts import Host, find_host
@@ -111,8 +112,8 @@ class VectorEnv:
             return self.restart(orders.episode + 1, which)
         if not (self._seeded or np.all(which)):
             raise SimulatorError("The first reset() must start every simulation.")
-        seeds = self._seeds(secrets.randbits(61) if seed is None else seed)
-        np.copyto(orders.seed, seeds, where=which)
+        seed = FIRST_TRAINING_SEED + secrets.randbits(60) if seed is None else seed
+        np.copyto(orders.seed, self._seeds(seed), where=which)
         self._seeded = True
         return self.restart(0, which)
 

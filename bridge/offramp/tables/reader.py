@@ -20,6 +20,7 @@ from offramp.tables.layout import HEAD_LINES, Layout, find_layout, plain_name
 from offramp.tables.table import Table
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+"""In order of preference. The library's own order goes by language, which numbers lack."""
 _LINE = re.compile(rb"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _BLOCK_BYTES = 2**22
 
@@ -27,8 +28,10 @@ _BLOCK_BYTES = 2**22
 def read_text(path: Path) -> bytes:
     """The file as UTF-8."""
     with opened(path) as file:
-        text = from_bytes(file.read(), threshold=float("inf"), cp_isolation=_ENCODINGS)[0]
-    return text.output().removeprefix(codecs.BOM_UTF8)
+        fitting = from_bytes(file.read(), threshold=float("inf"), cp_isolation=_ENCODINGS)
+    text = min(fitting, key=lambda one: _ENCODINGS.index(one.encoding))
+    encoded = bytes(text.raw) if text.encoding == "utf_8" else text.output()
+    return encoded.removeprefix(codecs.BOM_UTF8)
 
 
 @contextmanager
@@ -111,7 +114,8 @@ def _misfit(path: Path, text: bytes, start: int, layout: Layout, row: Any) -> Fi
 
 
 def _line_numbers(path: Path, cells: Any, passed: list[int], skipped: int, quotes: int) -> Array:
-    lines = np.delete(np.arange(len(cells) + len(passed)), passed) + skipped + 1
+    lines = np.arange(skipped + 1, skipped + 1 + len(cells) + len(passed))
+    lines = np.delete(lines, passed) if passed else lines
     if quotes and len(cells):  # A quoted cell may hold line breaks.
         breaks = sum(pc.count_substring(one, "\n").to_numpy() for one in cells.columns)
         lines += np.cumsum(breaks) - breaks
@@ -120,8 +124,8 @@ def _line_numbers(path: Path, cells: Any, passed: list[int], skipped: int, quote
     return lines
 
 
-def table_in(path: Path, text: bytes, known: Collection[str]) -> Table:
-    """The table in a file's text."""
+def _read_delimited(path: Path, known: Collection[str]) -> Table:
+    text = read_text(path)
     head = [line for line, _ in zip(_LINE.finditer(text), range(HEAD_LINES), strict=False)]
     try:
         layout = find_layout([line[1].decode() for line in head], known)
@@ -138,7 +142,9 @@ def table_in(path: Path, text: bytes, known: Collection[str]) -> Table:
         raise _misfit(path, text, start, layout, misfit)
     quotes = text.count(b'"', start) if b'"' in text else 0
     lines = Lines([path], _line_numbers(path, cells, passed, layout.skipped, quotes))
-    columns = [pc.utf8_trim_whitespace(column) for column in cells.columns]
+    columns = cells.columns
+    if not text.isascii() or any(blank in text for blank in (b" ", b"\t")):
+        columns = [pc.utf8_trim_whitespace(column) for column in columns]
     if quotes:  # Arrow keeps the quotes of a cell that begins with a space.
         columns = [pc.utf8_trim(column, '"') for column in columns]
     header_line = layout.skipped if any(layout.names) else None
@@ -153,6 +159,6 @@ def read_table(path: Path, known: Collection[str]) -> Table:
         case "parquet":
             return _read_parquet(path)
         case "text":
-            return table_in(path, read_text(path), known)
+            return _read_delimited(path, known)
         case kind:
             raise FileError(path, "it is empty" if kind == "empty" else "it is XML, not a table")

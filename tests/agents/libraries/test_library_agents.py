@@ -177,7 +177,8 @@ def test_listing_the_agents_loads_no_library():
 
 
 def test_the_study_gives_every_learner_the_same_episodes():
-    cells = load_study("baselines").cells()
+    study, beside = load_study("baselines")
+    cells = study.cells(beside)
     names = {name for name, one in recipes.ALGORITHMS.items() if one.library}
     assert names == QUICK.keys()
     for experiment in {cell.experiment for cell in cells}:

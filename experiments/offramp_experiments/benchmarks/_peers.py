@@ -52,8 +52,8 @@ def _official_rate(scenario: Scenario, config: MappoConfig) -> float:
         num_mini_batch=config.minibatches,
     )
     shape = (config.envs, scenario.vehicles, -1)
-    seen = (Box(0, float("inf"), (_FEATURES * rows,)) for rows in (1, scenario.vehicles))
-    spaces = *seen, Discrete(_CHOICES)
+    boxes = (Box(0, float("inf"), (_FEATURES * rows,)) for rows in (1, scenario.vehicles))
+    spaces = *boxes, Discrete(_CHOICES)
     policy = theirs("algorithms.r_mappo.algorithm.rMAPPOPolicy", "R_MAPPOPolicy")(args, *spaces)
     for layers in (*policy.actor.modules(), *policy.critic.modules()):
         if isinstance(layers, torch.nn.Sequential) and isinstance(layers[-1], torch.nn.LayerNorm):

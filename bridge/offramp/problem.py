@@ -37,6 +37,8 @@ class Environment(Protocol):
     num_envs: int
     rows: int
     autoreset: bool
+    observation_name: str | None
+    """None unless the observation is a bundled one."""
 
     @property
     def scenario(self) -> Problem: ...

@@ -1,7 +1,7 @@
 """One batch of simulations as a Stable-Baselines3 `VecEnv`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
@@ -28,8 +28,8 @@ class Sb3VecEnv(VecEnv):
             raise SettingError("Stable-Baselines3 takes no Dict of actions: add flat=True.")
         self.env = env
         inner = env.unwrapped
-        if isinstance(inner, GymnasiumVectorEnv) and isinstance(inner.view.env, VectorEnv):
-            inner.view.env.pay_in_flight = False
+        if isinstance(inner, GymnasiumVectorEnv):
+            cast(VectorEnv, inner.view.env).pay_in_flight = False
         super().__init__(env.num_envs, env.single_observation_space, env.single_action_space)
 
     def reset(self) -> Array:

@@ -48,6 +48,7 @@ class AppEnv:
 
     rows = 1
     autoreset = False
+    observation_name: str | None = None
 
     def __init__(
         self,

@@ -8,20 +8,23 @@ from gymnasium.spaces import Box, Dict, Discrete, Space
 from offramp.action_forms import OWN, DictActions
 from offramp.actions import ActionScheme, ServerScheme
 from offramp.controls import control_space
-from offramp.envs.vector import Info, VectorEnv
+from offramp.envs.vector import Info
 from offramp.masks import server_mask
 from offramp.placement import whole_numbers
 from offramp.problem import Environment
 from offramp.state import DECLINE, Array, State
 
-_MAY_EXCEED_ONE: dict[str, list[int]] = {"tiers": [6, 9, 12], "splits": [4, 6], "resources": []}
+_MAY_EXCEED_ONE: dict[str | None, list[int]] = {
+    "tiers": [6, 9, 12],
+    "splits": [4, 6],
+    "resources": [],
+}
 """These observations run from 0 to 1, but for some rates, a trace's speed and the edge's wait."""
 
 
 def observation_space(env: Environment, features: int) -> Box:
     """Nothing is known of a user's function, or of an application's observation."""
-    name = env.interface.completed(env.scenario).observation if isinstance(env, VectorEnv) else None
-    if not isinstance(name, str) or name not in _MAY_EXCEED_ONE:
+    if (name := env.observation_name) not in _MAY_EXCEED_ONE:
         return Box(-np.inf, np.inf, (features,), np.float32)
     high = np.ones(features, np.float32)
     high[_MAY_EXCEED_ONE[name]] = np.inf

@@ -1,11 +1,14 @@
 """The baseline for a cost: each task in turn takes the plan that adds the least predicted cost."""
 
+from dataclasses import replace
+from math import log
+
 import numpy as np
 from pydantic import Field
 
 from offramp import ActionError, Interface, Placement, Scenario, SettingError, Tier
 from offramp.compiled import compiled
-from offramp.controls import usable_control, usable_controls
+from offramp.controls import LARGEST_WEIGHT, usable_control, usable_controls
 from offramp.envs.vector import Info
 from offramp.prediction import Facts, in_loop, plain_facts
 from offramp.rehearsal.board import LEGS, Air, air_of, blank_board, lay_out_jobs
@@ -29,10 +32,18 @@ from offramp_agents.rules.myopic.added_cost import (
     Aims,
     best_frequency,
 )
-from offramp_agents.rules.myopic.search import BEST, LEAST_WEIGHT, MOST_WEIGHT, Search, improve
+from offramp_agents.rules.myopic.search import (
+    BANDWIDTH_EXPONENT,
+    BEST,
+    LEAST_WEIGHT,
+    Search,
+    as_weight,
+    improve,
+)
+from offramp_agents.rules.myopic.tolls import rent_for, set_tolls, to_come
 
-_COMPUTE_POWER, _BANDWIDTH_POWER = 10, 2
-"""A task's first weights are 1 over its length to these powers, so that short tasks go first."""
+_TIE_BREAK = 0.5
+"""A step's last task counts as this much longer, so that tasks of one length also take turns."""
 
 
 @in_loop
@@ -66,11 +77,24 @@ def _prepare(
     booked = home.reachable and facts.discipline[env, home.server] == Kind.RESERVED
     plan.penalty = aims.weights.failed if air.rules.drops or booked else aims.weights.late
     plan.cheapest = _cheapest_frequency(aims, home) if home.reachable else 1.0
-    shortness = aims.usual_gi / facts.length_gi[env, row]
+
+
+@in_loop
+def _favour_short(aims: Aims, length_gi: float, plan: Record) -> None:
+    """Weights so far apart that a processor serves the shortest task first."""
+    weight = as_weight(LARGEST_WEIGHT * (aims.shortest_gi / length_gi) ** aims.steepness)
     if aims.compute:
-        plan.compute = min(max(shortness**_COMPUTE_POWER, LEAST_WEIGHT), MOST_WEIGHT)
+        plan.compute = weight
     if aims.bandwidth:
-        plan.bandwidth = min(max(shortness**_BANDWIDTH_POWER, LEAST_WEIGHT), MOST_WEIGHT)
+        plan.bandwidth = weight**BANDWIDTH_EXPONENT
+
+
+@in_loop
+def _set_penalty(board: Board, aims: Aims, index: int) -> None:
+    job = board.jobs[index]
+    if job.station != NONE:
+        strict = board.drops or board.stations[job.station].kind == Kind.RESERVED
+        job.penalty = aims.weights.failed if strict else aims.weights.late
 
 
 @in_loop
@@ -88,6 +112,7 @@ def _set_prices(board: Board, aims: Aims, ways: Array, plan: Record) -> None:
     for leg in range(LEGS):
         board.jobs[2 * (first + leg)].price = weights.vehicle_energy * plan.power * plan.power_w
         board.jobs[2 * (first + leg) + 1].price = price * plan.share[leg]
+        _set_penalty(board, aims, 2 * (first + leg) + 1)
 
 
 @in_loop
@@ -134,19 +159,29 @@ def _plan_in_turn(
         lay_out_jobs(facts, air, board, env, last, job_list[first:listed])
         for part in range(LEGS * rows, LEGS * rows + listed - first):
             board.jobs[2 * part + 1].price = aims.weights.delay
+            _set_penalty(board, aims, 2 * part + 1)
         offered = candidates(edges[env], facts.helper_server[env], facts.own_server[env])
-        turns = [row for row in np.argsort(facts.length_gi[env]) if facts.active[env, row]]
-        for row in turns:
+        turns = np.argsort(facts.length_gi[env])
+        turns = turns[facts.active[env][turns]]
+        for turn, row in enumerate(turns):
             start_plan(facts, air, env, row, last[row], plans[row])
+            length_gi = facts.length_gi[env, row] * (1 + _TIE_BREAK * turn / len(turns))
+            _favour_short(aims, length_gi, plans[row])
             _prepare(facts, air, aims, env, row, offered[row], ways[row], plans[row])
-        for _ in range(passes if len(turns) > 1 else max(passes, 3)):
+        rent = 0.0
+        for done in range(passes):
+            if done == 1:
+                rent = rent_for(facts, env, turns, plans)
+            set_tolls(facts, aims, env, turns, plans, done == 0, rent)
             for row in turns:
                 cancel(board, row)
                 refresh(board)
                 if aims.exclusive:
                     _mark_engaged(facts, board, env, ways[row], offered[row])
                 trials[BEST] = plans[row]
-                improve(Search(board, aims, ways[row], air.rsu_gain[env, row], trials))
+                improve(
+                    Search(board, aims, ways[row], air.rsu_gain[env, row], trials, len(turns) == 1)
+                )
                 plans[row] = trials[BEST]
                 book(board, ways[row], plans[row], air.rsu_gain[env, row], aims.noise_w)
                 _set_prices(board, aims, ways[row], plans[row])
@@ -179,7 +214,7 @@ def _checked_controls(names: tuple[str, ...] | None, scenario: Scenario) -> tupl
 
 
 class Myopic:
-    """Counts a task's own cost and that of the tasks it slows, but no task that is yet to come."""
+    """Counts a task's own cost and that of the tasks it slows. It sees no task in advance."""
 
     class Config(Settings):
         controls: tuple[str, ...] | None = None
@@ -193,11 +228,20 @@ class Myopic:
         if scenario.objective is None:
             raise SettingError("it needs a scenario with an `objective`, such as objective.delay=1")
         self._controls, self._passes = _checked_controls(config.controls, scenario), config.passes
-        v2i, kinds = scenario.radio.v2i, task_kinds(scenario)
+        if scenario.disciplines_of(scenario.edge) == {"reserved"}:  # Urgent tasks must book first.
+            self.interface = replace(self.interface, pace="task", order="deadline")
+        v2i, lengths_gi = scenario.radio.v2i, [kind.lengths_gi for kind in task_kinds(scenario)]
+        longest_gi = float(np.max(lengths_gi))
+        shortest_gi = max(float(np.min(lengths_gi)), longest_gi / 1e4)
+        spread = (1 + _TIE_BREAK) * longest_gi / shortest_gi
         self._aims = Aims(
             weights=weights_of(scenario),
             noise_w=float(scenario.radio.noise_in(v2i.solo_hz)),
-            usual_gi=float(np.mean([kind.mean_length_gi for kind in kinds])),
+            shortest_gi=shortest_gi,
+            steepness=log(LARGEST_WEIGHT / LEAST_WEIGHT) / log(spread),
+            slot_s=float(scenario.slot_s),
+            to_come=to_come(scenario),
+            rsus=scenario.road.rsus,
             parts=scenario.parts,
             power="power" in self._controls,
             frequency="frequency" in self._controls,

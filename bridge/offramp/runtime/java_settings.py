@@ -55,7 +55,6 @@ def java_settings(scenario: Scenario, trace: Trace | None) -> dict[str, Any]:
             "duration_s": trace.duration_s,
             "training_starts_s": tuple(stretches.training.ravel().tolist()),
             "evaluation_starts_s": tuple(stretches.evaluation.ravel().tolist()),
-            "first_training_seed": FIRST_TRAINING_SEED,
             "shuffled": road.trace_shuffle,
         }
-    return values | {"circles": road.covered_by_circles}
+    return values | {"circles": road.covered_by_circles, "first_training_seed": FIRST_TRAINING_SEED}

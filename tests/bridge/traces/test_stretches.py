@@ -40,6 +40,12 @@ def test_training_and_evaluation_replay_different_traffic(tmp_path):
     ]
 
 
+def test_a_training_loop_that_is_seeded_once_leaves_the_evaluation_stretch(tmp_path):
+    with vector_env(on_trace(tmp_path, CLOCK, slots=60), 128) as env:
+        env.reset(seed=0)
+        assert env.reset()[1]["state"].x_m.max() <= 200 - 30
+
+
 @pytest.mark.parametrize(
     ("road", "slots", "said"),
     [

@@ -42,7 +42,7 @@ public final class Simulation {
     this.pace = pace;
     this.host = host;
     SplittableRandom streams = streamsOf(seed, episode);
-    world = worldOf(scenario, seed, streams);
+    world = worldOf(scenario, seed, episode, streams);
     workload = Workload.of(scenario, new TaskMaker(world, streams.split(), streams.split()));
     hostSeed = streams.nextLong();
     links = new Links(world, streams.nextLong(), streams.nextLong());
@@ -55,13 +55,17 @@ public final class Simulation {
     return new SplittableRandom(new SplittableRandom(seed).nextLong() + episode);
   }
 
-  private static World worldOf(Scenario scenario, long seed, SplittableRandom streams) {
-    return new World(scenario, seed, streams.split(), streams.split());
+  /** Studies evaluate on the first episodes of low seeds, so only those get held-out traffic. */
+  private static World worldOf(
+      Scenario scenario, long seed, long episode, SplittableRandom streams) {
+    boolean heldOut =
+        episode == 0 && seed < Long.parseLong(scenario.settings.text("first_training_seed"));
+    return new World(scenario, heldOut, streams.split(), streams.split());
   }
 
   /** The task vehicles that are on the road at a slot's start, on average in a first episode. */
   public static double meanOnRoad(Scenario scenario, long seed) {
-    Mobility traffic = worldOf(scenario, seed, streamsOf(seed, 0)).mobility;
+    Mobility traffic = worldOf(scenario, seed, 0, streamsOf(seed, 0)).mobility;
     Place place = new Place();
     long seen = 0;
     for (int vehicle = 0; vehicle < scenario.taskVehicles; vehicle++) {

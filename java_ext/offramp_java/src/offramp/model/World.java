@@ -38,12 +38,12 @@ public final class World {
   private final Place here = new Place();
   private final Place there = new Place();
 
-  World(Scenario scenario, long seed, SplittableRandom traffic, SplittableRandom equipment) {
+  World(Scenario scenario, boolean heldOut, SplittableRandom traffic, SplittableRandom equipment) {
     this.scenario = scenario;
     shadowed = scenario.v2i.shadowing() != null || scenario.v2v.shadowing() != null;
     mobility = scenario.parkedVehicles == 0
-        ? scenario.road.traffic(scenario.vehicles, seed, traffic)
-        : new Parking(scenario, seed, traffic);
+        ? scenario.road.traffic(scenario.vehicles, heldOut, traffic)
+        : new Parking(scenario, heldOut, traffic);
     install(Tier.CLOUD, null, scenario.cloud == null ? Hardware.NONE : scenario.cloud, equipment);
     for (RoadsideUnit unit : scenario.rsus) {
       install(Tier.EDGE, null, unit.hardware(), equipment);

@@ -9,9 +9,9 @@ public final class Parking implements Mobility {
   private final Mobility traffic;
   private final double[][] placesM;
 
-  public Parking(Scenario scenario, long seed, SplittableRandom random) {
+  public Parking(Scenario scenario, boolean heldOut, SplittableRandom random) {
     moving = scenario.vehicles - scenario.parkedVehicles;
-    traffic = scenario.road.traffic(moving, seed, random);
+    traffic = scenario.road.traffic(moving, heldOut, random);
     placesM = new double[scenario.parkedVehicles][];
     for (int index = 0; index < placesM.length; index++) {
       placesM[index] = index < scenario.parkedAtM.size() ? scenario.parkedAtM.get(index)

@@ -54,7 +54,7 @@ public final class RingRoad implements Road {
   }
 
   @Override
-  public Mobility traffic(int vehicles, long seed, SplittableRandom random) {
+  public Mobility traffic(int vehicles, boolean heldOut, SplittableRandom random) {
     return new Traffic(vehicles, random);
   }
 

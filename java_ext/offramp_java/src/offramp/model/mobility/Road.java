@@ -6,8 +6,8 @@ import java.util.SplittableRandom;
 public interface Road {
   Area area();
 
-  /** {@code seed} is the episode's, which tells training from evaluation. */
-  Mobility traffic(int vehicles, long seed, SplittableRandom random);
+  /** {@code heldOut} asks for the traffic that is kept for evaluation, if there is any. */
+  Mobility traffic(int vehicles, boolean heldOut, SplittableRandom random);
 
   /** The x and y of a random place on the road. */
   double[] anyPlaceM(SplittableRandom random);

@@ -16,7 +16,6 @@ public final class TraceRoad implements Road {
   private final double endS;
   private final Starts training;
   private final Starts evaluation;
-  private final long firstTrainingSeed;
   private final double slotS;
   private final double episodeS;
   private final boolean shuffled;
@@ -30,7 +29,6 @@ public final class TraceRoad implements Road {
     endS = from.number("duration_s");
     training = new Starts(from.numbers("training_starts_s"));
     evaluation = new Starts(from.numbers("evaluation_starts_s"));
-    firstTrainingSeed = Long.parseLong(from.text("first_training_seed"));
     shuffled = from.flag("shuffled");
   }
 
@@ -46,8 +44,8 @@ public final class TraceRoad implements Road {
   }
 
   @Override
-  public Mobility traffic(int vehicles, long seed, SplittableRandom random) {
-    double fromS = (seed < firstTrainingSeed ? evaluation : training).draw(random);
+  public Mobility traffic(int vehicles, boolean heldOut, SplittableRandom random) {
+    double fromS = (heldOut ? evaluation : training).draw(random);
     int[] cast =
         IntStream.range(0, trace.vehicles()).filter(one -> takesPart(one, fromS)).toArray();
     for (int vehicle = 0; shuffled && vehicle < vehicles; vehicle++) {

@@ -1,6 +1,8 @@
 """Stable-Baselines3's PPO on the Gymnasium environment, deciding one task at a time.
 
 offramp compare three-tier examples/sb3_ppo.py:Ppo randomss
+
+It shows how to plug in a library. For a baseline, use the bundled agent sb3:ppo.
 """
 
 import torch

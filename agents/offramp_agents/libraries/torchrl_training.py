@@ -34,6 +34,7 @@ class TorchRlConfig(LibraryConfig):
 
     envs: int = Field(4, ge=1, le=4096)
     lr: float = Field(2e-3, gt=0)
+    weight_decay: float = Field(0, ge=0)
     gamma: float = Field(0.8, ge=0, lt=1)
     tau: float = Field(0.02, gt=0, le=1)
     batch_size: int = Field(32, ge=1, le=65_536)
@@ -104,7 +105,9 @@ class TorchRlAgent(LibraryAgent):
             loss = self._loss(self.policy, features)
             loss.make_value_estimator(gamma=config.gamma)
             targets = SoftUpdate(loss, tau=config.tau)
-            optimiser = torch.optim.Adam(loss.parameters(), fused=True)
+            optimiser = torch.optim.Adam(
+                loss.parameters(), weight_decay=config.weight_decay, fused=True
+            )
             buffer = ReplayBuffer(storage=LazyTensorStorage(config.buffer_size))
 
             for number in range(rounds):

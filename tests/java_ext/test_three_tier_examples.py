@@ -169,6 +169,7 @@ def select(selector, tier, case, scale_m, load=0.0, reachable=lambda server: Tru
         slot=0,
         active=[True],
         rsu=[1],
+        rsu_server=[1],
         own_server=[-1],
         load=[0, load, *[0] * (count - 1)],
         last_slot_picks=[0, *loads],

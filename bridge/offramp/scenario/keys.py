@@ -374,10 +374,10 @@ class Scenario(Problem):
         require_fit(self, host)
 
     def most_like(self) -> str:
+        if self.disciplines_of(self.edge) == {"reserved"}:
+            return "partial"
         if self.objective:
             return "highway"
-        if self.discipline == "reserved":
-            return "partial"
         return "combined" if self.divisible and self.local else "three-tier"
 
     def used_values(self) -> dict[str, Any]:

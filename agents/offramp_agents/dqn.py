@@ -1,7 +1,7 @@
 """Double DQN, with or without a dueling head, for each vehicle or shared by all."""
 
 from copy import deepcopy
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -20,6 +20,7 @@ from offramp_agents.returns import RewardScaler, with_team
 
 
 class DqnConfig(NetworkConfig):
+    actions: Literal["tier", "grid"] | None = None
     episodes: int = Field(1600, ge=1, le=10**8)
     envs: int = Field(32, ge=1, le=4096)
     learning_rate: float = Field(2e-3, gt=0)

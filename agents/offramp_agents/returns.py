@@ -57,6 +57,11 @@ def with_team(own: Array, everyone: Array, team: float) -> Array:
     return (1 - team) * own + team * everyone.sum(axis=-1, keepdims=True)
 
 
+def softened(reward: Array, knee: float) -> Array:
+    """Nearly the same up to the size `knee`. Beyond, it grows only like a logarithm."""
+    return knee * np.arcsinh(reward / knee)
+
+
 def advantages(
     reward: Array, value: Array, live: Array, discount: float, gae_lambda: float
 ) -> Array:

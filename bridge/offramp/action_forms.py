@@ -97,6 +97,18 @@ class FlatActions(_Form):
             self.columns += [name] * max(1, choices)
         self.shape, self._own_fields = (len(self.columns),), len(own)
 
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        """Where each choice's numbers start and stop. All other numbers are fractions."""
+        return [(start, start + count) for start, count, *_ in self._fields.tolist() if count]
+
+    def open_numbers(self, mask: Array | None, rows: tuple[int, ...]) -> Array:
+        """bool [envs, rows, n]: false for the options that the scheme's `mask` closes."""
+        allowed = np.ones((*rows, *self.shape), bool)
+        if mask is not None:
+            allowed[..., : mask.shape[2] - self.scheme.first] = mask[..., self.scheme.first :]
+        return allowed
+
     def _decoded(self, state: State, actions: Any) -> tuple[Array, Array]:
         """The checked numbers, and the value of each field: [fields, envs, rows]."""
         active = state.active

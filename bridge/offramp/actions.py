@@ -17,6 +17,7 @@ from offramp.placement import server_ids as server_ids
 from offramp.scenario.keys import Scenario
 from offramp.selectors import Selector
 from offramp.splitting import GRID, split_servers
+from offramp.spreading import spread
 from offramp.state import CLOUD, DECLINE, Array, State, Tier
 
 
@@ -174,6 +175,20 @@ def _keep_the_rest(sent: Array, active: Array, share: Array) -> int:
     return NONE_WRONG
 
 
+class SpreadScheme(_SplittingScheme):
+    """The share that is sent, and how much of that goes to the first of two edge servers."""
+
+    shape = (2,)
+
+    def read(self, state: State, actions: Any) -> Array:
+        fractions: Array = super().read(state, actions).astype(np.float64, "C")
+        refuse((fractions < 0) | (fractions > 1), fractions, "both shares must be from 0 to 1")
+        return fractions
+
+    def place(self, state: State, actions: Any) -> Placement:
+        return Placement(*spread(state, self.read(state, actions)))
+
+
 class GridScheme(_SplittingScheme):
     """An index into the 66 splits of `splitting.GRID`."""
 
@@ -225,4 +240,5 @@ SCHEMES: dict[str, type[ActionScheme]] = {
     "grid": GridScheme,
     "split": SplitScheme,
     "offload": OffloadScheme,
+    "spread": SpreadScheme,
 }

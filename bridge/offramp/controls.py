@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from gymnasium.spaces import Dict
 
 LARGEST_WEIGHT = 1e15
+_LEAST_WEIGHT_IN_SPACE = 1e-6
+"""Weights must lie far apart to serve several tasks nearly one after another."""
 ALL = "all"
 
 
@@ -56,12 +58,14 @@ CONTROLS = {
         lambda scenario: scenario.radio.v2i.sharing == "live",
         "`radio.v2i.sharing: live`",
         at_most=LARGEST_WEIGHT,
+        least_in_space=_LEAST_WEIGHT_IN_SPACE,
     ),
     # The task's weight on the shared processors of others.
     "compute": Control(
         lambda scenario: "shared" in scenario.others_disciplines and not scenario.stock_timing,
         "a server with `discipline: shared`, and `timing: exact`",
         at_most=LARGEST_WEIGHT,
+        least_in_space=_LEAST_WEIGHT_IN_SPACE,
     ),
     # The channel of the upload. Unset, it is the vehicle's index mod their number.
     "channel": Control(

@@ -59,7 +59,7 @@ class Interface:
             pace=self.pace or ("task" if reserved else "slot"),
             actions=actions,
             observation=self.observation
-            or ("resources" if roadside or actions == "offload" else observation),
+            or ("resources" if roadside or actions in ("offload", "spread") else observation),
             selector=self.selector or ("fastest" if reserved else "ss"),
             reward=self.reward or scored or ("delay" if reserved else "completion"),
             controls=named_controls(self.controls, scenario),

@@ -4,7 +4,7 @@ import numpy as np
 
 from offramp.compiled import compiled
 from offramp.scenario.keys import BITS_PER_KB, Scenario
-from offramp.state import CLOUD, NOBODY, Array, State
+from offramp.state import CLOUD, NOBODY, Array, State, radio_sizes
 from offramp.workload import task_kinds
 
 FEATURES = (
@@ -33,8 +33,8 @@ FEATURES = (
 """Then the cloud's backlog, if there is one, and what `channels` adds. docs/environment.md says
 what each means."""
 _BASE = len(FEATURES)
-_SCALE_BPS_PER_HZ = 16
-"""A signal-to-noise ratio of 48 dB shows as 1."""
+_LEVELS_DB = -20, 50
+"""The signal-to-noise ratios that show as 0 and as 1."""
 _HALF_COUNT = 4
 """So many tasks or vehicles show as 0.5."""
 
@@ -50,9 +50,18 @@ def largest_task(scenario: Scenario) -> tuple[float, float, float]:
 
 
 def _scales(scenario: Scenario) -> tuple[Array, bool]:
-    solo_hz = scenario.radio.v2i.solo_hz
-    values = *largest_task(scenario), solo_hz, scenario.radio.noise_in(solo_hz)
+    values = *largest_task(scenario), scenario.radio.noise_in(scenario.radio.v2i.solo_hz)
     return np.array(values), scenario.cloud is not None
+
+
+def feature_count(scenario: Scenario) -> int:
+    """How many values a row has there."""
+    return _count(scenario.cloud is not None, radio_sizes(scenario)["channels"])
+
+
+@compiled
+def _count(has_cloud: bool, channels: int) -> int:
+    return _BASE + has_cloud + (2 + 2 * channels if channels else 0)
 
 
 def resources(state: State) -> Array:
@@ -69,6 +78,7 @@ def resources(state: State) -> Array:
         state.own_server,
         state.rsu,
         state.rsu_server,
+        state.v2i_gain,
         state.v2i_rate_bps,
         state.dwell_s,
         state.unsent_bits,
@@ -92,7 +102,8 @@ def _squashed(value: float, half: float) -> float:
 
 @compiled(inline="always")
 def _level(signal_to_noise: float) -> float:
-    return np.log2(1 + signal_to_noise) / _SCALE_BPS_PER_HZ
+    low_db, high_db = _LEVELS_DB
+    return min(max((10 * np.log10(signal_to_noise) - low_db) / (high_db - low_db), 0.0), 1.0)
 
 
 @compiled
@@ -105,6 +116,7 @@ def _resources(
     own_server: Array,
     rsu: Array,
     rsu_server: Array,
+    gain: Array,
     rate_bps: Array,
     dwell_s: Array,
     unsent_bits: Array,
@@ -119,10 +131,10 @@ def _resources(
     scales: Array,
     has_cloud: bool,
 ) -> Array:
-    largest_bits, longest_gi, latest_s, solo_hz, noise_w = scales
+    largest_bits, longest_gi, latest_s, noise_w = scales
     (envs, rows), servers, channels = active.shape, gips.shape[1], interference_w.shape[2]
     radio_at = _BASE + has_cloud
-    seen = np.zeros((envs, rows, radio_at + (2 + 2 * channels if channels else 0)), np.float32)
+    seen = np.zeros((envs, rows, _count(has_cloud, channels)), np.float32)
     upload_s, rank, ahead_s = np.empty(rows), np.empty(rows, np.intp), np.empty(rows)
     tasks, sums = np.empty(servers, np.intp), np.empty((3, servers))
     bits, air_s, work_gi = sums[0], sums[1], sums[2]
@@ -156,10 +168,10 @@ def _resources(
             if upload_s[row] == np.inf:
                 continue
             cell, edge, rate = rsu[env, row], rsu_server[env, row], rate_bps[env, row]
-            out[5] = min(rate / solo_hz / _SCALE_BPS_PER_HZ, 1.0)
+            out[5] = _level(power_w[env, row] * gain[env, row] / noise_w)
             out[6] = _squashed(upload_s[row], due_s / 8)
             out[7] = _squashed(unsent_bits[env, row] / rate, due_s / 2)
-            out[8] = min(dwell_s[env, row] / due_s, 1.0)
+            out[8] = _squashed(dwell_s[env, row], 4 * upload_s[row])
             out[9] = _squashed(covered[env, cell], _HALF_COUNT)
             out[10] = _squashed(uploads[env, cell], _HALF_COUNT)
             if cell_bits.shape[1]:
@@ -178,12 +190,12 @@ def _resources(
             if channels:
                 loudest = second = 0.0
                 for other in range(rsu_gain.shape[2]):
-                    gain = 0.0 if other == cell else rsu_gain[env, row, other]
-                    loudest, second = max(loudest, gain), max(second, min(loudest, gain))
-                out[radio_at] = min(_level(power_w[env, row] * loudest / noise_w), 1.0)
-                out[radio_at + 1] = min(_level(power_w[env, row] * second / noise_w), 1.0)
+                    heard = 0.0 if other == cell else rsu_gain[env, row, other]
+                    loudest, second = max(loudest, heard), max(second, min(loudest, heard))
+                out[radio_at] = _level(power_w[env, row] * loudest / noise_w)
+                out[radio_at + 1] = _level(power_w[env, row] * second / noise_w)
                 for channel in range(channels):
-                    heard = _level(interference_w[env, cell, channel] / noise_w)
-                    out[radio_at + 2 + channel] = min(heard, 1.0)
+                    heard = interference_w[env, cell, channel]
+                    out[radio_at + 2 + channel] = _level(heard / noise_w)
                 out[radio_at + 2 + channels + rank[row] % channels] = 1
     return seen

@@ -40,6 +40,8 @@ class DecoupledMappo(Mappo):
         super().__init__(scenario, config)
         if config.decoupled and self.interface.pace != "slot":
             raise SettingError("decoupled training needs vehicles that decide together each slot")
+        if config.decoupled and self.interface.flat:
+            raise SettingError("decoupled training learns one choice: set actions=grid,controls=[]")
         if config.decoupled and scenario.vehicles > MAX_VEHICLES:
             raise SettingError(f"decoupled training runs at most {MAX_VEHICLES} vehicle processes")
         self.fleet: Fleet | None = None
@@ -51,8 +53,8 @@ class DecoupledMappo(Mappo):
             if self.fleet is not None:
                 self.facts = self._traffic(self.fleet)
 
-    def prepare(self, obs: Array, choices: int, generator: torch.Generator) -> None:
-        super().prepare(obs, choices, generator)
+    def prepare(self, obs: Array, outputs: int, generator: torch.Generator) -> None:
+        super().prepare(obs, outputs, generator)
         if not self.config.decoupled:
             return
         envs, vehicles, _ = obs.shape
@@ -72,11 +74,11 @@ class DecoupledMappo(Mappo):
         if self.fleet:
             self._edge.load_state_dict(saved["edge"])
 
-    def _draw(self, obs: Array, info: Info) -> tuple[Array, Array]:
+    def _draw(self, obs: Array, mask: Array, luck: Array) -> tuple[Array, Array]:
         """While the fleet runs, it draws, and keeps the log-probabilities to itself."""
         if self.fleet is None:
-            return super()._draw(obs, info)
-        sensed = {"obs": obs, "mask": info["action_mask"], "luck": info["state"].luck}
+            return super()._draw(obs, mask, luck)
+        sensed = {"obs": obs, "mask": mask, "luck": luck}
         answers = self.fleet.ask(
             Signal.DECIDE, {k: one.swapaxes(0, 1) for k, one in sensed.items()}
         )

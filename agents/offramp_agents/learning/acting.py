@@ -21,12 +21,12 @@ def outputs_for(network: Frozen, obs: Array) -> Array:
 
 def best(network: Frozen, obs: Array, mask: Array) -> Array:
     """The allowed choices [envs, rows] with the highest outputs, which are the network's last."""
-    return _best(outputs_for(network, obs), mask)
+    return best_of(outputs_for(network, obs), mask)
 
 
 def draw(network: Frozen, obs: Array, mask: Array, uniform: Array) -> tuple[Array, Array]:
     """Choices from the softmax and their log-probabilities, both [envs, rows] like `uniform`."""
-    return _draw(outputs_for(network, obs), mask, uniform)
+    return draw_from(outputs_for(network, obs), mask, uniform)
 
 
 @compiled
@@ -44,7 +44,7 @@ def _outputs(parameters: Array, widths: Array, obs: Array) -> Array:
 
 
 @compiled
-def _best(outputs: Array, mask: Array) -> Array:
+def best_of(outputs: Array, mask: Array) -> Array:
     envs, rows, choices = mask.shape
     first = outputs.shape[2] - choices
     if outputs.shape[:2] != (envs, rows) or first < 0:
@@ -60,7 +60,7 @@ def _best(outputs: Array, mask: Array) -> Array:
 
 
 @compiled
-def _draw(outputs: Array, mask: Array, uniform: Array) -> tuple[Array, Array]:
+def draw_from(outputs: Array, mask: Array, uniform: Array) -> tuple[Array, Array]:
     envs, rows, choices = outputs.shape
     if mask.shape != outputs.shape or uniform.shape != (envs, rows):
         raise ValueError("The mask or the random numbers do not fit the network's outputs.")

@@ -10,6 +10,8 @@ from pydantic import Field, model_validator
 
 from offramp import Interface, Scenario, SettingError
 from offramp.envs.vector import Info
+from offramp.resource_observation import feature_count
+from offramp.rewards import REWARDS
 from offramp.settings import Settings
 from offramp.state import Array
 from offramp_agents.learning.checkpoint import (
@@ -22,6 +24,7 @@ from offramp_agents.learning.networks import Stack, one_thread
 from offramp_agents.learning.training import Training
 
 Widths = tuple[Annotated[int, Field(ge=1, le=4096)], ...]
+_NAMED = ("selector", "reward", "observation", "actions")
 _FORMER_KEYS = {
     "smoothing": "gae_lambda",
     "memory": "buffer_size",
@@ -46,7 +49,8 @@ class LearnerConfig(Settings):
 class NetworkConfig(LearnerConfig):
     selector: str | None = None
     reward: str | None = None
-    actions: Literal["tier", "grid"] | None = None
+    observation: str | None = None
+    actions: Literal["tier", "grid", "split", "offload", "spread"] | None = None
     order: Literal["turns", "deadline"] = "turns"
     shared: bool = False
     """One network for all vehicles, which then serves any fleet size, or one for each."""
@@ -63,14 +67,19 @@ class NetworkConfig(LearnerConfig):
     scale_rewards: bool = False
 
 
-def _interface(config: NetworkConfig, scenario: Scenario) -> Interface:
-    return Interface(
-        selector=config.selector, reward=config.reward, actions=config.actions, order=config.order
-    ).completed(scenario)
+def _require_fitting_reward(name: str | None, scenario: Scenario) -> None:
+    if name in REWARDS:
+        try:
+            REWARDS[name](scenario)
+        except SettingError as error:
+            usual = Interface().completed(scenario).reward
+            raise SettingError(f"{error} Here, set reward={usual}.") from None
 
 
 class NetworkAgent(ABC):
     algorithm: ClassVar[str]
+    in_place_of_offload: ClassVar[str] = "grid"
+    """Its actions where the scenario's default is `offload`."""
     network: Stack
     device = "cpu"
     """Where new networks are made. A trained one is always on the CPU."""
@@ -78,8 +87,17 @@ class NetworkAgent(ABC):
     def __init__(self, scenario: Scenario, config: NetworkConfig) -> None:
         self.scenario = scenario
         self.config = config
-        self.interface = _interface(config, scenario)
+        _require_fitting_reward(config.reward, scenario)
+        self.interface = self._plain_interface(scenario)
         self.seed = 0
+
+    def _plain_interface(self, scenario: Scenario) -> Interface:
+        """What its settings ask for there."""
+        asked = {key: getattr(self.config, key) for key in (*_NAMED, "order")}
+        interface = Interface(**asked).completed(scenario)
+        if interface.actions == "offload" and not self.config.actions:
+            return replace(interface, actions=self.in_place_of_offload)
+        return interface
 
     @abstractmethod
     def _train(self, training: Training, generator: torch.Generator) -> None: ...
@@ -102,11 +120,11 @@ class NetworkAgent(ABC):
             self.network = self.network.on_cpu()
 
     def save(self, folder: Path) -> None:
-        parts = {key: getattr(self.interface, key) for key in ("selector", "reward", "actions")}
+        parts = {key: getattr(self.interface, key) for key in _NAMED}
         named = {key: value for key, value in parts.items() if isinstance(value, str)}
         config = self.config.model_copy(update=named)
         # A subclass that sees or acts in its own way cannot be rebuilt from the folder alone.
-        plain = replace(_interface(self.config, self.scenario), reward=self.interface.reward)
+        plain = replace(self._plain_interface(self.scenario), reward=self.interface.reward)
         algorithm = self.algorithm if self.interface == plain else OWN_CLASS
         save_network(folder, self.network, algorithm, config, self.seed, scenario=self.scenario)
 
@@ -121,7 +139,13 @@ class NetworkAgent(ABC):
                 f"it has a network for each of {description.copies} vehicles, and the scenario has "
                 f"{now.vehicles}; train with shared=true to change the fleet size"
             )
-        if (trained.discipline, bool(trained.local)) != (now.discipline, bool(now.local)):
+        then = Interface(actions=self.config.actions).completed(trained)
+        if (then.pace, bool(trained.local)) != (Interface().completed(now).pace, bool(now.local)):
             raise SettingError("it was trained on a scenario with other actions")
+        if "observation" not in description.config and self.interface.observation == "resources":
+            self.interface = replace(self.interface, observation=then.observation)  # An older one.
+        seen = self.interface.observation
+        if seen == "resources" and description.widths[0] != feature_count(now):
+            raise SettingError("it was trained with other channels, or differs in having a cloud")
         self.seed = description.seed
         self.network = Stack.holding(description.copies, description.widths, weights)

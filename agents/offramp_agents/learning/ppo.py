@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import ceil
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -17,7 +17,7 @@ from offramp.state import Array
 from offramp_agents.learning.gradients import PIECE_SAMPLES, Piece, differentiating, linear_decay
 from offramp_agents.learning.heads import Head
 from offramp_agents.learning.networks import Stack
-from offramp_agents.returns import RunningMoments, advantages
+from offramp_agents.returns import RunningMoments, advantages, with_team
 
 
 @dataclass
@@ -49,19 +49,33 @@ class Samples(NamedTuple):
     """[samples, values], if there is a critic."""
 
 
-class Critic:
-    """Sees all rows' observations, and gives one value or one for each row, normalised."""
+View = Literal["joint", "pooled", "local"]
+"""A critic sees all rows' observations end to end, a row's own and their mean, or only its own."""
 
-    def __init__(self, network: Stack, discount: float, gae_lambda: float) -> None:
+
+class Critic:
+    """Gives a normalised value for each row or, if its view is `joint`, perhaps one for all."""
+
+    def __init__(
+        self, network: Stack, discount: float, gae_lambda: float, view: View = "joint"
+    ) -> None:
         self.network, self._discount, self._gae_lambda = network, discount, gae_lambda
+        self._view = view
         self.returns = RunningMoments()
 
     def _values(self, obs: Tensor) -> Tensor:
         """[samples, rows, features] to [samples, values]. Its input is the state of Eq. 16."""
-        return self.network(obs.flatten(1).T[None])[0].T
+        if self._view == "joint":
+            return self.network(obs.flatten(1).T[None])[0].T
+        if self._view == "pooled":
+            obs = torch.cat([obs, obs.mean(dim=1, keepdim=True).expand_as(obs)], dim=2)
+        return self.network(self.network.split(obs)).reshape(obs.shape[:2])
 
-    def samples(self, played: Trajectories, reward: Array) -> Samples:
-        """The steps with normalised advantages, for rewards [steps, envs, values]."""
+    def samples(self, played: Trajectories, reward: Array, team: float = 0) -> Samples:
+        """The steps with normalised advantages, for rewards [steps, envs, values].
+
+        A row's advantage also has those of the other rows that acted, with the weight `team`.
+        """
         with torch.no_grad():
             obs = torch.as_tensor(played.obs, device=self.network.device).flatten(0, 1)
             value = self._values(obs).cpu().numpy().reshape(*played.obs.shape[:2], -1)
@@ -72,6 +86,8 @@ class Critic:
         self.returns.add(target[played.live])
         target = (target - self.returns.mean) / self.returns.deviation
         advantage = np.broadcast_to(advantage, played.acted.shape)
+        if team:
+            advantage = with_team(advantage, advantage * played.acted, team)
         counted = advantage[played.acted] if played.acted.any() else np.zeros(1)
         advantage = (advantage - counted.mean()) / (counted.std() + 1e-8)
         taken = played.obs[:-1], played.mask, played.action, played.log_prob

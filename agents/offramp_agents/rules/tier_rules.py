@@ -18,7 +18,9 @@ class TierRule:
 
     def __init__(self, scenario: Scenario, config: Config) -> None:
         if config.tier in ("cloud", "local") and getattr(scenario, config.tier) is None:
-            raise SettingError(f"it needs a scenario with a `{config.tier}` section")
+            raise SettingError(
+                f"it needs a scenario with a `{config.tier}` section, such as {config.tier}.gips=10"
+            )
         self.config = config
         self.interface = Interface(actions="tier", observation="none", selector=config.selector)
         self._tiers = np.array([Tier.CLOUD, Tier.EDGE, Tier.VEHICLE][scenario.cloud is None :])

@@ -58,6 +58,7 @@ ALGORITHMS = {
         learns=True,
     ),
     "tier": Algorithm({"scenario": "rules.tier_rules:TierRule"}),
+    "random": Algorithm({"scenario": "rules.random_actions:RandomActions"}),
     "split": Algorithm({"scenario": "split_rules:SplitRule"}),
     "greedy": Algorithm({"scenario": "rules.greedy:Greedy"}),
     "myopic": Algorithm({"scenario": "rules.myopic.agent:Myopic"}),
@@ -85,7 +86,14 @@ _DDQN = {"reward": "delay-strict", "shared": True, "hidden": [128, 128], "episod
 _DDQN |= {"envs": 256, "batch": 512, "learning_rate": 5e-3}
 AGENTS = {
     "candidate-ppo": Recipe("candidate-ppo", "one network that scores each candidate placement"),
-    "mappo": Recipe("mappo", "MAPPO with ss-live, on realised utility", {"selector": "ss-live"}),
+    "mappo": Recipe(
+        "mappo", "MAPPO with ss-live, on realised utility or cost", {"selector": "ss-live"}
+    ),
+    "ippo": Recipe(
+        "mappo",
+        "mappo with a critic that sees only its own vehicle",
+        {"selector": "ss-live", "critic": "local"},
+    ),
     "madrlss": Recipe(
         "mappo",
         "the three-tier paper's MAPPO with ss, on its shaped reward",
@@ -102,6 +110,7 @@ AGENTS = {
         "the partial paper's double DQN over the 66 splits",
         _DDQN,
     ),
+    "random": Recipe("random", "any legal action at random, controls included"),
     "randomss": Recipe("tier", "a random tier, with ss", {"tier": "random"}),
     "edge": Recipe("tier", "always the edge, with ss", {"tier": "edge"}),
     "cloud": Recipe("tier", "always the cloud", {"tier": "cloud"}),

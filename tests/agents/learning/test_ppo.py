@@ -5,13 +5,14 @@ import pytest
 import torch
 from safetensors.torch import load, save
 
-from offramp_agents.learning.heads import Choices, Fractions
+from offramp_agents.learning.heads import Choices
+from offramp_agents.learning.mixed_head import Mixed
 from offramp_agents.learning.networks import Stack
 from offramp_agents.learning.ppo import Critic, Ppo, Trajectories
 from offramp_agents.learning.snapshot import read_snapshot, write_snapshot
 
-FRACTIONS = Fractions(2)
-WIDTHS = (1, 16, FRACTIONS.outputs)
+FRACTIONS = Mixed(2, [])
+WIDTHS = (1, 16, 4)
 STEPS, ENVS, ROWS, ROUNDS = 4, 32, 2, 40
 GRID = np.linspace(0, 1, 9, dtype=np.float32)[:, None, None].repeat(ROWS, axis=1)
 
@@ -34,18 +35,19 @@ def train(ppo, rounds):
         obs = random.random((STEPS + 1, ENVS, ROWS, 1), np.float32)
         mask = np.ones((STEPS, ENVS, ROWS, 2), bool)
         drawn = [
-            FRACTIONS.draw(ppo.actors.frozen(), seen, allowed, random.random(allowed.shape))
+            FRACTIONS.draw(ppo.actors.frozen(), seen, allowed, random.random((ENVS, ROWS)))
             for seen, allowed in zip(obs[:-1], mask, strict=True)
         ]
         action, log_prob = map(np.stack, zip(*drawn, strict=True))
         played = Trajectories(obs, mask, action, log_prob, mask[..., 0], mask[..., 0, 0])
-        reward = -np.abs(action - wanted(obs[:-1])).sum(axis=3)
+        reward = -np.abs(FRACTIONS.for_env(action) - wanted(obs[:-1])).sum(axis=3)
         ppo.update(ppo.critic.samples(played, reward), 64, number / ROUNDS)
     return ppo
 
 
 def fractions(actors):
-    return FRACTIONS.best(actors.frozen(), GRID, np.ones((len(GRID), ROWS, 2), bool))
+    best = FRACTIONS.best(actors.frozen(), GRID, np.ones((len(GRID), ROWS, 2), bool))
+    return FRACTIONS.for_env(best)
 
 
 def test_fractions_are_learned_and_survive_saving():
@@ -64,13 +66,16 @@ def test_learning_fractions_repeats_and_resumes(tmp_path):
 
 
 @pytest.mark.parametrize("copies", [1, 3])
-@pytest.mark.parametrize(("head", "each"), [(Choices(), ()), (FRACTIONS, (2,))])
-def test_a_draw_has_the_probability_that_the_update_gives_it(head, each, copies):
-    random, actors = np.random.default_rng(0), Stack(copies, (5, 8, 4), 2, torch.Generator())
+@pytest.mark.parametrize(
+    ("head", "numbers"), [(Choices(), 4), (FRACTIONS, 2), (Mixed(6, [(0, 3), (4, 6)]), 6)]
+)
+def test_a_draw_has_the_probability_that_the_update_gives_it(head, numbers, copies):
+    random = np.random.default_rng(0)
     obs = random.random((50, 3, 5), np.float32)
-    mask = random.random((50, 3, *(each or (4,)))) < 0.7
-    mask[..., 1] = True
-    uniform = random.random((50, 3, *each))
+    mask = random.random((50, 3, numbers)) < 0.7
+    mask[..., [1, -1]] = True
+    actors = Stack(copies, (5, 8, head.outputs(mask)), 2, torch.Generator())
+    uniform = random.random((50, 3))
     uniform[0], uniform[1] = 0, np.nextafter(1, 0)
     action, log_prob = head.draw(actors.frozen(), obs, mask, uniform)
     columns = map(actors.split, (obs, mask, action.reshape(50, 3, -1)))

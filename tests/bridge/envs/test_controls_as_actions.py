@@ -26,6 +26,7 @@ CASES = [
     ("highway", {"controls": "all", "task_probability": 0.6}),
     ("highway", {"controls": "all", "actions": "tier"} | CHANNELS),
     ("highway", {"controls": "all", "actions": "server", "flat": True} | CHANNELS),
+    ("highway", {"actions": "spread", "task_probability": 0.6}),
     ("three-tier", {"flat": True}),
     ("partial", {"actions": "split", "controls": "frequency"}),
     ("partial", {"actions": "split", "controls": ["power"], "flat": True}),
@@ -39,7 +40,7 @@ def by_hand(state):
         server,
         np.stack([1 - sent, sent], axis=2),
         frequency=0.1 + 0.9 * state.selector_luck,
-        compute=0.01 ** (1 - sent),
+        compute=1e-6 ** (1 - sent),
         channel=state.task % 5,
     )
 
@@ -223,6 +224,20 @@ def test_a_wrong_flat_number_names_its_control(value):
 def test_wrong_settings_are_refused(settings, message):
     with pytest.raises(SettingError, match=message):
         vector_env("three-tier", **settings)
+
+
+@pytest.mark.parametrize("rsus", [1, 4])
+def test_spread_gives_the_shortest_tasks_the_idlest_servers(rsus):
+    with vector_env("highway", actions="spread", vehicles=2, **{"road.rsus": rsus}) as env:
+        state = env.reset(seed=0)[1]["state"]
+        placed = env.scheme.place(state, np.tile([0.8, 0.25], (1, 2, 1)))
+        with pytest.raises(ActionError, match="both shares must be from 0 to 1"):
+            env.step(np.tile([0.8, 1.25], (1, 2, 1)))
+    shares = [0.2, 0.2, 0.6] if rsus > 1 else [0.2, 0.8, 0]
+    assert placed.share[0] == pytest.approx(np.array([shares] * 2))
+    assert (placed.server[..., 0] == state.own_server).all()
+    assert set(placed.server[..., 1:][placed.share[..., 1:] > 0]) == set(range(1, rsus + 1))
+    assert placed.server[0, state.length_gi.argmin(), 1] == state.rsu[0, state.length_gi.argmin()]
 
 
 def test_the_observation_shows_the_cell_mates_of_this_step():

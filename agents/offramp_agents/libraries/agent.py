@@ -14,7 +14,7 @@ from pydantic import Field, model_validator
 
 from offramp import Interface, OfframpError, Scenario, SettingError
 from offramp.actions import SCHEMES
-from offramp.controls import ALL, named_controls, usable_controls
+from offramp.controls import CONTROLS, named_controls, usable_controls
 from offramp.envs.spaces import TaskActions
 from offramp.envs.vector import Info
 from offramp.errors import look_up, suggest
@@ -31,8 +31,8 @@ CLIP = 10.0
 LEAST_VARIANCE = 1e-8
 _OVERSHOOT = 1.25
 """A tanh never reaches -1 or 1, but an agent must be able to send all of a task, or none."""
-_CONTROLS_IN_LEVELS = ("power", "frequency")
-"""Each further control multiplies the choices."""
+CONTROLS_IN_LEVELS = ("power", "frequency")
+"""For an algorithm that can only choose, since each further control multiplies the choices."""
 
 
 class LibraryConfig(Settings):
@@ -45,7 +45,6 @@ class LibraryConfig(Settings):
     reward: str | None = None
     actions: str | None = None
     controls: str | list[str] | None = None
-    """By default none, unless the scenario has an `objective`."""
     share_levels: int = Field(6, ge=2, le=101)
     control_levels: int = Field(3, ge=1, le=100)
     """How many values of each are on offer to an algorithm that can only choose."""
@@ -85,6 +84,8 @@ class LibraryAgent(ABC):
 
     algorithm: ClassVar[str]
     takes: ClassVar[Literal["choices", "numbers", "either"]]
+    usual_controls: ClassVar[tuple[str, ...]] = tuple(CONTROLS)
+    """Those that it sets on a scenario with an `objective`, as far as that has them."""
     pace: ClassVar[Literal["slot", "task"]]
     receiver: ClassVar[Callable[..., Any]]
     """The library's class that takes its settings."""
@@ -128,8 +129,12 @@ class LibraryAgent(ABC):
             choices = sorted(known | type(config).model_fields.keys() - {"library"})
             raise SettingError(f"unknown setting {key!r}; {suggest(key, choices)}")
         scenario, actions = self.scenario, config.actions
-        if actions is None and self.takes == "numbers":
-            actions = "split" if Interface().completed(scenario).actions == "grid" else None
+        if actions is None:
+            name = Interface().completed(scenario).actions
+            if name == "offload" and self.takes != "choices":
+                actions = "spread"
+            elif name == "grid" and self.takes == "numbers":
+                actions = "split"
         usual = Interface(actions=actions, observation=config.observation).completed(scenario)
         shape = look_up("action scheme", str(usual.actions), SCHEMES).shape
         if self.takes == "choices" and shape not in ((), (1,)):
@@ -138,10 +143,9 @@ class LibraryAgent(ABC):
                 "set actions=grid or actions=offload"
             )
         controls = config.controls
-        if controls is None and scenario.objective and self.takes == "choices":
-            controls = [name for name in usable_controls(scenario) if name in _CONTROLS_IN_LEVELS]
-        elif controls is None:
-            controls = ALL if scenario.objective else []
+        if controls is None:
+            usable = usable_controls(scenario) if scenario.objective else ()
+            controls = [name for name in usable if name in self.usual_controls]
         filled = {
             "actions": usual.actions,
             "observation": usual.observation,

@@ -24,7 +24,13 @@ from offramp.envs.vector import Info
 from offramp.errors import look_up
 from offramp.state import Array
 from offramp_agents.learning.training import Training
-from offramp_agents.libraries.agent import CLIP, LEAST_VARIANCE, LibraryAgent, LibraryConfig
+from offramp_agents.libraries.agent import (
+    CLIP,
+    CONTROLS_IN_LEVELS,
+    LEAST_VARIANCE,
+    LibraryAgent,
+    LibraryConfig,
+)
 from offramp_agents.libraries.sb3_credit import PayingPredictions, RealisedRewards
 from offramp_agents.libraries.sb3_env import Sb3VecEnv
 
@@ -143,6 +149,7 @@ _OFF_POLICY = {
 class Dqn(_Sb3Agent):
     algorithm = "sb3:dqn"
     takes = "choices"
+    usual_controls = CONTROLS_IN_LEVELS
     receiver = sb3.DQN
     defaults: ClassVar[Mapping[str, Any]] = _OFF_POLICY | {
         "gradient_steps": 2,
@@ -161,8 +168,13 @@ class Sac(_Sb3Agent):
 class Td3(_Sb3Agent):
     algorithm = "sb3:td3"
     takes: ClassVar[Literal["choices", "numbers", "either"]] = "numbers"
+    usual_controls = ()  # With them, it ends up sending every task whole.
     receiver: ClassVar[Any] = sb3.TD3
-    defaults: ClassVar[Mapping[str, Any]] = _OFF_POLICY | {"tau": 0.02, "learning_rate": 1e-3}
+    defaults: ClassVar[Mapping[str, Any]] = _OFF_POLICY | {
+        "tau": 0.02,
+        "gamma": 0.8,
+        "policy_kwargs": {"net_arch": [64, 64], "optimizer_kwargs": {"weight_decay": 1e-5}},
+    }
     Config = NoisyConfig
     config: NoisyConfig
 

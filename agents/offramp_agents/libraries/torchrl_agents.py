@@ -21,6 +21,7 @@ from torchrl.modules import (
 )
 from torchrl.objectives import DDPGLoss, LossModule, QMixerLoss, SACLoss
 
+from offramp_agents.libraries.agent import CONTROLS_IN_LEVELS
 from offramp_agents.libraries.torchrl_training import TorchRlAgent, TorchRlConfig
 
 
@@ -61,6 +62,7 @@ class _ActorCritic(TorchRlAgent):
 
 class MaddpgConfig(TorchRlConfig):
     lr: float = Field(1e-3, gt=0)
+    weight_decay: float = Field(1e-5, ge=0)
     updates: int = Field(20, ge=1, le=10_000)
     sigma_init: float = Field(0.6, gt=0)
     sigma_end: float = Field(0.1, ge=0)
@@ -69,6 +71,7 @@ class MaddpgConfig(TorchRlConfig):
 
 class Maddpg(_ActorCritic):
     algorithm = "torchrl:maddpg"
+    usual_controls = ()  # With them, it ends up sending every task whole.
     receiver = DDPGLoss
     defaults: ClassVar[Mapping[str, Any]] = {"delay_actor": True}
     Config = MaddpgConfig
@@ -120,6 +123,7 @@ class VdnConfig(TorchRlConfig):
 class Vdn(TorchRlAgent):
     algorithm = "torchrl:vdn"
     takes = "choices"
+    usual_controls = CONTROLS_IN_LEVELS
     receiver = QMixerLoss
     reserved = ("local_value_network", "mixer_network", "action_space")
     team_reward = True

@@ -9,7 +9,9 @@ from agent_tools import checkpoint, outcomes
 from offramp import OfframpError, SettingError, load_scenario, vector_env
 from offramp_agents.checker import check_agent
 from offramp_agents.learning.training import Training
+from offramp_agents.specs import recipes
 from offramp_agents.specs.registry import AgentSpec
+from offramp_experiments.study.definition import load_study
 
 pytest.importorskip("stable_baselines3")
 pytest.importorskip("torchrl")
@@ -53,6 +55,21 @@ def test_it_draws_a_curve_on_a_scenario_with_no_cloud_and_uneven_episodes(name, 
     assert len(curve) >= 2
     assert 3 <= curve[-1]["episodes"] <= 6  # PPO finishes its last rollout.
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sb3:ppo,episodes=60,envs=10,n_steps=50,batch_size=250",
+        "sb3:dqn,episodes=30,envs=10,learning_starts=300,train_freq=1,target_update_interval=200",
+        "torchrl:maddpg,episodes=16,updates=8",
+        "torchrl:vdn,episodes=40,updates=5",
+    ],
+)
+def test_it_learns_to_cost_less_than_random(text):
+    scenario = load_scenario("highway", {"vehicles": 6, "slots": 20})
+    ours, random = (outcomes(name, scenario, 5).cost.mean() for name in (text, "random"))
+    assert ours < 0.5 * random
 
 
 @pytest.mark.parametrize("name", ["sb3:ppo", "sb3:td3"])
@@ -157,3 +174,14 @@ def test_listing_the_agents_loads_no_library():
     listed = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "torchrl:qmix" in listed.stdout
     assert not re.search("stable_baselines3|torchrl", listed.stderr)
+
+
+def test_the_study_gives_every_learner_the_same_episodes():
+    study, beside = load_study("baselines")
+    cells = study.cells(beside)
+    names = {name for name, one in recipes.ALGORITHMS.items() if one.library}
+    assert names == QUICK.keys()
+    for experiment in {cell.experiment for cell in cells}:
+        learners = [c for c in cells if c.experiment == experiment and c.trains and c.seed == 0]
+        assert {cell.agent.name for cell in learners} > names
+        assert len({cell.make_agent().config.episodes for cell in learners}) == 1

@@ -30,6 +30,7 @@ RUN cd "$(mktemp -d)" \
         mappo,episodes=2,envs=2 madrlss,episodes=2,envs=2 --set slots=4 --episodes 2 --jobs 1 \
     && offramp compare partial candidate-ppo:pretrained grid equal-finish \
         ddqn,episodes=2,envs=2 --set slots=4 --episodes 2 --jobs 1 \
+    && offramp compare highway myopic edge random --set slots=4 --episodes 2 --jobs 1 \
     && rm -r "$PWD" \
     && chmod -R a+rwX "$XDG_CACHE_HOME"
 COPY docker/entrypoint /usr/local/bin/entrypoint

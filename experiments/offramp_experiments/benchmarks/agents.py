@@ -1,6 +1,7 @@
 """Decisions a second for each scenario's agents, on one simulation and on a batch.
 
 Each rate includes the simulation, and its ratio is to the tasks a second of stock sample_app5.
+`headline` has three-tier's greedy and candidate-ppo.
 """
 
 from collections.abc import Iterator
@@ -16,15 +17,16 @@ from offramp_experiments.benchmarks._sample_app5 import stock_rate
 from offramp_experiments.benchmarks.vector import time_agent
 
 _AGENTS = {
-    "three-tier": ["greedy", PRETRAINED, "deadline-greedy", "randomss"],
+    "three-tier": ["deadline-greedy", "randomss"],
     "partial": ["grid", "equal-finish", PRETRAINED],
     "combined": ["equal-finish", PRETRAINED],
     "city": ["edge", "greedy"],
+    "highway": ["myopic"],
 }
 _SLOTS = 40
 
 
-def _timed(stock: Timing, host: str, envs: int, name: str, agent: str) -> Timing:
+def time_named(stock: Timing, host: str, envs: int, name: str, agent: str) -> Timing:
     scenario = load_scenario(name, {"slots": _SLOTS})
     label = f"{host}, {envs} x {name} with {scenario.vehicles} vehicles, {agent}"
     return time_agent(label, AgentSpec(agent).make(scenario), scenario, host, envs, stock)
@@ -35,10 +37,12 @@ def run() -> Iterator[Timing]:
     with Jvm.lease(find_host("builtin")):
         for name, agents in _AGENTS.items():
             yield from [
-                _timed(stock, "builtin", envs, name, one) for one in agents for envs in (1, 100)
+                time_named(stock, "builtin", envs, name, one) for one in agents for envs in (1, 100)
             ]
     if not linked_builds():
         yield Timing("edgecloudsim", note="no build is linked")
         return
     with Jvm.lease(find_host("edgecloudsim")):
-        yield from [_timed(stock, "edgecloudsim", 4, name, one[0]) for name, one in _AGENTS.items()]
+        yield from [
+            time_named(stock, "edgecloudsim", 4, name, one[0]) for name, one in _AGENTS.items()
+        ]

@@ -1,7 +1,4 @@
-"""Decisions a second through PettingZoo and Gymnasium.
-
-First the bare step against CartPole's, then with a torch network and SS in the loop.
-"""
+"""Decisions a second through PettingZoo and Gymnasium, with a torch network and SS in the loop."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -38,7 +35,7 @@ def _random_steps(env: Any) -> Callable[[], int]:
     return steps
 
 
-def _against_cart_pole(jvm: Jvm) -> tuple[Timing, Timing]:
+def against_cart_pole(jvm: Jvm) -> tuple[Timing, Timing]:
     """Both come from `gymnasium.make`, with its wrappers. One is timed right after the other."""
     with gymnasium.make("offramp/ThreeTier-v0", vehicles=20) as env:
         per_s, used_mb = warm_rate(_random_steps(env), jvm), memory_mb(jvm)
@@ -91,8 +88,7 @@ def _gymnasium(jvm: Jvm, usual: Timing, envs: int | None) -> Timing:
 def run() -> Iterator[Timing]:
     yield (usual := callback_rate())
     with Jvm.lease(find_host("builtin")) as jvm, one_thread():
-        timings = [*_against_cart_pole(jvm)]
-        timings += [
+        timings = [
             _pettingzoo(jvm, usual, *case) for case in ((20, True), (20, False), (130, True))
         ]
         timings += [_gymnasium(jvm, usual, envs) for envs in (None, 200)]

@@ -57,7 +57,7 @@ def _timed(stock: Timing, host: str, envs: int, vehicles: int, selector: str) ->
     return time_agent(name, agent, scenario, host, envs, stock)
 
 
-def _trained(stock: Timing) -> Timing:
+def time_trained(stock: Timing) -> Timing:
     """The other rows draw among the tiers about evenly; this one acts as a study's agent does."""
     scenario = load_scenario("three-tier", {"vehicles": 20})
     agent = Mappo(scenario, MappoConfig(selector="ss-live", episodes=_TRAINING_EPISODES))
@@ -68,7 +68,6 @@ def _trained(stock: Timing) -> Timing:
 
 def run() -> Iterator[Timing]:
     yield (stock := stock_rate())
-    yield _trained(stock)
     for host, cases in _CASES.items():
         if host == "edgecloudsim" and not linked_builds():
             yield Timing(host, note="no build is linked")

@@ -66,13 +66,17 @@ class Training:
         return cast(Scenario, self.scenario)
 
     def open(self, interface: Interface, num_envs: int, autoreset: bool = True) -> VectorEnv:
-        """A vector environment of a scenario, whose tasks enter the learning curve."""
+        """A vector environment of a scenario, whose tasks enter the learning curve.
+
+        Learners bootstrap at the time limit, so its last step does not pay for tasks in flight.
+        """
         env = _WatchedEnv(
             self._with_slots,
             interface,
             num_envs,
             self.host,
             autoreset=autoreset,
+            pay_in_flight=False,
             threads=self.threads,
         )
         env.training = self

@@ -199,3 +199,12 @@ def test_it_acts_as_torch_would_with_its_latest_weights(name):
 def test_training_says_how_to_open_an_application():
     with pytest.raises(SettingError, match=r"gymnasium_env\(training.scenario\)"):
         Training(load_application("app:sample_app5")).open(Interface(), 1)
+
+
+def test_a_training_is_not_paid_for_tasks_that_its_last_observation_still_shows():
+    scenario = load_scenario("three-tier", {"slots": 1, "edge.gips": 1})
+    with Training(scenario).open(Interface(reward="completion"), 1, autoreset=False) as env:
+        _, info = env.reset(seed=0)
+        _, reward, _, _, info = env.step(np.full(info["active"].shape, Tier.EDGE))
+    assert info["credit"].value.sum() > 0
+    assert reward.sum() == 0

@@ -1,7 +1,6 @@
 """The figures that the README gives, in about two minutes."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from offramp.runtime.hosts import find_host
 from offramp.runtime.jvm import Jvm
@@ -13,15 +12,13 @@ from offramp_experiments.benchmarks.interfaces import against_cart_pole
 from offramp_experiments.benchmarks.vector import time_trained
 
 _BATCHES = (1, 100)
+_ON_HIGHWAY = ("edge", "random")
 
 
 def _highway(stock: Timing, envs: int) -> list[Timing]:
-    """Against three-tier. On highway, `random` splits each task and sets its four controls."""
-    usual, own = (
-        time_named(stock, "builtin", envs, name, agent)
-        for name, agent in (("three-tier", "random,controls=[]"), ("highway", "random"))
-    )
-    return [usual, replace(own, baseline=usual)]
+    """Against three-tier. `random` also splits tasks and sets four controls, and overloads it."""
+    usual = time_named(stock, "builtin", envs, "three-tier", "edge")
+    return [usual, *(time_named(usual, "builtin", envs, "highway", one) for one in _ON_HIGHWAY)]
 
 
 def run() -> Iterator[Timing]:

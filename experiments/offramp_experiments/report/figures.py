@@ -43,6 +43,7 @@ _CAUSE_COLOURS = (
 )
 _NAME_WIDTH = 50
 """Longer names are wrapped, or they would leave the panels no room."""
+_WIDEST_LINEAR_RATIO = 15
 _MARKERS = "osD^v<>PX*"
 
 
@@ -83,6 +84,12 @@ def _with_reach(rows: pd.DataFrame, measure: Measure) -> tuple[Array, Array]:
     return mean, np.abs(ends - mean)
 
 
+def _spans_decades(rows: pd.DataFrame, measure: Measure) -> bool:
+    """Whether one agent's means would flatten the others' lines. Percentages never do."""
+    means = rows[measure.column]
+    return measure.high == inf and bool(means.max() > _WIDEST_LINEAR_RATIO * means.min() > 0)
+
+
 def _compare(summary: pd.DataFrame, shown: Sequence[Measure]) -> Figure:
     """A line for each agent over a sweep, or else a bar."""
     settings, names = list(summary["setting"].unique()), _names(summary)
@@ -106,7 +113,11 @@ def _compare(summary: pd.DataFrame, shown: Sequence[Measure]) -> Figure:
                 at, mean, reach, marker=marker, ms=4, capsize=2, label=f" {name}"
             )
             drawn.lines[0].set_clip_on(False)  # A mean on the end of the range keeps its marker.
-        keep_within(panel, "x" if len(settings) == 1 else "y", *measure.shown_range)
+        if len(settings) > 1 and _spans_decades(summary, measure):
+            panel.set_yscale("log")
+            panel.set_ylim(bottom=summary[measure.column].min() * measure.scale / 1.5)
+        else:
+            keep_within(panel, "x" if len(settings) == 1 else "y", *measure.shown_range)
         if len(settings) == 1:
             panel.set_yticks(-np.arange(names.nunique()), names.unique())
             panel.set_xlabel(measure.label)

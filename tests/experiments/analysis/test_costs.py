@@ -50,3 +50,7 @@ def test_a_sweep_of_quantities_has_a_number_axis_in_their_unit():
     panel = figures.measures(sweep.reset_index()).axes[0]
     assert panel.get_xlabel() == "bandwidth (MHz)"
     assert list(panel.get_xticks()) == [2, 5, 10]
+    assert panel.get_yscale() == "linear"
+    assert (
+        figures.measures(sweep.reset_index().assign(cost=[0.1, 1, 9])).axes[0].get_yscale() == "log"
+    )

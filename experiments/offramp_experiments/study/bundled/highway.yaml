@@ -5,7 +5,7 @@ experiments:
   - name: By vehicles, live
     scenario: highway
     sweep: {vehicles: [10, 20, 30]}
-    agents: &agents [mappo, myopic, greedy, edge, random]
+    agents: &agents [mappo, myopic, greedy, edge]
   - name: By task size, live
     scenario: highway
     sweep: {applications.task.input_kb: [0.3 Mbit, 0.6 Mbit, 0.9 Mbit]}

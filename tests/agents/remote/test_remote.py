@@ -206,7 +206,9 @@ def test_no_stored_or_sent_data_is_read_as_pickle():
     folders = ("agents", "bridge", "proto", "experiments", "examples")
     sources = {file: file.read_text() for one in folders for file in (ROOT / one).rglob("*.py")}
     assert len(sources) > 50
-    words = ("pickle", "torch.load", "np.load", ".recv()")
+    # An environment can be pickled by the user's tools, but no code of ours reads one.
+    words = ("import pickle", "pickle import", "pickle.", "_pickle", "cloudpickle")
+    words += ("torch.load", "np.load", ".recv()")
     found = [file.name for file, text in sources.items() if any(word in text for word in words)]
     assert found == ["compiled.py"]  # Numba's format for our own machine code, in the user's cache.
 

@@ -115,6 +115,8 @@ def _compare(summary: pd.DataFrame, shown: Sequence[Measure]) -> Figure:
             drawn.lines[0].set_clip_on(False)  # A mean on the end of the range keeps its marker.
         if len(settings) > 1 and _spans_decades(summary, measure):
             panel.set_yscale("log")
+            panel.yaxis.set_major_formatter("{x:g}")  # The usual one needs maths, which is off.
+            panel.yaxis.set_minor_formatter("")
             panel.set_ylim(bottom=summary[measure.column].min() * measure.scale / 1.5)
         else:
             keep_within(panel, "x" if len(settings) == 1 else "y", *measure.shown_range)

@@ -51,6 +51,6 @@ def test_a_sweep_of_quantities_has_a_number_axis_in_their_unit():
     assert panel.get_xlabel() == "bandwidth (MHz)"
     assert list(panel.get_xticks()) == [2, 5, 10]
     assert panel.get_yscale() == "linear"
-    assert (
-        figures.measures(sweep.reset_index().assign(cost=[0.1, 1, 9])).axes[0].get_yscale() == "log"
-    )
+    wide = figures.measures(sweep.reset_index().assign(cost=[0.1, 1, 9])).axes[0]
+    assert wide.get_yscale() == "log"
+    assert {"0.1", "1"} <= {label.get_text() for label in wide.get_yticklabels()}

@@ -114,7 +114,7 @@ class SplitRule:
 
     def __init__(self, scenario: Scenario, config: Config) -> None:
         self.config = config
-        self._reserved = scenario.disciplines == {"reserved"}
+        self._reserved = scenario.all_reserved
         selector = config.selector or ("fastest" if self._reserved else "ss-live")
         self._selector = look_up("selector", selector, SELECTORS)
         self.interface = Interface(

@@ -47,7 +47,7 @@ class Interface:
             raise SettingError(f"flat must be True or False, not {self.flat!r:.60}.")
 
     def completed(self, scenario: Scenario) -> "Interface":
-        reserved = scenario.disciplines == {"reserved"}
+        reserved = scenario.all_reserved
         scored = "cost" if scenario.objective else "utility" if scenario.utility else None
         # `offload` and `resources` know nothing of helpers.
         roadside = scenario.objective is not None and not scenario.helpers
@@ -108,6 +108,7 @@ class Wiring:
         self.bundled = all(isinstance(part, str) for part in parts)
         """Whether every function is offramp's own. Those keep nothing of what they are given."""
         self.observe: Observation = observe
+        self.observation_name = given.observation if isinstance(given.observation, str) else None
         self.scheme: ActionScheme = in_form(
             scenario, scheme(scenario, selector), tuple(given.controls), given.flat
         )

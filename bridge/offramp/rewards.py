@@ -181,7 +181,7 @@ def _shaped(scenario: Scenario) -> Reward:
 
 
 def _delay(scenario: Scenario, penalty: float) -> Reward:
-    if scenario.disciplines != {"reserved"}:
+    if not scenario.all_reserved:
         raise SettingError("The delay rewards need a scenario with `discipline: reserved`.")
 
     def reward(state: State, placement: Placement) -> Array:
@@ -224,7 +224,7 @@ def _predicted(scenario: Scenario) -> Reward:
         return AtDecision(lambda state, placement: -predict(state, placement).cost)
     if scenario.utility:
         return AtDecision(_predicted_utility)
-    if scenario.disciplines == {"reserved"}:
+    if scenario.all_reserved:
         return AtDecision(_predicted_delay)
     return AtDecision(lambda state, placement: predict(state, placement).completed)
 

@@ -134,7 +134,7 @@ def test_round_scenarios_have_the_same_states_and_fates(edgecloudsim, batch, dra
         decisions = [step.state.time_s[0] for step in ours]
         done = [step.ended.finished_s[step.ended.status == Status.COMPLETED] for step in ours]
         ties += np.isin(np.concatenate(done), decisions).any()
-    assert ties > SCENARIOS / BATCHES / 3
+    assert ties > SCENARIOS / BATCHES / (2 if draw is round_scenario else 3)
     assert len(causes) >= 6
 
 

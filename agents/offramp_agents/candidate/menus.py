@@ -8,7 +8,7 @@ from offramp_agents.candidate.split_menu import SplitMenu, UnsplitMenu
 
 def family_of(scenario: Scenario) -> str:
     """`reserved` if the edge is, and else `shared`. Weights fit the menus of one family."""
-    return "reserved" if scenario.disciplines_of(scenario.edge) == {"reserved"} else "shared"
+    return "reserved" if scenario.edge_reserved else "shared"
 
 
 def menu_for(scenario: Scenario) -> Menu:

@@ -71,7 +71,7 @@ class Greedy:
     interface = Interface(actions="server", observation="none", jobs=True)
 
     def __init__(self, scenario: Scenario, config: Config) -> None:
-        if scenario.disciplines == {"reserved"}:
+        if scenario.all_reserved:
             raise SettingError("it needs a scenario with `discipline: shared`, `fifo` or `edf`")
 
     def act(self, obs: Array, info: Info) -> Array:

@@ -71,8 +71,7 @@ class VectorEnv:
         self._limits: dict[str, Any] = {"threads": threads, "timeout_s": timeout_s}
         self._wiring = Wiring(interface, scenario)
         self.scheme = self._wiring.scheme
-        observation = interface.completed(scenario).observation
-        self.observation_name = observation if isinstance(observation, str) else None
+        self.observation_name = self._wiring.observation_name
         self.batch = _LiveBatch(
             scenario,
             self.host,

@@ -309,6 +309,15 @@ class Scenario(Problem):
         return self.others_disciplines | self.disciplines_of(self.local)
 
     @property
+    def all_reserved(self) -> bool:
+        """Whether every processor is booked at the decision."""
+        return self.disciplines == {"reserved"}
+
+    @property
+    def edge_reserved(self) -> bool:
+        return self.disciplines_of(self.edge) == {"reserved"}
+
+    @property
     def _applications_each(self) -> int:
         return len(self.applications) if self.application_mix == "all" else 1
 
@@ -374,7 +383,7 @@ class Scenario(Problem):
         require_fit(self, host)
 
     def most_like(self) -> str:
-        if self.disciplines_of(self.edge) == {"reserved"}:
+        if self.edge_reserved:
             return "partial"
         if self.objective:
             return "highway"

@@ -99,12 +99,12 @@ def _servers(scenario: "Scenario") -> Iterator[Row]:
         "only a result from the cloud takes time, and there is no cloud",
     )
     yield (
-        scenario.disciplines == {"reserved"},
+        scenario.all_reserved,
         ["applications.NAME.vm_share_pct"],
         "tasks hold no share of a VM under `discipline: reserved`",
     )
     yield (
-        scenario.disciplines == {"reserved"},
+        scenario.all_reserved,
         ["late", "objective.late"],
         "under `discipline: reserved` a task fails and is never late",
     )
@@ -198,7 +198,7 @@ def _rewards(scenario: "Scenario") -> Iterator[Row]:
         "QoE is not modelled without a `utility` section",
     )
     yield (
-        scenario.disciplines == {"reserved"} and scenario.local,
+        scenario.all_reserved and scenario.local,
         ["applications.NAME.sensitivity"],
         "under `discipline: reserved` a task fails and is never late",
     )

@@ -228,7 +228,7 @@ class Myopic:
         if scenario.objective is None:
             raise SettingError("it needs a scenario with an `objective`, such as objective.delay=1")
         self._controls, self._passes = _checked_controls(config.controls, scenario), config.passes
-        if scenario.disciplines_of(scenario.edge) == {"reserved"}:  # Urgent tasks must book first.
+        if scenario.edge_reserved:  # Urgent tasks must book first.
             self.interface = replace(self.interface, pace="task", order="deadline")
         v2i, lengths_gi = scenario.radio.v2i, [kind.lengths_gi for kind in task_kinds(scenario)]
         longest_gi = float(np.max(lengths_gi))

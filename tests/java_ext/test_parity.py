@@ -9,7 +9,7 @@ import pytest
 
 from offramp import Placement, Status, Tier, load_scenario, vector_env
 from offramp.controls import CONTROLS, usable_controls
-from offramp_experiments.execution.evaluation import task_table
+from offramp_experiments.execution.task_records import task_table
 from support import DATA, assert_same, finish, outcomes_of
 
 TRACES = {

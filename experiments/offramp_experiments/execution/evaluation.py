@@ -1,17 +1,16 @@
 """Runs an agent on numbered episodes of any problem, and makes tables of what became of it."""
 
 from collections.abc import Iterable, Sequence
-from math import nan
 
 import pandas as pd
 
-from offramp import Tier
 from offramp.problem import Problem
 from offramp.runtime.hosts import Host
 from offramp.tally import Tally
 from offramp_agents.protocol import Agent
-from offramp_experiments.analysis.measures import computed, share_on
+from offramp_experiments.analysis.measures import computed
 from offramp_experiments.execution.road_watcher import RoadWatcher
+from offramp_experiments.execution.task_records import task_table
 
 
 def episode_table(tally: Tally) -> pd.DataFrame:
@@ -21,29 +20,6 @@ def episode_table(tally: Tally) -> pd.DataFrame:
 
 def _with_tasks(tally: Tally) -> pd.DataFrame:
     return episode_table(tally)[tally.count() > 0]
-
-
-def task_table(tally: Tally) -> pd.DataFrame:
-    ended = tally.ended
-    return pd.DataFrame(
-        {
-            "episode": ended.env,
-            "task": ended.task,
-            "vehicle": ended.vehicle,
-            "application": pd.Index(tally.task_kinds)[ended.application],
-            "created_s": ended.created_s,
-            "finished_s": ended.finished_s,
-            "deadline_s": ended.deadline_s,
-            "status": pd.Index(tally.statuses)[ended.status],
-            "server": tally.server,
-            "qoe": ended.qoe,
-            "energy_j": tally.energy_j,
-            "vehicle_energy_j": nan if tally.vehicle_energy_j is None else tally.vehicle_energy_j,
-            "server_energy_j": nan if tally.server_energy_j is None else tally.server_energy_j,
-            "cost": nan if tally.cost is None else tally.cost,
-            **{share_on(tier.name.lower()).column: tally.tier_share[:, tier] for tier in Tier},
-        }
-    )
 
 
 def _joined(batches: Iterable[pd.DataFrame], seeds: Sequence[int]) -> pd.DataFrame:

@@ -8,7 +8,8 @@ from offramp.state import DECLINE, NOBODY
 from offramp_agents.learning.checkpoint import PRETRAINED
 from offramp_agents.remote.service import serving
 from offramp_agents.specs.registry import AgentSpec
-from offramp_experiments.execution.evaluation import episode_table, task_table
+from offramp_experiments.execution.evaluation import episode_table
+from offramp_experiments.execution.task_records import task_table
 from support import assert_same, finish, outcomes_of
 
 AGENT = """

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
 import pandas as pd
 
 from offramp_experiments.analysis.statistics import half_widths
@@ -33,7 +34,8 @@ class Estimate:
 
     @classmethod
     def over(cls, samples: pd.Series) -> "Estimate":
-        return cls(samples.mean(), half_widths(samples.to_frame()).iloc[0], samples)
+        (half_width,) = half_widths(samples.to_frame("x"), np.zeros(len(samples)))["x"]
+        return cls(samples.mean(), half_width, samples)
 
     def above(self, limit: float, or_equal: bool = False) -> Verdict:
         """Undecided if the interval has values on both sides of the limit, or there is none."""

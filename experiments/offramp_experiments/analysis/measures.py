@@ -1,6 +1,7 @@
 """Each measure, defined once: how it is computed, weighted, named and drawn.
 
 To add one, write `_stored(Mean(...))` below. Every table and figure of a study then has it.
+A study's own metrics join these in its `Catalogue`.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,6 +15,7 @@ import pandas as pd
 from offramp.rewards import utility
 from offramp.state import Array, Tier
 from offramp.tally import Tally
+from offramp_experiments.analysis.spread import jain_over_vehicles, percentile_by_episode
 
 Compute = Callable[[Tally], Array | None]
 """Gives a value for each episode, or None where the problem has no such column."""
@@ -53,6 +55,8 @@ class Measure:
     """A sentence for the caption, where the label does not say it all."""
     beside: str = ""
     """If given, tables and figures show it only where they show that column."""
+    apart: bool = False
+    """Whether it belongs to the table of delays, and not to the summary that people read."""
 
     @property
     def interval(self) -> str:
@@ -105,9 +109,24 @@ class Ratio(Measure):
     rest: Count
 
 
-@dataclass(frozen=True)
-class OfTraffic(Measure):
-    """What `Problem.traffic` gives for each episode. Episodes are pooled with equal weights."""
+@dataclass(frozen=True, kw_only=True)
+class OfEpisode(Measure):
+    """A number for a whole episode. Episodes are pooled with equal weights."""
+
+    compute: Compute
+
+
+@dataclass(frozen=True, kw_only=True)
+class Percentile(Measure):
+    """The service time that a share of the completed tasks stay within.
+
+    Episodes' percentiles cannot be pooled, so those of seeds and rows come from `distribution`.
+    """
+
+    share: float
+
+    def compute(self, tally: Tally) -> Array:
+        return percentile_by_episode(tally, self.share)
 
 
 @dataclass(frozen=True)
@@ -118,7 +137,7 @@ class Family:
     members: tuple[Callable[[str], Count | Mean], ...]
 
 
-Definition = Count | Mean | Ratio | OfTraffic | Family
+Definition = Count | Mean | Ratio | OfEpisode | Percentile | Family
 Defined = TypeVar("Defined", bound=Definition)
 STORED: list[Definition] = []
 """In the order of the result tables' columns."""
@@ -127,6 +146,10 @@ STORED: list[Definition] = []
 def _stored(definition: Defined) -> Defined:
     STORED.append(definition)
     return definition
+
+
+def from_elsewhere(tally: Tally) -> None:
+    """For a column that the evaluation adds by itself: the traffic's, or an own metric's."""
 
 
 def _count_late(tally: Tally) -> Array:
@@ -153,6 +176,24 @@ def _part_of_energy(column: str, label: str) -> Mean:
         return tally.mean(each_j) if each_j is not None and tally.has_energy else None
 
     return Mean(column, label, beside="cost", compute=compute, over=TASKS)
+
+
+def _phase(column: str, name: str) -> Mean:
+    def compute(tally: Tally) -> Array | None:
+        each_s = getattr(tally, "phases", {}).get(column)
+        return None if each_s is None else tally.mean(each_s, tally.completed)
+
+    return _stored(Mean(column, f"{name} (ms)", 1000, apart=True, compute=compute, over=COMPLETED))
+
+
+def _percentile(rank: int) -> Percentile:
+    label = f"{rank}th percentile (ms)"
+    return _stored(Percentile(f"service_p{rank}_s", label, 1000, apart=True, share=rank / 100))
+
+
+def _fairness(column: str, label: str, of_what: str, compute: Compute) -> OfEpisode:
+    meaning = f"{label} is Jain's index over the vehicles' {of_what}: 1 if all are equal."
+    return _stored(OfEpisode(column, label, 1, True, 0, 1, meaning, apart=True, compute=compute))
 
 
 def _failed_in_warm_up(tally: Tally) -> Array | None:
@@ -275,10 +316,11 @@ UTILITY = _stored(
     )
 )
 _stored(
-    OfTraffic(
+    OfEpisode(
         "vehicles_on_road",
         "On the road",
         meaning="On the road is the mean number of task vehicles that the trace has on the road.",
+        compute=from_elsewhere,
     )
 )
 _stored(Family(lambda tally: tally.statuses[1:], (failed_by,)))
@@ -287,10 +329,35 @@ _stored(_LOGGED_FAILED)
 _stored(Count("failed_in_warm_up", _failed_in_warm_up))
 _stored(Family(lambda tally: (tier.name.lower() for tier in Tier), (share_on,)))
 _stored(Family(lambda tally: tally.task_kinds if tally.has_qoe else (), (tasks_of, qoe_of)))
+PHASES = (
+    _phase("wait_s", "Wait"),
+    _phase("upload_s", "Upload"),
+    _phase("backhaul_s", "Backhaul"),
+    _phase("queue_s", "Queue"),
+    _phase("compute_s", "Compute"),
+    _phase("return_s", "Return"),
+)
+"""They add up to the service time."""
+PERCENTILES = _percentile(95), _percentile(99)
+FAIRNESS = (
+    _fairness(
+        "fairness",
+        "Fairness of delay",
+        "mean service times",
+        lambda tally: jain_over_vehicles(tally, tally.service_s, tally.completed),
+    ),
+    _fairness(
+        "fairness_in_time",
+        "Fairness of success",
+        "shares of tasks that completed in time",
+        lambda tally: jain_over_vehicles(tally, tally.completed & ~tally.late),
+    ),
+)
 
 _PLACED = (COST, QOE, _SERVER_ENERGY)
 """The first two lead the tables. The third follows from the other energies, and is only stored."""
-SHOWN = (COST, QOE, *(one for one in STORED if isinstance(one, Measure) and one not in _PLACED))
+_MEASURES = [one for one in STORED if isinstance(one, Measure)]
+SHOWN = (COST, QOE, *(one for one in _MEASURES if one not in _PLACED and not one.apart))
 """The columns of the summary that people read, where the problem models them."""
 HEADLINE = tuple(one for one in SHOWN if isinstance(one, Mean))
 """Those that also have a panel and a paired difference."""
@@ -298,11 +365,13 @@ REWARD = Measure("reward", "Reward per task", higher_is_better=True, low=-inf)
 """Of learning curves."""
 
 
-def _columns_for(tally: Tally, definitions: Iterable[Definition]) -> Iterator[Count | Mean]:
+def _columns_for(
+    tally: Tally, definitions: Iterable[Definition]
+) -> Iterator[Count | Mean | OfEpisode | Percentile]:
     for one in definitions:
         if isinstance(one, Family):
             yield from (member(name) for name in one.names(tally) for member in one.members)
-        elif isinstance(one, Count | Mean):
+        elif not isinstance(one, Ratio):
             yield one
 
 
@@ -337,11 +406,6 @@ def modelled(rows: pd.DataFrame, measures: Sequence[Measure] = HEADLINE) -> list
         return column in rows and bool(rows[column].notna().any())
 
     return [one for one in measures if has(one.column) and has(one.beside or one.column)]
-
-
-def ranking(rows: pd.DataFrame) -> Measure:
-    """What says which agent is best: the cost, or else QoE, or else the share that failed."""
-    return next(iter(modelled(rows, (COST, QOE))), FAILED)
 
 
 def cause_shares(summary: pd.DataFrame) -> pd.DataFrame:

@@ -15,9 +15,11 @@ from pyarrow import parquet
 
 from offramp.errors import SettingError
 from offramp.runtime.storage import replacing, write_whole, writing
+from offramp_experiments.analysis.catalogue import Catalogue
 from offramp_experiments.analysis.statistics import paired, summarise
 from offramp_experiments.execution.cell_checksums import require_undamaged, write_checksums
 from offramp_experiments.report.caveats import how_trained
+from offramp_experiments.study.sweep import Sweep
 
 if TYPE_CHECKING:
     from offramp_experiments.study.definition import Cell
@@ -38,6 +40,7 @@ _TEXT_COLUMNS += [
     "workload",
     "training",
     "not_paired",
+    "agent_name",
 ]
 _FORMULA = r"^([=+\-@\t\r'])"
 """Text that a spreadsheet would evaluate gets an apostrophe in front."""
@@ -135,6 +138,17 @@ class ResultFolder:
                 f"{self.path} has format {manifest.get('format')}; this offramp reads {FORMAT}."
             )
         return manifest
+
+    def catalogue(self) -> Catalogue:
+        return Catalogue.of(self.manifest())
+
+    def sweeps(self) -> dict[str, Sweep]:
+        """By the experiment's name."""
+        study = self.manifest()["study"]
+        return {
+            one["name"] or one["scenario"]: Sweep.of(one["sweep"], study.get("labels", {}))
+            for one in study["experiments"]
+        }
 
     def subfolder(self, name: str) -> Path:
         (self.path / name).mkdir(parents=True, exist_ok=True)

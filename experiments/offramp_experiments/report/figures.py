@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from offramp.scenario.units import kind_of
 from offramp.state import Array
+from offramp_experiments.analysis.catalogue import Catalogue
 from offramp_experiments.analysis.measures import (
     REWARD,
     Measure,
@@ -19,7 +20,6 @@ from offramp_experiments.analysis.measures import (
     modelled,
     names_in,
     qoe_of,
-    ranking,
     share_on,
 )
 from offramp_experiments.report.canvas import (
@@ -151,7 +151,7 @@ def convergence(training: pd.DataFrame, summary: pd.DataFrame) -> Figure | None:
     if training["agent"].nunique() == 1 and training["setting"].nunique() > 1:
         by_column, by_line = by_line, by_column
     groups = list(training.groupby(by_column, sort=False))[-5:]
-    second = ranking(training)
+    second = Catalogue().ranking(training)
     figure, panels = new_figure(2, len(groups), 2.2, sharex=True, sharey="row")
     say_if_cut(figure, groups, training[by_column].nunique(), f"{by_column}s")
     lines = list(summary[by_line].unique())  # An agent keeps its colour in the other figures.

@@ -21,8 +21,7 @@ from offramp_experiments.analysis.measures import (
 )
 from offramp_experiments.analysis.old_summaries import labelled_summary
 from offramp_experiments.analysis.results import ResultFolder, slug
-from offramp_experiments.report import figures
-from offramp_experiments.report.canvas import style
+from offramp_experiments.report import canvas, figures
 from offramp_experiments.report.caveats import interval_notes, pairing_notes
 from offramp_experiments.report.fonts import Fonts
 from offramp_experiments.report.latex import latex_table
@@ -127,14 +126,14 @@ def _fill(section: _Section, tables: dict[str, pd.DataFrame], study: pd.DataFram
         section.add_table("parameters", "Parameters and their sources.", shown, 3)
 
 
-def write_report(folder: ResultFolder) -> None:
+def write_report(folder: ResultFolder, style: str | None = None) -> None:
     manifest = folder.manifest()
     names = ("paired", "training", "road", "facts", "parameters")
     sections, fonts = [], Fonts()
     try:
         summary = labelled_summary(folder)
         tables = {"summary": summary} | {name: folder.table(name) for name in names}
-        with style():
+        with canvas.style():
             for number, title in enumerate(summary["experiment"].unique(), start=1):
                 sections.append(_Section(folder, fonts, title, f"{number}-{slug(title)}"))
                 own = {name: one[one["experiment"] == title] for name, one in tables.items()}

@@ -38,6 +38,12 @@ def test_rules_use_the_one_server(agent):
     assert not np.isin(ended.server, [2, 3]).any()
 
 
+def test_an_rsu_relays_to_a_reserved_server():
+    alone = {"discipline": "reserved", "radio.v2i.shared": False, "radio.v2v.shared": False}
+    ended = outcomes_of("edge", "three-tier", [0], **ONE_SERVER, **alone)
+    assert set(ended.server[ended.status == Status.COMPLETED]) == {1}
+
+
 def test_both_hosts_agree(edgecloudsim):
     assert_same(
         *(

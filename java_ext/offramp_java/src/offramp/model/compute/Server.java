@@ -99,6 +99,6 @@ public final class Server {
 
   /** How long the next reservation would wait. */
   public double reservationWaitS(double nowS) {
-    return reserved ? vms[turn].bookings().waitS(nowS) : 0;
+    return reserved && vms.length > 0 ? vms[turn].bookings().waitS(nowS) : 0;
   }
 }

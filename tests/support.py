@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from offramp import Outcomes, Tier, load_scenario, vector_env
+from offramp import Tier, load_scenario, vector_env
+from offramp.records import Records
 from offramp.runtime.hosts import find_host
 from offramp.state import State
 from offramp_agents.specs.registry import AgentSpec
@@ -36,7 +37,7 @@ def outcomes_of(agent, scenario, seeds, host="builtin", **changes):
     scenario = load_scenario(scenario, changes)
     if isinstance(agent, str):
         agent = AgentSpec(agent).make(scenario)
-    return Outcomes.joined(list(scenario.play(agent, list(seeds), find_host(host), threads=1)))
+    return Records.joined(list(scenario.play(agent, list(seeds), find_host(host), threads=1)))
 
 
 def app_tasks(agent, application, seeds):
@@ -52,9 +53,9 @@ def finish(env, act, seed=0):
     while not info["state"].over.all():
         *_, info = env.step(act(info["state"]))
         steps.append(info["outcomes"])
-    ended = Outcomes.joined(steps)
+    ended = steps[0].joined(steps)
     order = np.lexsort((ended.task, ended.env))
-    return Outcomes({name: array[order] for name, array in ended.arrays.items()})
+    return ended.among(order)
 
 
 def states_of(scenario, envs, tier=Tier.EDGE, **changes):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from offramp.envs.parallel import ParallelEnv, parallel_env
     from offramp.envs.vector import VectorEnv, vector_env
     from offramp.interface import Interface
+    from offramp.records import Records
     from offramp.rewards import AtDecision
     from offramp.scenario.keys import Scenario, load_scenario
     from offramp.state import Outcomes, State, Status, Tier
@@ -32,6 +33,7 @@ __all__ = [
     "Outcomes",
     "ParallelEnv",
     "Placement",
+    "Records",
     "Scenario",
     "SettingError",
     "SimulatorError",
@@ -51,6 +53,7 @@ __all__ = [
 _MODULES = {
     "AtDecision": "rewards",
     "Interface": "interface",
+    "Records": "records",
     **dict.fromkeys(("Placement", "action_scheme"), "actions"),
     **dict.fromkeys(
         ("GymnasiumEnv", "GymnasiumVectorEnv", "gymnasium_env", "gymnasium_vector_env"),

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from offramp.actions import ActionScheme
     from offramp.envs.vector import Info
     from offramp.interface import Interface
+    from offramp.records import Recorded
     from offramp.runtime.builds import Build
     from offramp.runtime.hosts import Host
     from offramp.state import Array, Block, Ended
@@ -187,8 +188,8 @@ class Problem(Settings):
         host: Host | None = None,
         threads: int | None = None,
         watch: Watcher | None = None,
-    ) -> Iterator[Ended]:
-        """Every task of the episodes with these seeds, some whole episodes at a time.
+    ) -> Iterator[Recorded]:
+        """The record of every task of the episodes with these seeds, some whole episodes at a time.
 
         `env` is the index in `seeds`, and tasks are in order. The host is by default the built-in
         one, or the problem's own. `watch` sees the `info` of each call of `act` in the first batch.

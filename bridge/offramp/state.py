@@ -13,6 +13,7 @@ by channels.
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -281,6 +282,16 @@ class Ended(Listing):
     deadline_s = Column("float64", "outcomes")
     qoe = Column("float64", "outcomes")
     """NaN where there is none."""
+
+    @property
+    def completed(self) -> Array:
+        """Whether each task completed, on time or not."""
+        return self.status == Status.COMPLETED
+
+    @cached_property
+    def service_s(self) -> Array:
+        """From its creation to its end, whether it completed or failed."""
+        return self.finished_s - self.created_s
 
 
 class Outcomes(Ended):

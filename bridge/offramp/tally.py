@@ -7,10 +7,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from offramp.records import Recorded, Records
 from offramp.scenario.keys import Scenario, Utility
-from offramp.state import Array, Ended, Outcomes, Status
+from offramp.state import Array, Ended, Status
 
 EVERY = slice(None)
+PHASES = ("wait_s", "upload_s", "backhaul_s", "queue_s", "compute_s", "return_s")
+"""The times that a task's service time is made of, in their order. See `Recorded`."""
 _DEADLINE_SLACK_S = 1e-9
 """The model's `Clock.SLACK_S`."""
 
@@ -31,7 +34,7 @@ class Logged(NamedTuple):
 class Tally:
     """Arrays are [tasks] unless they say otherwise. `count` and `mean` give [episodes]."""
 
-    ended: Ended
+    ended: Recorded
     """`env` is each task's episode."""
     episodes: int
     service_s: Array
@@ -56,16 +59,18 @@ class Tally:
     """Only an application has a `SimLogger` that counts otherwise than we do."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """Texts that hold for all these episodes."""
+    phases: Mapping[str, Array] = field(default_factory=dict)
+    """All of `PHASES`, which add up to `service_s`, or nothing where the problem cannot tell."""
 
     @classmethod
     def of_scenario(cls, scenario: Scenario, tasks: Ended, episodes: int) -> Self:
-        ended = Outcomes(tasks.arrays)
+        ended = Records(tasks.arrays)
         processors = scenario.cloud, scenario.service, scenario.local, *scenario.edge_servers()
         powered = any(one.spends_energy for one in processors if one)
         return cls(
             ended,
             episodes,
-            service_s=ended.finished_s - ended.created_s,
+            service_s=ended.service_s,
             server=ended.server,
             tier_share=ended.tier_share,
             energy_j=ended.energy_j,
@@ -77,11 +82,12 @@ class Tally:
             server_energy_j=ended.server_energy_j,
             cost=ended.cost if scenario.objective else None,
             has_energy=bool(scenario.utility or scenario.objective or powered),
+            phases={name: ended.arrays[name] for name in PHASES if name in ended.arrays},
         )
 
     @cached_property
     def completed(self) -> Array:
-        return self.ended.status == Status.COMPLETED
+        return self.ended.completed
 
     @cached_property
     def late(self) -> Array:

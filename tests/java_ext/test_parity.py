@@ -53,8 +53,8 @@ def test_every_task_ends_alike(edgecloudsim, agent, scenario, episodes):
     assert len(ours.task) >= 100_000
     for column in ("env", "task", "status", "server"):
         np.testing.assert_array_equal(ours.arrays[column], theirs.arrays[column])
-    for column in ("finished_s", "qoe", "energy_j"):
-        np.testing.assert_allclose(ours.arrays[column], theirs.arrays[column], rtol=0, atol=1e-6)
+    for column, values in ours.arrays.items():
+        np.testing.assert_allclose(values, theirs.arrays[column], rtol=0, atol=1e-6, err_msg=column)
 
 
 def random_split_and_controls(state):
@@ -78,7 +78,7 @@ def test_every_task_ends_alike_under_each_radio_and_queue(edgecloudsim, sharing,
     ended = []
     for host in ("builtin", edgecloudsim):
         how = {"host": host, "autoreset": False, "observation": "none", "actions": "server"}
-        with vector_env("highway", 2, slots=2500, **how, **changes) as env:
+        with vector_env("highway", 2, slots=2500, record=True, **how, **changes) as env:
             ended.append(finish(env, random_split_and_controls))
     assert len(ended[0].task) == 100_000
     assert len(set(ended[0].status)) >= 2

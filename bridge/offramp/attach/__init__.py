@@ -4,12 +4,13 @@ from offramp.attach.application import Application, load_application
 from offramp.attach.batch import AppBatch
 from offramp.attach.deciders import Layers, OwnPolicy
 from offramp.attach.env import AppEnv, app_env
-from offramp.attach.layout import AppOutcomes, AppState, AppStatus
+from offramp.attach.layout import AppOutcomes, AppRecords, AppState, AppStatus
 
 __all__ = [
     "AppBatch",
     "AppEnv",
     "AppOutcomes",
+    "AppRecords",
     "AppState",
     "AppStatus",
     "Application",

@@ -14,6 +14,7 @@ from offramp.attach.properties import SET_BY, check_overrides, misspelt
 from offramp.errors import SettingError, look_up
 from offramp.interface import Interface
 from offramp.problem import APP_PREFIX, Environment, Named, Player, Problem, Watcher, Wired
+from offramp.records import Recorded
 from offramp.runtime.builds import Build, build_at
 from offramp.runtime.class_files import java_of
 from offramp.runtime.hosts import Host, NotLinkedError, host_with
@@ -261,13 +262,15 @@ class Application(Problem):
         from offramp.attach.env import AppEnv
 
         keys = dict(settings)
-        functions = {name: keys.pop(name, None) for name in ("observation", "reward")}
+        options = {
+            name: keys.pop(name) for name in ("observation", "reward", "record") if name in keys
+        }
         host, pace = keys.pop("host", "edgecloudsim"), keys.pop("pace", "task")
         if (host, pace) != ("edgecloudsim", "task") or keys.keys() & {"actions", "selector"}:
             raise SettingError(
                 "An application runs on EdgeCloudSim and takes a target for each task."
             )
-        return AppEnv(cls.load(source, keys), num_envs, **functions)
+        return AppEnv(cls.load(source, keys), num_envs, **options)
 
     def play(
         self,
@@ -276,7 +279,7 @@ class Application(Problem):
         host: Host | None = None,
         threads: int | None = None,
         watch: Watcher | None = None,
-    ) -> Iterator[Ended]:
+    ) -> Iterator[Recorded]:
         from offramp.attach.episodes import play_application
 
         return play_application(self, agent, seeds, watch)

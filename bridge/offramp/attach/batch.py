@@ -7,7 +7,7 @@ import numpy as np
 
 from offramp.attach.application import FILE_KEYS, Application
 from offramp.attach.deciders import Layers
-from offramp.attach.layout import BLOCKS, AppOrders, AppOutcomes, AppState, Trajectory
+from offramp.attach.layout import BLOCKS, AppOrders, AppOutcomes, AppRecords, AppState, Trajectory
 from offramp.errors import SettingError, look_up
 from offramp.runtime.jvm import TIMEOUT_S
 from offramp.runtime.mapped import Command, MappedBatch
@@ -65,7 +65,8 @@ class AppBatch(MappedBatch):
 
     With a stock `policy` or a `network`, the JVM decides by itself, `STEPS` tasks to a step. A
     network that is `drawn` from leaves its decisions in `trajectory`. With neither, a step ends at
-    each simulation's next task, whose target is to be written to `orders`.
+    each simulation's next task, whose target is to be written to `orders`. With `record`, a
+    step gives `AppRecords`.
     """
 
     def __init__(
@@ -76,6 +77,7 @@ class AppBatch(MappedBatch):
         policy: str | None = None,
         network: Layers | None = None,
         drawn: bool = False,
+        record: bool = False,
         timeout_s: float = TIMEOUT_S,
     ) -> None:
         if not isinstance(envs, int | np.integer) or not 1 <= envs <= MAX_ENVS:
@@ -102,15 +104,18 @@ class AppBatch(MappedBatch):
             "application": _for_java(application, policy, str(self._scratch.path)),
             "mode": mode,
             "widths": self._widths,
+            "record": bool(record),
         }
+        listing = AppRecords if record else AppOutcomes
+        blocks = {**BLOCKS, "outcomes": listing}
         class_path = self.host.extension_class_path(packages=_ADAPTERS[application.adapter][1])
         spare_core = mode == "PYTHON" and envs == 1  # Each simulation has a thread of its own.
         super().__init__(
-            "AppBatch", settings, BLOCKS, sizes, self.host, class_path, timeout_s, spare_core
+            "AppBatch", settings, blocks, sizes, self.host, class_path, timeout_s, spare_core
         )
         self.orders = AppOrders(self._blocks["orders"])
         self.trajectory = Trajectory(self._blocks["trajectory"])
-        self._outcomes = Heads(AppOutcomes(self._blocks["outcomes"]))
+        self._outcomes = Heads(listing(self._blocks["outcomes"]))
         if network is not None:
             self.send(network)
 

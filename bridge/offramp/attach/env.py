@@ -43,7 +43,8 @@ class AppEnv:
 
     An action is the index of a target. A finished simulation idles until `reset`. The reward is
     that of the tasks that ended in the step; `info["outcomes"]` names the decision behind each.
-    `observation` and `reward` replace the application's own.
+    `observation` and `reward` replace the application's own. With `record`, the outcomes are
+    `AppRecords`.
     """
 
     rows = 1
@@ -57,11 +58,12 @@ class AppEnv:
         *,
         observation: Callable[[AppState], Array] | None = None,
         reward: Callable[[AppOutcomes], Array] | None = None,
+        record: bool = False,
     ) -> None:
         if not all(one is None or callable(one) for one in (observation, reward)):
             raise SettingError("An application's observation and reward can only be functions.")
-        self._observation, self._reward = observation, reward
-        self.batch = AppBatch(application, num_envs)
+        self._observation, self._reward, self.record = observation, reward, record
+        self.batch = AppBatch(application, num_envs, record=record)
         self.scenario = self.application = self.batch.application
         self.scheme = TargetScheme(self.application)
         self.num_envs = num_envs
@@ -73,7 +75,7 @@ class AppEnv:
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is a new environment with the same arguments."""
         functions: dict[str, Any] = {"observation": self._observation, "reward": self._reward}
-        return partial(AppEnv, **functions), (self.application, self.num_envs)
+        return partial(AppEnv, **functions, record=self.record), (self.application, self.num_envs)
 
     def reset(self, *, seed: int | Sequence[int] | Array | None = 0) -> tuple[Array, Info]:
         """Simulation i gets `seed + i`, or `seed[i]`. With None, the last seed draws the next."""
@@ -145,6 +147,8 @@ class AppEnv:
         self.close()
 
 
-def app_env(application: str | Path, num_envs: int = 1, **settings: Any) -> AppEnv:
+def app_env(
+    application: str | Path, num_envs: int = 1, *, record: bool = False, **settings: Any
+) -> AppEnv:
     """Opens `num_envs` simulations. `settings` are keys of the application's description."""
-    return AppEnv(load_application(application, settings), num_envs)
+    return AppEnv(load_application(application, settings), num_envs, record=record)

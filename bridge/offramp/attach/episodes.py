@@ -8,11 +8,10 @@ from offramp.attach.application import Application
 from offramp.attach.batch import AppBatch
 from offramp.attach.deciders import Decider, decider_of
 from offramp.attach.env import AppEnv
-from offramp.attach.layout import AppOutcomes
+from offramp.attach.layout import AppOutcomes, AppRecords
 from offramp.episodes import batch_size, in_order, play_batches
 from offramp.errors import SimulatorError
 from offramp.problem import Player, Watcher
-from offramp.state import Ended
 
 _MOST_ENVS = 8
 _VEHICLE_MINUTES_PER_BATCH = 350_000
@@ -21,9 +20,9 @@ _REPEAT_MINUTES = 3
 """Of the two short runs that show whether an application repeats."""
 
 
-def _checked(ended: Ended, batch: AppBatch, env: int) -> Ended:
+def _checked(ended: AppRecords, batch: AppBatch, env: int) -> AppRecords:
     """One simulation's tasks, once those that are `counted` agree with `SimLogger`."""
-    totals, counted = batch.logged_totals(env), AppOutcomes(ended.arrays).counted.sum()
+    totals, counted = batch.logged_totals(env), ended.counted.sum()
     if counted != (logged := totals["completedTask"] + totals["failedTask"]) or not counted:
         raise SimulatorError(
             f"The application ended {counted:,} tasks after its warm-up, and SimLogger counts "
@@ -33,30 +32,34 @@ def _checked(ended: Ended, batch: AppBatch, env: int) -> Ended:
     return ended
 
 
-def _in_jvm(application: Application, decider: Decider, seeds: Sequence[int]) -> Iterator[Ended]:
-    with AppBatch(application, **decider) as batch:
+def _steps(batch: AppBatch, seed: int) -> Iterator[AppOutcomes]:
+    batch.start([seed])
+    while not batch.over:
+        yield batch.step()
+
+
+def _in_jvm(
+    application: Application, decider: Decider, seeds: Sequence[int]
+) -> Iterator[AppRecords]:
+    with AppBatch(application, **decider, record=True) as batch:
         for episode, seed in enumerate(seeds):
-            batch.start([seed])
-            steps = []
-            while not batch.over:
-                steps.append(batch.step())
-            yield _checked(in_order(AppOutcomes.joined(steps), episode, 1), batch, 0)
+            yield _checked(AppRecords(in_order(_steps(batch, seed), episode, 1)), batch, 0)
 
 
 def _in_python(
     application: Application, agent: Player, seeds: Sequence[int], watch: Watcher | None
-) -> Iterator[Ended]:
+) -> Iterator[AppRecords]:
     size = (application.vehicles or 1) * (application.minutes or 1)
     most = min(int(_VEHICLE_MINUTES_PER_BATCH / size), _MOST_ENVS)
-    with AppEnv(application, batch_size(len(seeds), most)) as env:
-        for episodes, ended in play_batches(env, agent, seeds, watch):
+    with AppEnv(application, batch_size(len(seeds), most), record=True) as env:
+        for episodes, ended in play_batches(env, agent, seeds, watch, AppRecords):
             for index, episode in enumerate(episodes):
                 yield _checked(ended.among(ended.env == episode), env.batch, index)
 
 
 def play_application(
     application: Application, agent: Player, seeds: Sequence[int], watch: Watcher | None
-) -> Iterator[Ended]:
+) -> Iterator[AppRecords]:
     """An episode at a time."""
     if decider := decider_of(agent):
         return _in_jvm(application, decider, seeds)

@@ -9,6 +9,7 @@ from enum import IntEnum
 
 import numpy as np
 
+from offramp.records import Recorded
 from offramp.state import Array, Block, Column, Ended
 
 
@@ -63,7 +64,14 @@ class AppOutcomes(Ended):
     def reward(self) -> Array:
         """The QoE or, without one, 1 / (1 + service time); 0 for a task that did not complete."""
         earned = np.where(np.isnan(self.qoe), 1 / (1 + self.service_s), self.qoe)
-        return np.where(self.status == 0, earned, 0)
+        return np.where(self.completed, earned, 0)
+
+
+class AppRecords(AppOutcomes, Recorded):
+    """With what `SimLogger` keeps of each task: its sizes and, if it completed, its transfers.
+
+    `wait_s`, `queue_s` and `compute_s` are not in the log, and are NaN.
+    """
 
 
 class AppOrders(Block):

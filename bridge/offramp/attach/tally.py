@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 
 from offramp.attach.application import Application
-from offramp.attach.layout import AppOutcomes, AppStatus
+from offramp.attach.layout import AppOutcomes, AppRecords, AppStatus
 from offramp.errors import SimulatorError
 from offramp.state import Array, Ended, Tier
 from offramp.tally import EVERY, Logged, Tally
@@ -32,13 +32,12 @@ def _workload(every: AppOutcomes) -> str:
 
 def tally_episode(application: Application, tasks: Ended, episodes: int) -> Tally:
     """`SimLogger` also counts a task of the warm-up if the first link rejects it. We do not."""
-    every = AppOutcomes(tasks.arrays)
+    every = AppRecords(tasks.arrays)
     warm_up_s = 60 * (application.warm_up_minutes or 0)
     ended = every.among(every.counted & (every.created_s >= warm_up_s))
     if not len(ended.task):
         raise SimulatorError("The application ended no task after its warm-up; raise `minutes`.")
-    completed = every.status == AppStatus.COMPLETED
-    logged = (every.env[every.counted & one] for one in (completed, ~completed))
+    logged = (every.env[every.counted & one] for one in (every.completed, ~every.completed))
     return _OneEpisode(
         ended,
         episodes,

@@ -46,6 +46,8 @@ class VectorEnv:
     observation still shows them, so a learner that adds its value sets `pay_in_flight=False`.
     `info["credit"]` and `info["outcomes"]` list them either way.
 
+    With `record`, `info["outcomes"]` is a `Records`, which also has each task's full record.
+
     It pickles by its arguments: a copy is a new environment, which needs a `reset`.
     """
 
@@ -58,6 +60,7 @@ class VectorEnv:
         *,
         autoreset: bool = True,
         pay_in_flight: bool = True,
+        record: bool = False,
         threads: int | None = None,
         timeout_s: float = TIMEOUT_S,
     ) -> None:
@@ -66,7 +69,7 @@ class VectorEnv:
         self.scenario = scenario
         self.num_envs = int(num_envs)
         self.host = find_host(host)
-        self.autoreset, self.pay_in_flight = autoreset, pay_in_flight
+        self.autoreset, self.pay_in_flight, self.record = autoreset, pay_in_flight, record
         self.interface = interface
         self._limits: dict[str, Any] = {"threads": threads, "timeout_s": timeout_s}
         self._wiring = Wiring(interface, scenario)
@@ -79,6 +82,7 @@ class VectorEnv:
             per_task=self._wiring.per_task,
             deadline_first=self._wiring.deadline_first,
             jobs=interface.jobs,
+            record=bool(record),
             threads=threads,
             timeout_s=timeout_s,
         )
@@ -92,7 +96,7 @@ class VectorEnv:
         self._next_state: Callable[[], State] = self.batch.state
 
     def __reduce__(self) -> tuple[Any, ...]:
-        options: dict[str, Any] = {"autoreset": self.autoreset, "pay_in_flight": self.pay_in_flight}
+        options = {name: getattr(self, name) for name in ("autoreset", "pay_in_flight", "record")}
         arguments = self.scenario, self.interface, self.num_envs, self.host
         return partial(type(self), **options, **self._limits), arguments
 
@@ -266,6 +270,7 @@ def vector_env(
     interface: Interface | None = None,
     autoreset: bool = True,
     pay_in_flight: bool = True,
+    record: bool = False,
     threads: int | None = None,
     timeout_s: float = TIMEOUT_S,
     **settings: Any,
@@ -283,6 +288,7 @@ def vector_env(
         host,
         autoreset=autoreset,
         pay_in_flight=pay_in_flight,
+        record=record,
         threads=threads,
         timeout_s=timeout_s,
     )

@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from offramp.controls import CONTROLS
 from offramp.errors import HostError, SettingError
 from offramp.jobs import WithJobs, facts_per_job
+from offramp.records import Records
 from offramp.runtime.cores import usable_cores
 from offramp.runtime.hosts import Host
 from offramp.runtime.java_settings import java_settings
@@ -84,6 +86,7 @@ class Batch(MappedBatch):
         per_task: bool,
         deadline_first: bool,
         jobs: bool,
+        record: bool,
         threads: int | None,
         timeout_s: float,
     ) -> None:
@@ -96,7 +99,8 @@ class Batch(MappedBatch):
         if threads is None:
             threads = min(cores, envs * self.rows // ROWS_PER_THREAD[host.name])
         threads = max(1, min(threads, envs))
-        blocks = dict(BLOCKS)
+        listing = Records if record else Outcomes
+        blocks = {**BLOCKS, "outcomes": listing}
         self.trace = trace = trace_of(scenario)
         if trace:
             blocks["trace"] = TraceArrays
@@ -109,6 +113,8 @@ class Batch(MappedBatch):
             "per_task": per_task,
             "deadline_first": deadline_first,
             "threads": threads,
+            "record": record,
+            "usable_controls": {name: one.usable(scenario) for name, one in CONTROLS.items()},
         }
         class_path = host.extension_class_path()
         spare_core = threads == 1 and cores > 1
@@ -120,7 +126,7 @@ class Batch(MappedBatch):
             for name, values in table.arrays.items():
                 self._blocks["table"][name][:] = values
         self.orders = Orders(self._blocks["orders"])
-        self._outcomes = Heads(Outcomes(self._blocks["outcomes"]))
+        self._outcomes = Heads(listing(self._blocks["outcomes"]))
         self._jobs = JobPage(self._blocks["job_page"]) if jobs else None
         self._job_page = self._blocks["job_page"]["facts"].reshape(-1, sizes["job_facts"])
 

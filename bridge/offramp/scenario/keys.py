@@ -47,11 +47,14 @@ from offramp.settings import Settings, find_yaml, one_of
 
 if TYPE_CHECKING:
     from offramp.interface import Interface
+    from offramp.records import Recorded
     from offramp.runtime.hosts import Host
     from offramp.state import Array, Block, Ended
     from offramp.tally import Tally
 
 BUNDLED = Path(__file__).parent / "bundled"
+MAX_PARTS = 3
+"""Of one task. The model has the same `Task.MAX_PARTS`."""
 MAX_VEHICLES = 20_000
 MAX_EPISODE_S = 60_000
 MAX_EDGE_CORES = 1_000_000
@@ -338,7 +341,7 @@ class Scenario(Problem):
 
     @property
     def parts(self) -> int:
-        return 3 if self.divisible else 1
+        return MAX_PARTS if self.divisible else 1
 
     @property
     def servers(self) -> int:
@@ -432,7 +435,7 @@ class Scenario(Problem):
         host: "Host | None" = None,
         threads: int | None = None,
         watch: Watcher | None = None,
-    ) -> Iterator["Ended"]:
+    ) -> Iterator["Recorded"]:
         from offramp.episodes import play_scenario
 
         return play_scenario(self, agent, seeds, host, threads, watch)

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.function.ToIntFunction;
 import offramp.episode.Decider;
 import offramp.episode.Request;
-import offramp.model.Scenario;
 
 /** Takes one episode's decisions to the decider, and its answers back. */
 record Attachment(List<Target> targets, Observer observer, OutcomeWatch watch, Decider decider)
@@ -24,9 +23,8 @@ record Attachment(List<Target> targets, Observer observer, OutcomeWatch watch, D
     }
     request.vehicle = task.getMobileDeviceId();
     request.application = task.getTaskType();
-    request.lengthGi = task.getCloudletLength() / 1000.0;
-    request.inputBits = task.getCloudletFileSize() * Scenario.BITS_PER_KB;
-    request.outputBits = task.getCloudletOutputSize() * Scenario.BITS_PER_KB;
+    request.setSizes(
+        task.getCloudletFileSize(), task.getCloudletOutputSize(), task.getCloudletLength());
     request.deadlineS =
         SimSettings.getInstance().getTaskLookUpTable()[request.application][Observer.DEADLINE];
     request.target =

@@ -6,6 +6,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.AbstractMap;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
@@ -31,6 +32,12 @@ final class OutcomeWatch extends AbstractMap<Integer, Object> {
   private static final MethodHandle END = getter("taskEndTime", double.class);
   private static final MethodHandle QOE = getter("QoE", double.class);
   private static final MethodHandle WARMING_UP = getter("isInWarmUpPeriod", boolean.class);
+  private static final MethodHandle LENGTH = getter("taskLenght", int.class);
+  private static final MethodHandle INPUT = getter("taskInputType", int.class);
+  private static final MethodHandle OUTPUT = getter("taskOutputSize", int.class);
+  private static final MethodHandle[] UPLOAD = delays("Upload", "lan", "gsm");
+  private static final MethodHandle[] BACKHAUL = delays("Upload", "man", "wan");
+  private static final MethodHandle[] RETURN = delays("Download", "lan", "gsm", "man", "wan");
 
   /** Our record of a task, and the logger's. An application may make either first. */
   private static final class Open {
@@ -61,6 +68,20 @@ final class OutcomeWatch extends AbstractMap<Integer, Object> {
     } catch (ReflectiveOperationException error) {
       throw new IllegalStateException("this SimLogger does not keep a task's " + name, error);
     }
+  }
+
+  private static MethodHandle[] delays(String direction, String... links) {
+    return Arrays.stream(links)
+        .map(link -> getter(link + direction + "Delay", double.class))
+        .toArray(MethodHandle[] ::new);
+  }
+
+  private static double sumS(MethodHandle[] delays, Object logged) throws Throwable {
+    double sumS = 0;
+    for (MethodHandle delay : delays) {
+      sumS += (double) delay.invokeExact(logged);
+    }
+    return sumS;
   }
 
   Request requestOf(int task) {
@@ -128,6 +149,20 @@ final class OutcomeWatch extends AbstractMap<Integer, Object> {
         completed ? request.finishedS - (double) START.invokeExact(logged) : Double.NaN;
     request.qoe = !scored ? Double.NaN : completed ? (double) QOE.invokeExact(logged) / 100 : 0;
     request.counted = finished && !(boolean) WARMING_UP.invokeExact(logged);
+    if (decider.records()) {
+      readRecord(logged, request);
+    }
+  }
+
+  /** A delay is logged when its transfer starts, so only a completed task has spent them all. */
+  private static void readRecord(Object logged, Request request) throws Throwable {
+    request.setSizes((int) INPUT.invokeExact(logged), (int) OUTPUT.invokeExact(logged),
+        (int) LENGTH.invokeExact(logged));
+    if (request.status == Status.COMPLETED) {
+      request.uploadS = sumS(UPLOAD, logged);
+      request.backhaulS = sumS(BACKHAUL, logged);
+      request.returnS = sumS(RETURN, logged);
+    }
   }
 
   private static Tier tierOf(int vmType) {

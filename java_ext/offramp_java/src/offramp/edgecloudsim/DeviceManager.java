@@ -61,7 +61,7 @@ final class DeviceManager extends MobileDeviceManager {
 
   PartCloudlet cloudletOf(Part part) {
     PartCloudlet[] own = cloudletsOf(part.task);
-    int index = part.id % Task.MAX_PARTS;
+    int index = part.index();
     if (own[index] == null) {
       own[index] = introduce(new PartCloudlet(part));
       own[index].setAssociatedDatacenterId(

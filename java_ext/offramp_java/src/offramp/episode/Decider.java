@@ -8,5 +8,8 @@ public interface Decider {
   /** The index of a target. {@code task} and {@code manager} are EdgeCloudSim's objects. */
   int choose(Request request, float[] observation, Object task, Object manager);
 
+  /** Whether a request that has ended is to have its sizes and logged delays. */
+  boolean records();
+
   void ended(Request request);
 }

@@ -1,5 +1,6 @@
 package offramp.episode;
 
+import offramp.model.Scenario;
 import offramp.model.Tier;
 
 /** An application's task, from its creation to its outcome. */
@@ -24,6 +25,10 @@ public final class Request {
   public Tier tier;
   public double finishedS;
   public double serviceS;
+  /** The logged delays: up the radio, up the MAN and WAN, and all the way down. */
+  public double uploadS = Double.NaN;
+  public double backhaulS = Double.NaN;
+  public double returnS = Double.NaN;
   public double qoe;
   /** Whether the stock logger counts it in its totals. */
   public boolean counted;
@@ -31,5 +36,12 @@ public final class Request {
   public Request(int task, double createdS) {
     this.task = task;
     this.createdS = createdS;
+  }
+
+  /** From EdgeCloudSim's units, which are kilobytes and millions of instructions. */
+  public void setSizes(double inputKb, double outputKb, double lengthMi) {
+    inputBits = inputKb * Scenario.BITS_PER_KB;
+    outputBits = outputKb * Scenario.BITS_PER_KB;
+    lengthGi = lengthMi / 1000;
   }
 }

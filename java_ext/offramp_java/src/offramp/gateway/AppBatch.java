@@ -24,7 +24,7 @@ public final class AppBatch extends MappedBatch {
     super(lines, file);
     this.classPath = classPath;
     arrays = new AppArrays(shared);
-    outcomes = new AppOutcomeWriter(shared);
+    outcomes = settings.flag("record") ? new AppRecordWriter(shared) : new AppOutcomeWriter(shared);
     episodes = new AppEpisode[shared.size("envs")];
     applications = new Application[episodes.length];
     for (int env = 0; env < episodes.length; env++) {

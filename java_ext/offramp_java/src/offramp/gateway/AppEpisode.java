@@ -24,6 +24,7 @@ final class AppEpisode implements Decider {
   private final int env;
   private final AppArrays arrays;
   private final Mode mode;
+  private final boolean records;
   private final Perceptron network;
   private final SplittableRandom agentRandom;
   private int step;
@@ -34,6 +35,7 @@ final class AppEpisode implements Decider {
     this.arrays = arrays;
     long seed = arrays.seed(env);
     mode = Mode.valueOf(from.text("mode"));
+    records = from.flag("record");
     network = from.has("widths") ? new Perceptron(from.counts("widths")) : null;
     agentRandom = new SplittableRandom(seed).split();
     work = new Coroutine<>(()
@@ -75,6 +77,11 @@ final class AppEpisode implements Decider {
     arrays.ask(env, request, observation, agentRandom.nextDouble());
     work.pause();
     return arrays.answer(env);
+  }
+
+  @Override
+  public boolean records() {
+    return records;
   }
 
   @Override

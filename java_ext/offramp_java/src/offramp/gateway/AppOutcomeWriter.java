@@ -6,7 +6,7 @@ import java.nio.IntBuffer;
 import offramp.episode.Request;
 
 /** Writes the outcomes of attached applications. */
-final class AppOutcomeWriter extends OutcomeList<Request> {
+class AppOutcomeWriter extends OutcomeList<Request> {
   private final IntBuffer target;
   private final IntBuffer tier;
   private final DoubleBuffer serviceS;

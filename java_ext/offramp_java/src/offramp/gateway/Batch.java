@@ -38,7 +38,9 @@ public final class Batch extends MappedBatch {
     threads = settings.count("threads");
     orders = new OrderReader(shared);
     state = new StateWriter(shared);
-    outcomes = new OutcomeWriter(shared, scenario);
+    outcomes = settings.flag("record")
+        ? new RecordWriter(shared, scenario, settings.section("usable_controls"))
+        : new OutcomeWriter(shared, scenario);
     simulations = new Simulation[shared.size("envs")];
     hosts = new Host[simulations.length];
     for (int env = 0; env < hosts.length; env++) {

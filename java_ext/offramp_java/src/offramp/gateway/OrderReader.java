@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import offramp.model.Simulation;
 import offramp.model.workload.Control;
 import offramp.model.workload.Task;
@@ -37,10 +36,9 @@ final class OrderReader {
     share = arrays.doubles("orders.share");
     priority = arrays.doubles("orders.priority");
     controlled = arrays.flags("orders.controlled");
-    controls =
-        Arrays.stream(Control.values())
-            .map(control -> arrays.doubles("orders." + control.name().toLowerCase(Locale.ROOT)))
-            .toArray(DoubleBuffer[] ::new);
+    controls = Arrays.stream(Control.values())
+                   .map(control -> arrays.doubles("orders." + control.key()))
+                   .toArray(DoubleBuffer[] ::new);
   }
 
   boolean restarts(int env) {

@@ -11,10 +11,10 @@ import offramp.model.workload.Part;
 import offramp.model.workload.Task;
 
 /** Writes the outcomes of the model's tasks. */
-final class OutcomeWriter extends OutcomeList<Task> {
+class OutcomeWriter extends OutcomeList<Task> {
   private static final int TIERS = Tier.values().length;
 
-  private final Scenario scenario;
+  final Scenario scenario;
   private final DoubleBuffer energyJ;
   private final DoubleBuffer vehicleEnergyJ;
   private final DoubleBuffer serverEnergyJ;

@@ -118,35 +118,52 @@ public final class Offloading {
       used += share > 0 ? 1 : 0;
     }
     task.parts = new Part[used];
-    boolean reachable = true;
+    task.xM = (float) owner.xM;
+    task.yM = (float) owner.yM;
+    task.rsu = owner.rsu;
     for (int index = 0; index < shares.length; index++) {
       if (shares[index] > 0) {
         Server server =
             servers[index] < 0 ? null : world.computingFor(world.servers.get(servers[index]));
         Part part = new Part(task, index, shares[index], owner, server);
         task.parts[task.openParts++] = part;
-        reachable &= routes.open(part);
+        if (!routes.open(part)) {
+          blame(part);
+        }
       }
     }
     inFlight++;
-    return reachable;
+    return task.failedPart == null;
+  }
+
+  /** The first part to fail gives the cause. */
+  private static void blame(Part part) {
+    if (part.task.failedPart == null) {
+      part.task.failedPart = part;
+    }
   }
 
   /** The first reason for which a part is turned down at its decision, if there is one. */
   private Status judge(Task task) {
     for (Part part : task.parts) {
-      if (Admission.tooSlow(part)) {
-        return Status.DEADLINE;
-      }
-      if (part.server.reserved) {
-        transfers.foresee(part, task.createdS);
-        Status verdict = admission.ofBooking(part);
-        if (verdict != Status.COMPLETED) {
-          return verdict;
-        }
+      Status verdict = judge(part);
+      if (verdict != Status.COMPLETED) {
+        blame(part);
+        return verdict;
       }
     }
     return Status.COMPLETED;
+  }
+
+  private Status judge(Part part) {
+    if (Admission.tooSlow(part)) {
+      return Status.DEADLINE;
+    }
+    if (!part.server.reserved) {
+      return Status.COMPLETED;
+    }
+    transfers.foresee(part, part.task.createdS);
+    return admission.ofBooking(part);
   }
 
   /** Fails a task at its decision. It uses nothing. */
@@ -250,6 +267,7 @@ public final class Offloading {
   }
 
   public void executed(Part part, double nowS) {
+    part.executedS = nowS;
     part.vm.release(part);
     part.server.parts.remove(part);
     if (part.tier == Tier.CLOUD) {
@@ -306,15 +324,17 @@ public final class Offloading {
     end(part, cause, nowS);
   }
 
-  /** Partial Eq. 13: a task ends with its last part. The first part to fail gives the cause. */
+  /** Partial Eq. 13: a task ends with its last part. */
   private void end(Part part, Status status, double nowS) {
     Task task = part.task;
     part.stage = Part.Stage.ENDED;
+    part.endS = nowS;
     if (status != Status.DECLINED) {
       (status == Status.COMPLETED ? completed : failed)[part.tier.ordinal()]++;
     }
-    if (task.status == Status.COMPLETED) {
+    if (task.status == Status.COMPLETED && status != Status.COMPLETED) {
       task.status = status;
+      blame(part);
     }
     if (--task.openParts == 0) {
       task.finishedS = nowS;

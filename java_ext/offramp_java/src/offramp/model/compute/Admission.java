@@ -21,7 +21,13 @@ public record Admission(Routes routes) {
     if (hasEmptyBattery(part.server)) {
       return Status.BATTERY_EMPTY;
     }
-    return part.vm.hasRoomFor(part) ? Status.COMPLETED : Status.VM_FULL;
+    if (part.vm.hasRoomFor(part)) {
+      return Status.COMPLETED;
+    }
+    if (part.task.failedPart == null) {
+      part.task.vmHeldShare = part.vm.load();
+    }
+    return Status.VM_FULL;
   }
 
   /** Partial Eq. 17, 18 and 19: of a part that asks for a reserved VM at its decision. */
@@ -31,6 +37,10 @@ public record Admission(Routes routes) {
     }
     double finishS = part.server.nextVm(part.task).bookings().finishS(part);
     double delayS = finishS + part.returnS - part.task.createdS - Clock.SLACK_S;
-    return delayS > part.task.deadlineS ? Status.DEADLINE : routes.foreseen(part, delayS);
+    Status verdict = delayS > part.task.deadlineS ? Status.DEADLINE : routes.foreseen(part, delayS);
+    if (verdict != Status.COMPLETED) {
+      part.task.foreseenS = delayS + Clock.SLACK_S;
+    }
+    return verdict;
   }
 }

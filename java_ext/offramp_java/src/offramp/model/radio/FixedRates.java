@@ -13,6 +13,7 @@ record FixedRates(Channel channel, Transfers transfers) implements Radio {
 
   @Override
   public void add(Part part, double nowS) {
+    part.sendS = nowS;
     transfers.plan(part, nowS, part.inputBits() / rateBps(part));
   }
 

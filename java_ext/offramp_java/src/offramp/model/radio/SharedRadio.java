@@ -103,7 +103,7 @@ public abstract class SharedRadio implements Radio {
         && mayStart(upload)) {
       List<Upload> group = groups.get(groupOf(upload));
       countWaiting(upload, -1);
-      upload.startS = nowS;
+      upload.part.sendS = nowS;
       joining(upload, group);
       group.add(upload);
       stale.set(groupOf(upload));
@@ -126,7 +126,7 @@ public abstract class SharedRadio implements Radio {
       group.remove(upload);
       left(upload, group);
       stale.set(groupOf(upload));
-      part.uploadS = nowS - upload.startS;
+      part.uploadS = nowS - part.sendS;
       Energy.chargeUpload(part, part.uploadS);
     } else {
       countWaiting(upload, -1);
@@ -154,7 +154,7 @@ public abstract class SharedRadio implements Radio {
     double firstS = Clock.NEVER;
     for (Upload upload : group) {
       double endS = upload.continueAt(rateBps(upload, weights), nowS);
-      upload.part.uploadS = endS - upload.startS;
+      upload.part.uploadS = endS - upload.part.sendS;
       transfers.planFibre(upload.part, endS);
       firstS = Math.min(firstS, endS);
     }

@@ -87,6 +87,14 @@ public final class Transfers {
     return Math.max(0, part.uploadEndS - nowS);
   }
 
+  private static double unsentBits(Part part, double nowS) {
+    if (part.upload != null) {
+      return part.upload.unsentBits(nowS);
+    }
+    double leftS = unsentS(part, nowS);
+    return leftS == 0 ? 0 : part.inputBits() * leftS / (part.uploadEndS - part.sendS);
+  }
+
   private static void lengthenUpload(Part part, double byS) {
     part.uploadS += byS;
     Energy.chargeUpload(part, byS);
@@ -108,6 +116,7 @@ public final class Transfers {
   /** Times the transfers of a booking. It is alone on its radio, and needs no event. */
   public void foresee(Part part, double nowS) {
     if (part.receiver != null) {
+      part.sendS = nowS;
       part.uploadS = part.inputBits() / part.soloRateBps;
       planFibre(part, Clock.after(nowS, part.uploadS));
     }
@@ -144,6 +153,7 @@ public final class Transfers {
   public void cancel(Part part, double nowS) {
     Energy.chargeFibre(part, fibre(part), -paidFibreLeftS(part, nowS));
     part.dueS = Clock.NEVER;
+    part.unsentBits = unsentBits(part, nowS);
     if (part.server.reserved) {
       refundUnsent(part, nowS);
     } else if (part.receiver != null && part.stage.compareTo(Part.Stage.RADIO) <= 0) {

@@ -15,7 +15,6 @@ public final class Upload {
   /** Its weight in that RSU's bandwidth. */
   public final double weight;
 
-  double startS = Clock.NEVER;
   /** From all other uploads, at its RSU. */
   double interferenceW;
   /** The most that has been added up there, which limits the precision of that sum. */
@@ -27,15 +26,14 @@ public final class Upload {
   Upload(Part part, int channels) {
     this.part = part;
     rsu = World.rsuOf(part.receiver);
-    int chosen = (int) part.task.control(Control.CHANNEL);
-    channel = chosen < 0 ? part.task.vehicle % channels : chosen;
+    channel = part.task.channel(channels);
     powerW = Links.powerW(part.owner, part.task);
     weight = part.task.weight(Control.BANDWIDTH);
     leftBits = part.inputBits();
   }
 
   public boolean underWay() {
-    return startS != Clock.NEVER;
+    return part.sendS != Clock.NEVER;
   }
 
   public double unsentBits(double nowS) {

@@ -45,6 +45,8 @@ public final class Part {
 
   /** When the transfer that it is in ends: see {@link Host#transfer}. */
   public double dueS = Clock.NEVER;
+  /** When its upload begins. */
+  public double sendS = Clock.NEVER;
   /** 0 until its upload has a rate. */
   public double uploadEndS;
   /** When it reaches its server; the time of the decision until its upload has a rate. */
@@ -53,6 +55,8 @@ public final class Part {
   public double uploadS;
   public double backhaulS;
   public double returnS;
+  /** What was left of its upload when it was cancelled. */
+  public double unsentBits;
 
   public Vm vm;
   /** On a shared processor, the service of an equal share at which this part ends. */
@@ -63,6 +67,9 @@ public final class Part {
   public double startS;
   /** In a queue, the time by which it is ranked. */
   public double rankS;
+  /** When its computation ended, and when the part itself did, in whatever way. */
+  public double executedS = Clock.NEVER;
+  public double endS = Clock.NEVER;
 
   public Part(Task task, int index, double share, Vehicle owner, Server server) {
     this.task = task;
@@ -78,12 +85,21 @@ public final class Part {
     arrivalS = task.createdS;
   }
 
+  /** Its place in the decision's list of servers and shares. */
+  public int index() {
+    return id % Task.MAX_PARTS;
+  }
+
   public double inputBits() {
     return share * task.inputBits;
   }
 
   public double outputBits() {
     return share * task.outputBits;
+  }
+
+  public boolean usesRsu() {
+    return receiver != null && tier != Tier.VEHICLE;
   }
 
   public boolean usesBackhaul() {

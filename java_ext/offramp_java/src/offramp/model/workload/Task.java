@@ -5,6 +5,7 @@ import offramp.model.Clock;
 import offramp.model.Orchestrator;
 import offramp.model.Scenario;
 import offramp.model.Status;
+import offramp.model.compute.Server;
 import offramp.model.compute.Vm;
 
 /** A request from a vehicle and, once it has ended, its outcome. */
@@ -35,12 +36,23 @@ public final class Task {
   /** The same to each RSU, where uploads interfere. */
   public double[] rsuGains;
 
+  /** Where its vehicle was at its decision, and the covering RSU's server, or null. */
+  public float xM;
+  public float yM;
+  public Server rsu;
+
   /** The step of the episode at which it was placed. */
   public int step;
   /** What its decision set, by the ordinal of each {@link Control}. */
   public double[] controls = Control.UNSET;
   public Part[] parts = UNPLACED;
   public Status status = Status.COMPLETED;
+  /** The part that gave it that status; null while none has failed. */
+  public Part failedPart;
+  /** The service time that a refused booking would have had. */
+  public double foreseenS = Double.NaN;
+  /** The shares, from 0 to 1, that others held of a VM that had no room for it. */
+  public double vmHeldShare = Double.NaN;
   public double finishedS;
   public double energyJ;
   /** The part of that which its own vehicle spent. */
@@ -77,6 +89,12 @@ public final class Task {
     return Math.max(0, energyJ - vehicleEnergyJ);
   }
 
+  /** Of that many: the one that its decision set, or else its vehicle's own. */
+  public int channel(int channels) {
+    int chosen = (int) control(Control.CHANNEL);
+    return chosen < 0 ? vehicle % channels : chosen;
+  }
+
   public double weight(Control control) {
     return Math.max(LEAST_WEIGHT, control(control));
   }
@@ -88,6 +106,28 @@ public final class Task {
       largest = part.share > largest.share ? part : largest;
     }
     return largest;
+  }
+
+  /** The part that ended last. Of several, the largest, and then the first. */
+  public Part lastPart() {
+    Part last = parts[0];
+    for (Part part : parts) {
+      boolean later = part.endS == last.endS ? part.share > last.share : part.endS > last.endS;
+      last = later ? part : last;
+    }
+    return last;
+  }
+
+  /** The bits that its ended parts sent, over the time that they spent sending; NaN for none. */
+  public double uploadRateBps() {
+    double sentBits = 0;
+    double sendingS = 0;
+    for (Part part : parts) {
+      double uploadS = Phase.UPLOAD.durationS(part);
+      sentBits += uploadS > 0 ? part.inputBits() - part.unsentBits : 0;
+      sendingS += uploadS;
+    }
+    return sentBits > 0 ? sentBits / sendingS : Double.NaN;
   }
 
   public static boolean isLate(double serviceS, double deadlineS) {

@@ -9,8 +9,9 @@ from offramp.attach.batch import AppBatch
 from offramp.attach.deciders import Decider, decider_of
 from offramp.attach.env import AppEnv
 from offramp.attach.layout import AppOutcomes, AppRecords
-from offramp.episodes import batch_size, in_order, play_batches
+from offramp.episodes import batch_size, play_batches
 from offramp.errors import SimulatorError
+from offramp.ordering import in_order
 from offramp.problem import Player, Watcher
 
 _MOST_ENVS = 8
@@ -43,7 +44,8 @@ def _in_jvm(
 ) -> Iterator[AppRecords]:
     with AppBatch(application, **decider, record=True) as batch:
         for episode, seed in enumerate(seeds):
-            yield _checked(AppRecords(in_order(_steps(batch, seed), episode, 1)), batch, 0)
+            [(_, columns)] = in_order(_steps(batch, seed), range(episode, episode + 1))
+            yield _checked(AppRecords(columns), batch, 0)
 
 
 def _in_python(
@@ -52,9 +54,8 @@ def _in_python(
     size = (application.vehicles or 1) * (application.minutes or 1)
     most = min(int(_VEHICLE_MINUTES_PER_BATCH / size), _MOST_ENVS)
     with AppEnv(application, batch_size(len(seeds), most), record=True) as env:
-        for episodes, ended in play_batches(env, agent, seeds, watch, AppRecords):
-            for index, episode in enumerate(episodes):
-                yield _checked(ended.among(ended.env == episode), env.batch, index)
+        for (index,), columns in play_batches(env, agent, seeds, watch, most_tasks=0):
+            yield _checked(AppRecords(columns), env.batch, index)
 
 
 def play_application(

@@ -123,14 +123,9 @@ class MappedBatch:
 
     def _drained(self, outcomes: Heads[Listed], waiting: int) -> Listed:
         """All of the `waiting` outcomes, of which the file holds a page at a time."""
-        page = outcomes.take(waiting)
         if waiting <= self._room:
-            return page
-        pages = [page]
-        while waiting > self._room:
-            waiting = self._call("drain")
-            pages.append(outcomes.take(waiting))
-        return page.joined(pages)
+            return outcomes.take(waiting)
+        return outcomes.take_pages(waiting, lambda: self._call("drain"))
 
     def logged_totals(self, env: int) -> dict[str, float]:
         """`SimLogger`'s own sums for the last finished episode; empty on the built-in host."""

@@ -68,3 +68,17 @@ class Heads(Generic[Listed]):
         listing = self._kind(arrays)
         vars(listing).update(arrays)
         return listing
+
+    def take_pages(self, count: int, turn_page: Callable[[], object]) -> Listed:
+        """More entries than the listing holds. `turn_page` fills it with the next ones."""
+        arrays = {
+            name: np.empty((count, *column.shape[1:]), column.dtype)
+            for name, column in self._columns.items()
+        }
+        room = len(next(iter(self._columns.values())))
+        for first in range(0, count, room):
+            if first:
+                turn_page()
+            for name, column in self._columns.items():
+                arrays[name][first : first + room] = column[: count - first]
+        return self._kind(arrays)

@@ -10,7 +10,7 @@ Columns = dict[str, Array]
 _STEPS_PER_PIECE = 4096
 """A step's few outcomes take far more memory by themselves than in a long list."""
 _TASKS_PER_PIECE = 32_768
-"""While some steps are joined, their tasks are in memory twice."""
+"""While some steps are joined, their tasks are in memory twice. A larger step is a piece."""
 
 
 def _pieces(steps: Iterable[Ended]) -> Iterator[Columns]:
@@ -18,10 +18,11 @@ def _pieces(steps: Iterable[Ended]) -> Iterator[Columns]:
     waiting: list[Ended] = []
     tasks = 0
     for step in steps:
-        if len(waiting) == _STEPS_PER_PIECE or tasks >= _TASKS_PER_PIECE:
+        count = len(step.task)
+        if len(waiting) == _STEPS_PER_PIECE or (waiting and tasks + count > _TASKS_PER_PIECE):
             yield dict(step.joined(waiting).arrays)
             waiting, tasks = [], 0
-        if (count := len(step.task)) or not waiting:
+        if count or not waiting:
             waiting.append(step)
             tasks += count
     yield dict(waiting[0].joined(waiting).arrays)

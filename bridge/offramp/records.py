@@ -55,6 +55,8 @@ class Records(Outcomes, Recorded):
     """The index of the part that ended last; -1 for a declined task."""
     failed_part = Column("int32", "outcomes")
     """The index of the part that made the task fail; -1 for none."""
+    failed_phase = Column("int32", "outcomes")
+    """The index in `PHASES` of that part's last time; -1 if it failed at its decision or never."""
     foreseen_s = Column("float64", "outcomes")
     """The service time that this part would have had, if a reserved processor refused it."""
     vm_held_share = Column("float64", "outcomes")

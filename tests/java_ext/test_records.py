@@ -165,6 +165,8 @@ def test_worked_times(tmp_path, case):
     assert Status(ended.status[-1]).name.lower() == status
     assert [ended.arrays[name][-1] for name in PHASES] == pytest.approx(times_s, abs=1e-9)
     assert ended.upload_rate_bps[-1] == pytest.approx(mbps * 1e6, rel=1e-9, nan_ok=True)
+    spent = [-1, *np.flatnonzero(times_s)]
+    assert ended.failed_phase[-1] == (-1 if status == "completed" else spent[-1])
 
 
 def test_sizes_places_and_parts(tmp_path):
@@ -187,6 +189,7 @@ def test_sizes_places_and_parts(tmp_path):
         "part_finished_s": [[2, nan, 0.75], [3.125, nan, nan], [nan] * 3, [3.375, 0.625, nan]],
         "last_part": [0, 0, -1, 0],
         "failed_part": [-1, -1, -1, 1],
+        "failed_phase": [-1, -1, -1, PHASES.index("upload_s")],
         "service_s": [2, 3.125, 0, 3],
         "completed": [True, True, False, False],
     }

@@ -43,6 +43,11 @@ def _of_part(ended: Ended, part: int, fact: str) -> pd.Series:
     return _column(ended, name, values)
 
 
+def _failed_phase(ended: Ended) -> "pd.Categorical[str]":
+    index = ended.arrays.get("failed_phase", np.full(len(ended.task), -1))
+    return pd.Categorical.from_codes(index, pd.Index(PHASES))
+
+
 def task_table(tally: Tally) -> pd.DataFrame:
     """A row for each of the tally's tasks, as docs/tasks.md describes it.
 
@@ -68,6 +73,7 @@ def task_table(tally: Tally) -> pd.DataFrame:
             **{share_on(tier.name.lower()).column: tally.tier_share[:, tier] for tier in Tier},
             "service_s": tally.service_s,
             **{name: _column(ended, name, ended.arrays.get(name)) for name in _FACTS},
+            "failed_phase": _failed_phase(ended),
             **{
                 part_column(part, fact): _of_part(ended, part, fact)
                 for part in range(MAX_PARTS)

@@ -30,6 +30,7 @@ final class RecordWriter extends OutcomeWriter {
   private final DoubleBuffer partFinishedS;
   private final IntBuffer lastPart;
   private final IntBuffer failedPart;
+  private final IntBuffer failedPhase;
   private final DoubleBuffer foreseenS;
   private final DoubleBuffer vmHeldShare;
   private final ControlColumn[] controls;
@@ -47,6 +48,7 @@ final class RecordWriter extends OutcomeWriter {
     partFinishedS = arrays.doubles("outcomes.part_finished_s");
     lastPart = arrays.ints("outcomes.last_part");
     failedPart = arrays.ints("outcomes.failed_part");
+    failedPhase = arrays.ints("outcomes.failed_phase");
     foreseenS = arrays.doubles("outcomes.foreseen_s");
     vmHeldShare = arrays.doubles("outcomes.vm_held_share");
     controls = Arrays.stream(Control.values())
@@ -87,7 +89,10 @@ final class RecordWriter extends OutcomeWriter {
     }
     boolean placed = ended.status != Status.DECLINED;
     lastPart.put(at, placed ? last.index() : -1);
-    failedPart.put(at, placed && ended.failedPart != null ? ended.failedPart.index() : -1);
+    Part failed = placed ? ended.failedPart : null;
+    Phase failedIn = failed == null ? null : Phase.lastOf(failed);
+    failedPart.put(at, failed == null ? -1 : failed.index());
+    failedPhase.put(at, failedIn == null ? -1 : failedIn.ordinal());
     if (placed) {
       for (Part part : ended.parts) {
         int cell = at * parts + part.index();

@@ -35,6 +35,19 @@ public enum Phase {
     return Math.min(Math.max(plannedEndS(part), fromS), part.endS);
   }
 
+  /** The last in which a part that has ended spent any time; null if it ended at its decision. */
+  public static Phase lastOf(Part part) {
+    double fromS = part.task.createdS;
+    for (Phase phase : IN_ORDER) {
+      double untilS = phase.endS(part, fromS);
+      if (untilS > fromS && untilS == part.endS) {
+        return phase;
+      }
+      fromS = untilS;
+    }
+    return null;
+  }
+
   double durationS(Part part) {
     double fromS = part.task.createdS;
     for (int earlier = 0; earlier < ordinal(); earlier++) {

@@ -1,12 +1,12 @@
 """Observations: from the state to float32 [envs, rows, features], scaled to about 0 to 1."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 
 from offramp.compiled import compiled
-from offramp.resource_observation import largest_task, resources
+from offramp.resource_observation import feature_names, largest_task, resources
 from offramp.scenario.keys import Hardware, Scenario
 from offramp.selectors import Selector
 from offramp.splitting import branches, split_servers
@@ -214,6 +214,29 @@ OBSERVATIONS: dict[str, Callable[[Selector], Observation]] = {
     "resources": lambda selector: resources,
     "none": lambda selector: nothing,
 }
+_TIER_FEATURES = (
+    *("size", "length", "sensitivity", "deadline"),
+    *(
+        f"{tier}_{name}"
+        for tier in ("cloud", "edge", "vehicle")
+        for name in ("free_capacity", "load", "rate")
+    ),
+)
+_SPLIT_FEATURES = (
+    *("size", "length", "deadline", "place", "speed", "has_helper", "edge_wait_in_slots"),
+    *(
+        f"{branch}_{name}"
+        for name in ("wait", "time_limit", "whole_time", "timely_share")
+        for branch in ("local", "edge", "helper")
+    ),
+)
+FEATURE_NAMES: dict[str, Callable[[Scenario], Sequence[str]]] = {
+    "tiers": lambda scenario: _TIER_FEATURES,
+    "splits": lambda scenario: _SPLIT_FEATURES,
+    "resources": feature_names,
+    "none": lambda scenario: (),
+}
+"""For each of `OBSERVATIONS`: the names of its values in a scenario."""
 
 
 def _peak_gips(*kinds: Hardware | None) -> float:

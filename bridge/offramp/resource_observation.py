@@ -59,6 +59,17 @@ def feature_count(scenario: Scenario) -> int:
     return _count(scenario.cloud is not None, radio_sizes(scenario)["channels"])
 
 
+def feature_names(scenario: Scenario) -> list[str]:
+    """The name of each of them."""
+    channels = range(radio_sizes(scenario)["channels"])
+    return [
+        *FEATURES,
+        *["cloud_backlog"] * (scenario.cloud is not None),
+        *["signal_at_best_other_rsu", "signal_at_second_other_rsu"] * bool(channels),
+        *(f"{name}_{channel}" for name in ("interference", "own_turn") for channel in channels),
+    ]
+
+
 @compiled
 def _count(has_cloud: bool, channels: int) -> int:
     return _BASE + has_cloud + (2 + 2 * channels if channels else 0)

@@ -1,0 +1,1 @@
+"""Replays one task of an evaluation, and says what happened to it and why."""

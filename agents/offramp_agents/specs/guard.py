@@ -32,6 +32,13 @@ def _where(error: BaseException) -> str:
     return f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""
 
 
+def described(error: BaseException) -> str:
+    """For a message about the user's code."""
+    if isinstance(error, OfframpError):
+        return str(error)
+    return f"{type(error).__name__}: {error}{_where(error)}"
+
+
 @contextmanager
 def blaming(name: str) -> Iterator[None]:
     try:
@@ -40,7 +47,7 @@ def blaming(name: str) -> Iterator[None]:
     except OfframpError as error:
         raise type(error)(f"Agent {name}: {error}") from None
     except (Exception, SystemExit) as error:
-        raise AgentError(f"Agent {name}: {type(error).__name__}: {error}{_where(error)}") from error
+        raise AgentError(f"Agent {name}: {described(error)}") from error
 
 
 class Guarded:

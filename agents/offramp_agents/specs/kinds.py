@@ -1,7 +1,5 @@
 """A class for each kind of agent name: how its agent is made, and what that needs."""
 
-import os
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -22,14 +20,13 @@ from offramp_agents.learning.checkpoint import (
     PRETRAINED,
     read_checkpoint,
 )
-from offramp_agents.protocol import Agent, close
+from offramp_agents.protocol import close
 from offramp_agents.rules import stock
 from offramp_agents.specs import plugins
 from offramp_agents.specs.files import UserFiles
-from offramp_agents.specs.guard import Guarded, GuardedLearner, blaming
+from offramp_agents.specs.guard import Guarded, blaming
 from offramp_agents.specs.name import AgentName
 from offramp_agents.specs.recipes import AGENTS, class_for, recipes_for
-from offramp_agents.specs.sources import source_files
 
 
 @dataclass(frozen=True)
@@ -56,6 +53,30 @@ class AgentKind(ABC):
         """Whether a study trains it first."""
         return False
 
+    @property
+    def reloads(self) -> bool:
+        """Whether `trained` can make it again from what its training saved."""
+        return False
+
+    def trained(self, problem: Problem, folder: Path) -> Any:
+        """As `make`, with the checkpoint of its own training."""
+        raise TypeError(f"{self.given.text} does not reload.")
+
+    def require_transfer(self, trained_on: Problem, problem: Problem) -> None:
+        """Refuses, before any training, a learner that could not go from one to the other."""
+        if not self.reloads:
+            raise SettingError(
+                f"Agent {self.given.text}: it needs `save(folder)` and `load(folder)`, to be "
+                "trained at one setting and tested at others."
+            )
+
+    def takes(self, key: str, problem: Problem) -> bool:
+        """Whether it is known to have this setting."""
+        return False
+
+    def refresh(self) -> None:  # noqa: B027
+        """Takes up any edit to its source that was made since this process imported it."""
+
     def own_host(self, problem: Problem) -> Host | None:
         """The host that it must run on. None if the user may choose."""
         return problem.own_host()
@@ -64,13 +85,17 @@ class AgentKind(ABC):
         """The host to play the agent that `make` gave on, after any training."""
         return chosen
 
+    @property
+    def _settings(self) -> dict[str, Any]:
+        return self.given.settings
+
     def moved_name(self, files: UserFiles) -> str:
         """Notes the files that the name stands for, and names their copies."""
         return self.given.name
 
     def moved_settings(self, files: UserFiles) -> dict[str, Any]:
         """Notes the files that settings name, and gives those settings for their copies."""
-        if (folder := self.given.settings.get("checkpoint")) is None:
+        if (folder := self._settings.get("checkpoint")) is None:
             return {}
         return {"checkpoint": str(files.place(self.given.path(folder)))}
 
@@ -80,6 +105,30 @@ def _construct(algorithm: str, problem: Problem, config: Mapping[str, Any]) -> A
     agent = plugins.construct(kind, problem, config)
     problem.wiring(getattr(agent, "interface", Interface()))
     return agent
+
+
+def _restored(folder: Path, problem: Problem, settings: Mapping[str, Any]) -> Any:
+    description, weights = read_checkpoint(folder, problem.kind)
+    if description.algorithm == OWN_CLASS:
+        raise SettingError(f"its own class must load it: file.py:Name,checkpoint={folder}")
+    agent = _construct(description.algorithm, problem, {**description.config, **settings})
+    agent.restore(description, weights)
+    return agent
+
+
+def _has_setting(agent: Any, key: str) -> bool:
+    """Of a bundled agent."""
+    config = getattr(agent, "Config", None) or type(getattr(agent, "config", None))
+    return key in getattr(config, "model_fields", ())
+
+
+def require_shared_network(agent: Any, trained_on: Problem, problem: Problem) -> None:
+    one_for_all = getattr(getattr(agent, "config", None), "shared", True)
+    if not one_for_all and trained_on.vehicles != problem.vehicles:
+        raise SettingError(
+            f"it would train a network for each of {trained_on.vehicles} vehicles, and be tested "
+            f"with {problem.vehicles}; give it the setting shared=true"
+        )
 
 
 class Bundled(AgentKind):
@@ -97,6 +146,22 @@ class Bundled(AgentKind):
         with blaming(self.given.text):
             return _construct(recipe.algorithm, problem, {**recipe.config, **self.given.settings})
 
+    @property
+    def reloads(self) -> bool:
+        return self.learns
+
+    def trained(self, problem: Problem, folder: Path) -> Any:
+        with blaming(self.given.text):
+            return _restored(folder, problem, {})
+
+    def require_transfer(self, trained_on: Problem, problem: Problem) -> None:
+        agent = self.make(trained_on)
+        with blaming(self.given.text):
+            require_shared_network(agent, trained_on, problem)
+
+    def takes(self, key: str, problem: Problem) -> bool:
+        return _has_setting(self.make(problem), key)
+
 
 class Checkpoint(AgentKind):
     """A folder that `offramp train` wrote, or the bundled weights."""
@@ -105,17 +170,17 @@ class Checkpoint(AgentKind):
         name = self.given.name
         return name == PRETRAINED or (self.given.path(name) / DESCRIPTION).is_file()
 
-    def make(self, problem: Problem) -> Any:
+    def _folder(self, problem: Problem) -> Path:
         name = self.given.name
+        return BUNDLED / problem.most_like() if name == PRETRAINED else self.given.path(name)
+
+    def make(self, problem: Problem) -> Any:
         with blaming(self.given.text):
-            folder = BUNDLED / problem.most_like() if name == PRETRAINED else self.given.path(name)
-            description, weights = read_checkpoint(folder, problem.kind)
-            if description.algorithm == OWN_CLASS:
-                raise SettingError(f"its own class must load it: file.py:Name,checkpoint={name}")
-            config = description.config | self.given.settings
-            agent = _construct(description.algorithm, problem, config)
-            agent.restore(description, weights)
-        return agent
+            return _restored(self._folder(problem), problem, self.given.settings)
+
+    def takes(self, key: str, problem: Problem) -> bool:
+        """Only the settings that still change how trained weights act."""
+        return key in ("selector", "order") and _has_setting(self.make(problem), key)
 
     def moved_name(self, files: UserFiles) -> str:
         if self.given.name == PRETRAINED:
@@ -155,6 +220,9 @@ class StockOrchestrator(_Stock):
         except SettingError as error:
             raise SettingError(f"Agent {self.given.text}: {error}") from None
 
+    def takes(self, key: str, problem: Problem) -> bool:
+        return key in stock.StockConfig.model_fields
+
     def own_host(self, problem: Problem) -> Host:
         return self.make(problem).host
 
@@ -180,129 +248,12 @@ class StockPolicy(_Stock):
         return OwnPolicy(self._policy)
 
 
-def _guarded(text: str, agent: Any, problem: Problem, guard: type[Guarded] = Guarded) -> Agent:
+def guarded(text: str, agent: Any, problem: Problem, guard: type[Guarded] = Guarded) -> Guarded:
     try:
         return guard(text, agent, problem)
     except BaseException:
         close(agent)
         raise
-
-
-class Grpc(AgentKind):
-    """`grpc://HOST:PORT`"""
-
-    prefix = "grpc://"
-
-    def fits(self) -> bool:
-        return self.given.name.startswith(self.prefix)
-
-    def make(self, problem: Problem) -> Agent:
-        from offramp_agents.remote.client import connect
-
-        address = self.given.name.removeprefix(self.prefix)
-        with blaming(self.given.text):
-            agent = connect(address, problem, self.given.settings)
-            return _guarded(self.given.text, agent, problem)
-
-
-class Docker(AgentKind):
-    """`docker:IMAGE`. The setting `agent` names what the container is to serve."""
-
-    prefix = "docker:"
-
-    def fits(self) -> bool:
-        return self.given.name.startswith(self.prefix)
-
-    def make(self, problem: Problem) -> Agent:
-        from offramp_agents.remote.container import ContainerAgent
-
-        image = self.given.name.removeprefix(self.prefix)
-        with blaming(self.given.text):
-            agent = ContainerAgent(image, problem, self.given.settings, self.given.beside)
-            return _guarded(self.given.text, agent, problem)
-
-    def moved_settings(self, files: UserFiles) -> dict[str, Any]:
-        """Any other name, such as a module's, is looked up in the image."""
-        moved = super().moved_settings(files)
-        if "agent" in (settings := self.given.settings):
-            inner = AgentName(str(settings["agent"]), self.given.beside)
-            for kind in (Bundled, Checkpoint, PluginFile):
-                if (served := kind(inner, self.problem_kind)).fits():
-                    return moved | {"agent": served.moved_name(files)}
-        return moved
-
-
-class Plugin(AgentKind):
-    """`module:Name`, or the name of an entry point."""
-
-    def fits(self) -> bool:
-        package, colon, _ = self._target.partition(":")
-        ours = {name.partition(":")[0] for name in (PRETRAINED, *AGENTS) if ":" in name}
-        return bool(colon) and package not in ours
-
-    @property
-    def _target(self) -> str:
-        name = self.given.name
-        return name if ":" in name else plugins.installed().get(name, "")
-
-    def _load(self) -> Any:
-        with blaming(self.given.text):
-            return plugins.load(self._target, self.given.beside)
-
-    @property
-    def learns(self) -> bool:
-        return plugins.trains(self._load()) and "checkpoint" not in self.given.settings
-
-    def make(self, problem: Problem) -> Agent:
-        kind = self._load()
-        guard = GuardedLearner if plugins.trains(kind) else Guarded
-        with blaming(self.given.text):
-            return _guarded(self.given.text, self._construct(kind, problem), problem, guard)
-
-    def _construct(self, kind: Any, problem: Problem) -> Any:
-        settings = self.given.settings
-        if "checkpoint" not in settings:
-            return plugins.construct(kind, problem, settings)
-        folder = self.given.path(settings.pop("checkpoint"))
-        if not hasattr(kind, "load"):
-            raise SettingError("it needs a method `load(folder)` to take a checkpoint")
-        if not folder.is_dir():
-            raise SettingError(f"there is no folder {folder}")
-        agent = plugins.construct(kind, problem, settings)
-        agent.load(folder)
-        return agent
-
-    def moved_name(self, files: UserFiles) -> str:
-        self._load()
-        source = self._target.rpartition(":")[0]
-        module, file = source.split("."), Path(sys.modules[source].__file__ or "").absolute()
-        root = file.parents[len(module) - (file.stem != "__init__")]
-        if root.resolve() == self.given.beside.resolve():
-            files.files.update(source_files(root.resolve(), module))
-        else:
-            for one in source_files(root, module, package=module[0]):
-                files.installed[str(one.relative_to(root))] = one
-        return self.given.name
-
-    def moved_settings(self, files: UserFiles) -> dict[str, Any]:
-        moved = super().moved_settings(files)
-        for key, value in self.given.settings.items():
-            if key not in moved and isinstance(value, str) and os.path.isfile(value):
-                moved[key] = str(files.place(Path(value)))
-                files.settings.add(Path(value).resolve())
-        return moved
-
-
-class PluginFile(Plugin):
-    """`file.py:Name`"""
-
-    def fits(self) -> bool:
-        return self.given.name.rpartition(":")[0].endswith(".py")
-
-    def moved_name(self, files: UserFiles) -> str:
-        source, _, member = self.given.name.rpartition(":")
-        file = self.given.path(source).resolve()
-        return f"{files.place(file, source_files(file.parent, [file.stem]))}:{member}"
 
 
 class Unknown(AgentKind):

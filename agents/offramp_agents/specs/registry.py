@@ -1,23 +1,25 @@
 """From an agent's name, as users type it, to the agent."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
 
 from offramp.errors import SettingError
 from offramp.problem import Problem, ProblemKind
-from offramp_agents.specs import kinds
+from offramp_agents.specs import kinds, own_code, served
 from offramp_agents.specs.files import UserFiles
 from offramp_agents.specs.name import AgentName
 
 _KINDS: tuple[type[kinds.AgentKind], ...] = (
+    own_code.PythonObject,
     kinds.StockOrchestrator,
     kinds.StockPolicy,
     kinds.Bundled,
     kinds.Checkpoint,
-    kinds.Grpc,
-    kinds.Docker,
-    kinds.PluginFile,
-    kinds.Plugin,
+    served.Grpc,
+    served.Docker,
+    own_code.PluginFile,
+    own_code.Plugin,
     kinds.Unknown,
 )
 """A name is of the first kind that it fits."""
@@ -37,6 +39,16 @@ class AgentSpec(AgentName):
         kind = self.on(problem_kind)
         text = self.text_with(kind.moved_name(files), kind.moved_settings(files))
         return replace(self, text=text, beside=files.moved(self.beside.resolve()))
+
+    def with_those_it_takes(self, settings: Mapping[str, Any], problem: Problem) -> Self:
+        """With each of these settings that it knows, and that its own text does not fix."""
+        kind = self.on(problem.kind)
+        taken = {
+            key: value
+            for key, value in settings.items()
+            if key not in self.settings and kind.takes(key, problem)
+        }
+        return replace(self, text=self.text_with(self.name, taken)) if taken else self
 
     @property
     def learns(self) -> bool:

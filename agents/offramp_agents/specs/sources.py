@@ -1,8 +1,24 @@
 """Finds the Python files that a user's agent is made of, by reading its imports."""
 
 import ast
+import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
+
+_OURS = ("offramp", "offramp_agents", "offramp_experiments", "offramp_java", "offramp_proto")
+
+
+def is_users(module: str, file: str | None) -> bool:
+    """Whether a module is Python source from outside Python, offramp and the installed packages."""
+    if not file or not file.endswith(".py") or module.partition(".")[0] in _OURS:
+        return False
+    installed = {"site-packages", "dist-packages"} & set(Path(file).parts)
+    return not (installed or Path(file).is_relative_to(sysconfig.get_path("stdlib")))
+
+
+def root_of(module: str, file: Path) -> Path:
+    """The folder that the module's dotted name starts from."""
+    return file.parents[module.count(".") + (file.stem == "__init__")]
 
 
 def _imports(file: Path, root: Path) -> Iterator[list[str]]:

@@ -6,7 +6,7 @@ import pytest
 
 from agent_tools import SMALL
 from offramp import SettingError
-from offramp_agents.specs import kinds
+from offramp_agents.specs import kinds, own_code, served
 from offramp_agents.specs.files import UserFiles
 from offramp_agents.specs.registry import AgentSpec
 
@@ -27,10 +27,10 @@ def folder(tmp_path):
         ("candidate-ppo:pretrained", kinds.Checkpoint, kinds.Checkpoint),
         ("candidate-ppo:pretraind", kinds.Unknown, kinds.Unknown),
         ("stock:NEXT_FIT", kinds.StockOrchestrator, kinds.StockPolicy),
-        ("grpc://localhost:1", kinds.Grpc, kinds.Grpc),
-        ("docker:image:tag", kinds.Docker, kinds.Docker),
-        ("mine.py:Agent", kinds.PluginFile, kinds.PluginFile),
-        ("package.module:Agent", kinds.Plugin, kinds.Plugin),
+        ("grpc://localhost:1", served.Grpc, served.Grpc),
+        ("docker:image:tag", served.Docker, served.Docker),
+        ("mine.py:Agent", own_code.PluginFile, own_code.PluginFile),
+        ("package.module:Agent", own_code.Plugin, own_code.Plugin),
     ],
 )
 def test_a_name_has_one_kind_on_each_problem(folder, text, on_a_scenario, on_an_application):

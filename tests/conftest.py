@@ -76,3 +76,9 @@ def host(request):
 def unlinked(monkeypatch, tmp_path):
     monkeypatch.delenv("EDGECLOUDSIM_HOME", raising=False)
     monkeypatch.setattr("offramp.runtime.builds.user_config_path", lambda name: tmp_path / "config")
+
+
+@pytest.fixture
+def no_report(monkeypatch):
+    """Figures take most of a small study's time."""
+    monkeypatch.setattr("offramp_experiments.execution.runner.write_report", lambda folder: None)

@@ -1,5 +1,6 @@
 """Helpers for tests that stop a study and resume it."""
 
+import json
 import shutil
 import time
 from contextlib import suppress
@@ -9,6 +10,7 @@ from pathlib import Path
 import psutil
 from rich.console import Console
 
+from offramp_experiments import compare
 from offramp_experiments.execution.runner import run_study
 from offramp_experiments.study.definition import load_study
 
@@ -32,12 +34,31 @@ def run(file, **options):
     return console.file.getvalue()
 
 
+def quick(agents, scenario="three-tier", **arguments):
+    """A small `compare` in this process."""
+    usual = {"episodes": 2, "host": "builtin", "jobs": 1, "out": "out"}
+    arguments["set"] = {"slots": 5} | arguments.get("set", {})
+    return compare(scenario, agents, **usual | arguments)
+
+
+def cells_in(folder="out"):
+    return {one.name for one in Path(folder).glob("cells/*-*") if one.is_dir()}
+
+
 def contents(folder):
     """Every file and folder in it, hidden ones too."""
     return {
         str(path.relative_to(folder)): path.is_file() and path.read_bytes()
         for path in folder.rglob("*")
     }
+
+
+def results_in(folder):
+    """Its contents, without what holds a clock's reading or the folder's own place."""
+    found = contents(folder)
+    found["study.json"] = json.loads(found["study.json"]) | {"beside": None}
+    timed = ("timing", "checksums.json", "report.html")
+    return {name: one for name, one in found.items() if not any(word in name for word in timed)}
 
 
 def eventually(condition):

@@ -19,6 +19,7 @@ from offramp_agents.specs.registry import AgentSpec
 from offramp_experiments.analysis.results import ResultFolder, slug
 from offramp_experiments.execution.evaluation import evaluate
 from offramp_experiments.report.page import write_report
+from offramp_experiments.study.cells import cells_of
 from offramp_experiments.study.definition import load_study
 from support import DATA
 
@@ -107,7 +108,7 @@ def test_an_applications_checkpoint_plays_its_episode_as_it_did(edgecloudsim, ch
     assert_same_episodes(evaluate(agent, application, [0])["episodes"], episodes[:1])
 
 
-def cells_of(table):
+def entries_of(table):
     """Those of a LaTeX table, by row and column."""
     head, *rows = (
         line.removesuffix(r" \\").split(" & ")
@@ -136,8 +137,8 @@ def test_a_result_folder_gives_all_its_figures_and_tables_again(tmp_path):
         for figure in figures.split():
             assert (folder / f"figures/{experiment}-{figure}.pdf").is_file()
     for table in (RESULTS / "tables").iterdir():
-        now = cells_of(folder / "tables" / table.name)
-        for place, cell in cells_of(table).items():
+        now = entries_of(folder / "tables" / table.name)
+        for place, cell in entries_of(table).items():
             assert reads_alike(cell, now[place]), (table.name, place)
     page = (folder / "report.html").read_text()
     assert "Written by offramp 0.1.0." in page
@@ -146,7 +147,7 @@ def test_a_result_folder_gives_all_its_figures_and_tables_again(tmp_path):
 
 def test_a_study_file_gives_the_scenarios_that_it_gave(unlinked):
     study, beside = load_study(str(STORED / "studies/every-learner.yaml"))
-    now = {(cell.experiment, cell.setting): cell.problem for cell in study.cells(beside)}
+    now = {(cell.experiment, cell.setting): cell.problem for cell in cells_of(study, beside)}
     then = json.loads((RESULTS / "study.json").read_text())["scenarios"]
     assert list(now) == [(one["experiment"], one["setting"]) for one in then]
     for one in then[:-1]:
@@ -160,7 +161,7 @@ def test_a_study_file_gives_the_scenarios_that_it_gave(unlinked):
 )
 def test_a_study_file_opens_with_all_its_cells(name, cells, unlinked):
     study, beside = load_study(str(STORED / f"studies/{name}.yaml"))
-    assert len(study.cells(beside)) == cells
+    assert len(cells_of(study, beside)) == cells
 
 
 @pytest.mark.parametrize("name", ["three-tier", "partial", "combined", "city"])

@@ -28,7 +28,8 @@ APP_PREFIX = "app:"
 FIRST_TRAINING_SEED = 2**60
 """Smaller seeds belong to evaluation. On a trace, the two replay different stretches."""
 ProblemKind = Literal["scenario", "application"]
-Sweep = Mapping[str, Sequence[Any]]
+Sweep = Mapping[str, Sequence[Mapping[str, Any]]]
+"""Each axis by its name, with the changes that each of its steps makes."""
 Watcher = Callable[[dict[str, Any]], None]
 
 
@@ -98,7 +99,7 @@ class Problem(Settings):
 
     @classmethod
     def load_sweep(
-        cls, source: str, changes: Mapping[str, Any], sweep: Sweep, beside: Path, title: str
+        cls, source: Named, changes: Mapping[str, Any], sweep: Sweep, beside: Path, title: str
     ) -> Sequence[Problem]:
         """One for each of the sweep's `points`. Errors about the whole sweep carry the `title`."""
         return [cls.load(source, {**changes, **point}, beside) for point in points(sweep)]
@@ -214,8 +215,8 @@ Named = str | Path | Problem
 
 def points(sweep: Sweep) -> Iterator[dict[str, Any]]:
     """Every combination of the values. An empty sweep has one point."""
-    for values in product(*sweep.values()):
-        yield dict(zip(sweep, values, strict=True))
+    for steps in product(*sweep.values()):
+        yield {key: value for step in steps for key, value in step.items()}
 
 
 def kind_of(source: Named) -> type[Problem]:

@@ -32,12 +32,14 @@ _AGENT_HELP = (
 )
 Agent = Annotated[str, Argument(help=_AGENT_HELP)]
 Scenario = Annotated[str, Argument(help="A bundled name or a YAML file.")]
+Folder = Annotated[Path, Argument(help="A result folder.")]
 Changes = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Changes the scenario.")
 ]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="Fixes training and episodes.")]
 Out = Annotated[
-    Path | None, Option(help="A new folder, or one to resume. Default: one under results/.")
+    Path | None,
+    Option(help="A new folder, or one to resume or add to. Default: one under results/."),
 ]
 Host = Annotated[
     str | None, Option(help="Evaluates on builtin or edgecloudsim. Default: the latter if linked.")
@@ -53,6 +55,12 @@ Jobs = Annotated[
     ),
 ]
 Tasks = Annotated[bool, Option("--tasks", help="Also writes every task to tasks.parquet.")]
+Update = Annotated[
+    bool, Option("--update", help="Runs outdated cells again, and keeps what they replace.")
+]
+Style = Annotated[
+    str | None, Option(help="Figures for the report or for an ieee column. Default: the study's.")
+]
 Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Runs the cells on this Ray cluster.")]
 Device = Annotated[str, Option(help="Learners train on cpu, cuda or cuda:NUMBER.")]
 TensorBoard = Annotated[
@@ -65,9 +73,9 @@ SnapshotEvery = Annotated[
 
 
 def _console() -> "Console":
-    from rich.console import Console
+    from offramp_experiments.commands.console import plain_console
 
-    return Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    return plain_console()
 
 
 @app.command()
@@ -77,24 +85,26 @@ def run(
     host: Host = None,
     train_host: TrainHost = "builtin",
     jobs: Jobs = None,
-    keep_tasks: Tasks = False,
+    tasks: Tasks = False,
+    update: Update = False,
+    style: Style = None,
     ray: Ray = None,
     device: Device = "cpu",
     tensorboard: TensorBoard = False,
     snapshot_every_s: SnapshotEvery = SNAPSHOT_EVERY_S,
 ) -> None:
     """Run a study: train, evaluate on unseen episodes, and write a report."""
-    from offramp_experiments.execution.runner import run_study
-    from offramp_experiments.study.definition import load_study
+    from offramp_experiments import api
 
-    run_study(
-        *load_study(study),
-        _console(),
+    api.run(
+        study,
         out=out,
         host=host,
         train_host=train_host,
         jobs=jobs,
-        keep_tasks=keep_tasks,
+        tasks=tasks,
+        update=update,
+        style=style,
         ray=ray,
         device=device,
         tensorboard=tensorboard,
@@ -115,7 +125,9 @@ def compare(
     host: Host = None,
     train_host: TrainHost = "builtin",
     jobs: Jobs = None,
-    keep_tasks: Tasks = False,
+    tasks: Tasks = False,
+    update: Update = False,
+    style: Style = None,
     ray: Ray = None,
     device: Device = "cpu",
     tensorboard: TensorBoard = False,
@@ -123,22 +135,21 @@ def compare(
 ) -> None:
     """Train the learners among AGENTS, then evaluate all on the same unseen episodes."""
     from offramp.settings import parse_assignments
-    from offramp_experiments.execution.runner import run_study
-    from offramp_experiments.study.definition import Study
+    from offramp_experiments import api
 
-    experiment = {"scenario": scenario, "agents": agents, "set": parse_assignments(changes or [])}
-    values: dict[str, object] = {"name": "compare", "experiments": [experiment], "seeds": [seed]}
-    if episodes is not None:
-        values["episodes"] = episodes
-    run_study(
-        Study.parse(values, "compare"),
-        Path(),
-        _console(),
+    api.compare(
+        scenario,
+        agents,
+        set=parse_assignments(changes or []),
+        seeds=[seed],
+        episodes=episodes,
         out=out,
         host=host,
         train_host=train_host,
         jobs=jobs,
-        keep_tasks=keep_tasks,
+        tasks=tasks,
+        update=update,
+        style=style,
         ray=ray,
         device=device,
         tensorboard=tensorboard,
@@ -259,13 +270,11 @@ def serve(
 
 
 @app.command()
-def report(folder: Annotated[Path, Argument(help="A result folder.")]) -> None:
+def report(folder: Folder, style: Style = None) -> None:
     """Rebuild report.html, the figures and the LaTeX tables from the stored tables."""
-    from offramp_experiments.analysis.results import ResultFolder
-    from offramp_experiments.report.page import write_report
+    from offramp_experiments.results import load_results
 
-    write_report(ResultFolder(folder))
-    _console().print(f"Report: {folder / 'report.html'}")
+    _console().print(f"Report: {load_results(folder).report(style)}")
 
 
 @app.command("list")

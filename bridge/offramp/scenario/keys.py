@@ -359,7 +359,7 @@ class Scenario(Problem):
 
     @classmethod
     def load_sweep(
-        cls, source: str, changes: Mapping[str, Any], sweep: Sweep, beside: Path, title: str
+        cls, source: Named, changes: Mapping[str, Any], sweep: Sweep, beside: Path, title: str
     ) -> list["Scenario"]:
         """A key needs to have an effect at only one of the points."""
         if not sweep:
@@ -482,8 +482,10 @@ def _needless_in_file(
     ]
 
 
-def resolve_scenario(source: str | Path, changes: Mapping[str, Any], beside: Path) -> Resolved:
+def resolve_scenario(source: Named, changes: Mapping[str, Any], beside: Path) -> Resolved:
     """`load_scenario` for one point of a sweep, where another point may read a needless key."""
+    if isinstance(source, Problem):
+        return _changed(source.model_dump(), changes, beside, "scenario")
     path, name = find_yaml("scenario", source, BUNDLED, beside), f"Scenario {source}"
     own, inherited = own_and_inherited("scenario", path, BUNDLED, with_scenario_file)
     values = with_scenario_file(inherited, own, path)
@@ -525,12 +527,8 @@ def load_scenario(
     Paths in `source` and `changes` are relative to `beside`, and those in a file to that file.
     A key that is set to no effect is refused, and so is a link that is too slow for any task.
     """
-    if not isinstance(source, Problem):
-        scenario, needless = resolve_scenario(source, changes or {}, beside)
-        refuse_needless(needless, f"Scenario {source}")
-        return scenario
-    if not changes:
+    if isinstance(source, Problem) and not changes:
         return Scenario.parse(source.model_dump(), "scenario")
-    scenario, needless = _changed(source.model_dump(), changes, beside, "scenario")
-    refuse_needless(needless, "scenario")
+    scenario, needless = resolve_scenario(source, changes or {}, beside)
+    refuse_needless(needless, "scenario" if isinstance(source, Problem) else f"Scenario {source}")
     return scenario

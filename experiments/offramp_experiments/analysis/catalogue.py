@@ -1,12 +1,14 @@
 """The measures of one study: ours, its own metrics, and the one that ranks its agents."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from math import inf
 from typing import Any, Self
 
 import pandas as pd
 
+from offramp.errors import suggest
 from offramp_experiments.analysis.measures import (
     COST,
     FAILED,
@@ -23,6 +25,33 @@ from offramp_experiments.analysis.measures import (
     from_elsewhere,
     modelled,
 )
+
+LABELS = ("experiment", "scenario", "host", "build", "agent", "agent_name", "setting", "vehicles")
+"""The columns that say which row of the summary a table's row belongs to."""
+_TAKEN = {*LABELS, "seed", "seeds", "episode", "episodes", "episode_seed", "learner", "training"}
+_TAKEN |= {"repeats", "not_paired", "note", "workload", "baseline", "reward", "row", "sample"}
+
+
+def is_taken(column: str) -> bool:
+    """Whether offramp's own tables have a use for this name."""
+    return column in _TAKEN or column.endswith("_ci95") or definition_of(column) is not None
+
+
+def require_free(name: str) -> None:
+    """For an own metric's name."""
+    if not re.fullmatch(r"\w[^\x00-\x1f]{0,99}", name):
+        raise ValueError(
+            f"metrics: {name!r:.60} must start with a letter or a digit, and be one line of at "
+            "most 100 characters. Its `label` may be any text"
+        )
+    if is_taken(name):
+        raise ValueError(f"metrics: offramp has a column {name!r} already; try 'my_{name}'")
+
+
+def require_ranking(column: str, own: Collection[str]) -> None:
+    if column not in own and not isinstance(definition_of(column), Measure):
+        known = [*own, *(one.column for one in STORED if isinstance(one, Measure))]
+        raise ValueError(f"rank_by: {column!r} is no measure; {suggest(column, known)}")
 
 
 def _own_measure(name: str, metric: Mapping[str, Any]) -> Mean | OfEpisode:

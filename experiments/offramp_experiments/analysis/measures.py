@@ -180,7 +180,7 @@ def _part_of_energy(column: str, label: str) -> Mean:
 
 def _phase(column: str, name: str) -> Mean:
     def compute(tally: Tally) -> Array | None:
-        each_s = getattr(tally, "phases", {}).get(column)
+        each_s = tally.phases.get(column)
         return None if each_s is None else tally.mean(each_s, tally.completed)
 
     return _stored(Mean(column, f"{name} (ms)", 1000, apart=True, compute=compute, over=COMPLETED))

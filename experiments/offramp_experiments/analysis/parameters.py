@@ -12,7 +12,7 @@ from offramp.scenario.sources import source_of, sources
 from offramp.settings import flattened
 
 if TYPE_CHECKING:
-    from offramp_experiments.study.definition import Cell
+    from offramp_experiments.study.cells import Cell
 
 
 def _used_values(problem: Problem) -> dict[str, Any]:

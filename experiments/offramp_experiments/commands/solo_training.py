@@ -1,6 +1,7 @@
 """Trains one agent outside a study."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +13,14 @@ from offramp.runtime.hosts import find_host
 from offramp_agents.learning.devices import require_device
 from offramp_agents.protocol import close
 from offramp_agents.specs.registry import AgentSpec
-from offramp_experiments.analysis.results import (
-    StoredCell,
-    copy_checkpoint,
-    write_cell_tables,
-    write_csv,
-)
+from offramp_experiments.analysis.results import write_csv
 from offramp_experiments.commands.extras import require_extra
-from offramp_experiments.execution.cell_work import Setup, train
+from offramp_experiments.execution.cell_work import Setup
 from offramp_experiments.execution.monitor import Monitor
+from offramp_experiments.execution.plan import Plan
+from offramp_experiments.execution.pool import run_locally
 from offramp_experiments.execution.workspace import claimed
-from offramp_experiments.study.definition import Cell
-from offramp_experiments.study.fingerprint import fingerprint
+from offramp_experiments.study.cells import Cell
 
 
 def train_one(
@@ -44,27 +41,18 @@ def train_one(
     require_device(device)
     problem = kind_of(problem_name).load(problem_name, changes).linked()
     spec = AgentSpec(agent_text)
-    cell = Cell(problem_name, problem_name, problem, {}, spec, seed, episodes=0)
-    agent = cell.make_agent()
-    try:
-        if not cell.trains:
-            raise SettingError(
-                f"{spec.name} has nothing to learn; `offramp list` marks the learners."
-            )
-        host = find_host(train_host)
-        setup = Setup(host, host, False, device, snapshot_every_s)
-        record = {"agent": agent_text, "seed": seed} | fingerprint([cell], setup, Path())
-        with claimed(out, spec.name, record, console) as workspace:
-            console.print(f"Training on {getattr(agent, 'host', cell.own_host() or host)}.")
-            monitor = Monitor(workspace, {0: cell}, console, tensorboard)
-            with monitor.progress:
-                for job in monitor.jobs:
-                    write_cell_tables(job.folder, train(setup, job, agent, monitor.hear))
-                    monitor.finish(job)
-            stored = StoredCell(spec.name, {}, workspace.stored(0))
-            copy_checkpoint(stored.folder, workspace.path)
-            if stored.has("training"):
-                write_csv(stored.table("training"), workspace.path / "training.csv")
-    finally:
-        close(agent)
+    cell = Cell(problem_name, problem_name, problem, spec, agent_text, seed=seed, trains=True)
+    close(cell.make_agent())
+    if not cell.agent_kind.learns:
+        raise SettingError(f"{spec.name} has nothing to learn; `offramp list` marks the learners.")
+    host = find_host(train_host)
+    setup = Setup(host, host, False, device, snapshot_every_s, tries_load=False)
+    plan = Plan([cell], setup, Path())
+    with claimed(out, spec.name, plan.fingerprints.of(cell), console) as workspace:
+        console.print(f"Training on {cell.own_host() or host}.")
+        Monitor(workspace, plan, console, tensorboard).run(partial(run_locally, setup, processes=1))
+        [stored] = plan.all_stored(workspace.store)
+        stored.copy_checkpoint(workspace.path)
+        if stored.has("training"):
+            write_csv(stored.table("training").to_pandas(), workspace.path / "training.csv")
     console.print(f"Checkpoint: {workspace.path}")

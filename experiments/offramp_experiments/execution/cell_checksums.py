@@ -22,12 +22,14 @@ def write_checksums(folder: Path) -> None:
     (folder / _CHECKSUMS).write_text(json.dumps(digests))
 
 
+def damaged(folder: Path, error: Exception) -> StorageError:
+    return StorageError(f"{folder} is damaged; delete it to run that cell again. {error}")
+
+
 def require_undamaged(folder: Path) -> None:
     try:
         for name, digest in json.loads((folder / _CHECKSUMS).read_bytes()).items():
             if _digest(folder / name) != digest:
                 raise ValueError(f"{name} does not match its checksum.")
     except (OSError, ValueError) as error:
-        raise StorageError(
-            f"{folder} is damaged; delete it to run that cell again. {error}"
-        ) from None
+        raise damaged(folder, error) from None

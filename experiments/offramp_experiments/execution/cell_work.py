@@ -1,23 +1,29 @@
 """Trains and evaluates one cell, into a folder that then holds its tables and its checkpoint."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from safetensors import SafetensorError
 
-from offramp.errors import OfframpError, StorageError
+from offramp.errors import ActionError, OfframpError, SettingError, StorageError
 from offramp.runtime.hosts import Host
 from offramp.runtime.storage import writing
+from offramp_agents.learning.global_seeds import globally_seeded
 from offramp_agents.learning.training import Training, evaluation_seed
-from offramp_agents.protocol import Agent, Learner, close
+from offramp_agents.protocol import Agent, AgentError, Learner, close
+from offramp_agents.specs.guard import Guarded
+from offramp_agents.specs.objects import UserObject
 from offramp_experiments.analysis.measures import HEADLINE
-from offramp_experiments.analysis.results import CHECKPOINT, Tables, write_cell_tables
 from offramp_experiments.execution.evaluation import evaluate
-from offramp_experiments.study.definition import Cell
+from offramp_experiments.execution.store import CHECKPOINT, TASKS, Record, Tables, write_cell
+from offramp_experiments.execution.task_files import task_writer
+from offramp_experiments.study.cells import Cell
+from offramp_experiments.study.metrics import Scores
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,9 @@ class Setup:
     device: str
     snapshot_every_s: float
     threads: int | None = None
+    metrics: tuple[UserObject, ...] = ()
+    tries_load: bool = True
+    """Whether to find out if a checkpoint could take the place of its training."""
 
     @property
     def hosts(self) -> tuple[Host, Host]:
@@ -40,9 +49,14 @@ class Setup:
 class Job:
     number: int
     cell: Cell
+    record: Record
+    """So far only its keys. It trains if the record names a training."""
+    fingerprint: dict[str, Any]
     folder: Path
     """Does not exist yet."""
     snapshot: Path
+    checkpoint: Path | None = None
+    """Of the cell's training, if that is stored already."""
 
 
 class Report(NamedTuple):
@@ -57,7 +71,7 @@ class Report(NamedTuple):
 Listener = Callable[[Report], None]
 
 
-def train(setup: Setup, job: Job, agent: Learner, listener: Listener) -> Tables:
+def _train(setup: Setup, job: Job, agent: Learner, listener: Listener) -> Tables:
     """Also writes the checkpoint."""
     told = 0
 
@@ -79,7 +93,7 @@ def train(setup: Setup, job: Job, agent: Learner, listener: Listener) -> Tables:
         snapshot_every_s=setup.snapshot_every_s,
     )
     agent.train(training)
-    on_progress(1)
+    (on_progress if training.curve else training.progress)(1)  # Every learner leaves a curve.
     with writing(checkpoint := job.folder / CHECKPOINT):
         checkpoint.mkdir(parents=True)
         try:
@@ -93,29 +107,80 @@ def train(setup: Setup, job: Job, agent: Learner, listener: Listener) -> Tables:
     }
 
 
-def _evaluate(setup: Setup, cell: Cell, agent: Agent) -> Tables:
-    seeds = [evaluation_seed(cell.seed, episode) for episode in range(cell.episodes)]
+@contextmanager
+def made(cell: Cell, checkpoint: Path | None) -> Iterator[Any]:
+    """The cell's agent. Inside the block, the global generators follow from the cell's seed."""
+    with globally_seeded(cell.seed):
+        agent = cell.make_agent(checkpoint)
+        try:
+            yield agent
+        finally:
+            close(agent)
+
+
+def episode_seeds(cell: Cell) -> list[int]:
+    return [evaluation_seed(cell.seed, episode) for episode in range(cell.episodes)]
+
+
+def _evaluate(setup: Setup, job: Job, agent: Agent, scores: Scores) -> Tables:
+    cell = job.cell
     host = cell.agent_kind.host_of(agent, setup.host)
-    tables = evaluate(agent, cell.problem, seeds, host, setup.threads, setup.keep_tasks)
+    with ExitStack() as opened:
+        opened.enter_context(globally_seeded(cell.seed))  # As if no training had come before.
+        keep = opened.enter_context(task_writer(job.folder / TASKS)) if setup.keep_tasks else None
+        tables = evaluate(
+            agent, cell.problem, episode_seeds(cell), host, setup.threads, scores, keep
+        )
     tables["episodes"]["learner"] = int(hasattr(agent, "train") and host.orchestrator is None)
     return tables
 
 
-def _tables(setup: Setup, job: Job, listener: Listener) -> Tables:
+def _first_episode(setup: Setup, cell: Cell, agent: Agent) -> pd.DataFrame:
+    with globally_seeded(cell.seed):
+        seeds, host = [evaluation_seed(cell.seed, 0)], cell.own_host() or setup.train_host
+        return evaluate(agent, cell.problem, seeds, host, setup.threads)["episodes"]
+
+
+def _reloads(setup: Setup, job: Job, agent: Agent) -> bool:
+    """A user's own `load` is trusted only if an episode goes as it does with the trained agent."""
     cell = job.cell
-    if cell.not_run:
-        blank = ["tasks", "completed", "failed", *(measure.column for measure in HEADLINE)]
-        row = {"episode": 0, **dict.fromkeys(blank, float("nan")), "learner": 0}
-        return {"episodes": pd.DataFrame([row | {"note": f"not run: {cell.not_run}"}])}
-    agent = cell.make_agent()
+    if not (cell.agent_kind.reloads and isinstance(agent, Guarded)):
+        return cell.agent_kind.reloads
     try:
-        tables = train(setup, job, agent, listener) if cell.trains else {}
-        return tables | _evaluate(setup, cell, agent)
-    except OfframpError as error:
-        raise type(error)(f"{cell}: {error}") from None
-    finally:
-        close(agent)
+        with made(cell, job.folder / CHECKPOINT) as loaded:
+            return _first_episode(setup, cell, loaded).equals(_first_episode(setup, cell, agent))
+    except (AgentError, ActionError, SettingError):
+        if not cell.episodes:  # It was trained only to be loaded.
+            raise
+        return False
+
+
+def _not_run(cell: Cell) -> Tables:
+    blank = ["tasks", "completed", "failed", *(measure.column for measure in HEADLINE)]
+    row = {"episode": 0, **dict.fromkeys(blank, float("nan")), "learner": 0}
+    return {"episodes": pd.DataFrame([row | {"note": f"not run: {cell.not_run}"}])}
 
 
 def run_cell(setup: Setup, job: Job, listener: Listener) -> None:
-    write_cell_tables(job.folder, _tables(setup, job, listener))
+    cell, record, scores = job.cell, job.record, Scores(setup.metrics)
+    tables = _not_run(cell) if cell.not_run else {}
+    if not cell.not_run:
+        try:
+            with made(cell, job.checkpoint) as agent:
+                if record.training:
+                    tables |= _train(setup, job, agent, listener)
+                if cell.episodes:
+                    tables |= _evaluate(setup, job, agent, scores)
+                if record.training and setup.tries_load:
+                    record = replace(record, reloads=_reloads(setup, job, agent))
+        except OfframpError as error:
+            raise type(error)(f"{cell}: {error}") from None
+    digests = {one.digest for one in setup.metrics}
+    record = replace(
+        record,
+        tasks=setup.keep_tasks,
+        columns=[str(name) for name in tables.get("episodes", ()) if name not in digests],
+        metrics=scores.per,
+        failures=scores.failures,
+    )
+    write_cell(job.folder, tables, record, job.fingerprint)

@@ -6,7 +6,7 @@ import socket
 from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,7 +18,6 @@ from offramp import HostError, OfframpError, SettingError, SimulatorError
 from offramp.runtime.builds import linked_builds
 from offramp.runtime.storage import write_whole, writing
 from offramp_agents.learning.devices import gpu_index
-from offramp_experiments.analysis.results import CHECKPOINT
 from offramp_experiments.execution.cell_work import Job, Setup
 from offramp_experiments.execution.cluster_worker import (
     News,
@@ -28,6 +27,7 @@ from offramp_experiments.execution.cluster_worker import (
     portable_software,
 )
 from offramp_experiments.execution.monitor import Monitor
+from offramp_experiments.execution.store import CHECKPOINT
 from offramp_experiments.study.fingerprint import build_digest, file_digest
 from offramp_experiments.study.inputs import Inputs, inputs_of
 
@@ -146,7 +146,7 @@ class _Dispatcher:
             raise news.error
         if news.results is not None:
             with writing(job.folder):
-                if job.cell.trains:
+                if job.record.training:
                     (job.folder / CHECKPOINT).mkdir(parents=True)
                 for name, content in news.results.items():
                     (job.folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -171,11 +171,12 @@ def _parcel(remote: _Remote, job: Job) -> Parcel:
     assert remote.paths is not None
     inputs = Inputs(remote.paths.root, homes=remote.paths.homes)
     cell = inputs.visit(job.cell)
+    checkpoint = job.checkpoint and inputs.place(job.checkpoint)
     files = {inputs.moved(file): file.read_bytes() for file in inputs.files - remote.has}
     remote.has |= inputs.files
     installed = {name: file_digest(file) for name, file in inputs.installed.items()}
     snapshot = job.snapshot.read_bytes() if job.snapshot.exists() else None
-    return Parcel(job.number, cell, files, installed, snapshot)
+    return Parcel(replace(job, cell=cell, checkpoint=checkpoint), files, installed, snapshot)
 
 
 def run_on_cluster(setup: Setup, monitor: Monitor, workers: int) -> None:

@@ -21,7 +21,6 @@ from offramp_agents.learning.checkpoint import DESCRIPTION
 from offramp_agents.learning.devices import require_device
 from offramp_agents.specs.files import files_in
 from offramp_experiments.execution.cell_work import Job, Report, Setup, run_cell
-from offramp_experiments.study.definition import Cell
 from offramp_experiments.study.fingerprint import build_digest, file_digest, software, what_changed
 from offramp_experiments.study.inputs import inputs_of
 from offramp_java.owned import TemporaryFolder
@@ -40,9 +39,8 @@ def portable_software() -> dict[str, Any]:
 class Parcel:
     """A job with what it needs."""
 
-    number: int
-    cell: Cell
-    """With its paths as they are on the worker."""
+    job: Job
+    """With the paths of its inputs as they are on the worker."""
     files: Mapping[Path, bytes]
     """Those that the worker does not have yet."""
     installed: Mapping[str, str]
@@ -112,7 +110,7 @@ class Worker:
 
     def start(self, parcel: Parcel) -> News:
         folder, snapshot = self._scratch / "results", self._scratch / "snapshot"
-        self._job = Job(parcel.number, parcel.cell, folder, snapshot)
+        self._job = replace(parcel.job, folder=folder, snapshot=snapshot)
         rmtree(folder, ignore_errors=True)
         snapshot.unlink(missing_ok=True)
         if parcel.snapshot:
@@ -121,6 +119,8 @@ class Worker:
         for path, content in parcel.files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             write_whole(path, content)
+        if self._job.checkpoint:
+            self._job.checkpoint.mkdir(parents=True, exist_ok=True)
         self._running: Future[None] = self._thread.submit(self._run, parcel.installed)
         return self.news()
 

@@ -1,16 +1,44 @@
 """Runs an agent on numbered episodes of any problem, and makes tables of what became of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from time import perf_counter
+from typing import Any
 
 import pandas as pd
 
+from offramp.envs.vector import Info
 from offramp.problem import Problem
 from offramp.runtime.hosts import Host
+from offramp.state import Array
 from offramp.tally import Tally
 from offramp_agents.protocol import Agent
+from offramp_experiments.analysis.distribution import Distribution
 from offramp_experiments.analysis.measures import computed
 from offramp_experiments.execution.road_watcher import RoadWatcher
 from offramp_experiments.execution.task_records import task_table
+from offramp_experiments.study.metrics import Scores
+
+
+class _Timed:
+    """Times an agent's `act`. The first call does not count, since it may compile or connect."""
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+        self.interface: Any = getattr(agent, "interface", None)
+        self.totals = {"decisions": 0, "calls": 0, "seconds": 0.0}
+        self._warm = False
+
+    def act(self, obs: Array, info: Info) -> Any:
+        state = info["state"]
+        decisions = int(state.active[~state.over].sum())
+        start = perf_counter()
+        actions = self._agent.act(obs, info)
+        if self._warm:
+            self.totals["seconds"] += perf_counter() - start
+            self.totals["decisions"] += decisions
+            self.totals["calls"] += 1
+        self._warm = True
+        return actions
 
 
 def episode_table(tally: Tally) -> pd.DataFrame:
@@ -18,8 +46,8 @@ def episode_table(tally: Tally) -> pd.DataFrame:
     return pd.DataFrame({**computed(tally), **tally.labels})
 
 
-def _with_tasks(tally: Tally) -> pd.DataFrame:
-    return episode_table(tally)[tally.count() > 0]
+def _with_tasks(tally: Tally, scores: dict[str, Array]) -> pd.DataFrame:
+    return episode_table(tally).assign(**scores)[tally.count() > 0]
 
 
 def _joined(batches: Iterable[pd.DataFrame], seeds: Sequence[int]) -> pd.DataFrame:
@@ -27,9 +55,10 @@ def _joined(batches: Iterable[pd.DataFrame], seeds: Sequence[int]) -> pd.DataFra
     table = pd.concat(batches)
     counts = [name for name in table.columns if table[name].dtype.kind == "i"]
     table = table.reindex(range(len(seeds)))
-    table[counts] = table[counts].fillna(0).astype(int)
-    table.insert(0, "episode_seed", list(seeds))
-    return table.reset_index(names="episode")
+    table = table.fillna(dict.fromkeys(counts, 0)).astype(dict.fromkeys(counts, int))
+    return table.reset_index(names="episode").assign(episode_seed=list(seeds))[
+        ["episode", "episode_seed", *table.columns]
+    ]
 
 
 def evaluate(
@@ -38,28 +67,40 @@ def evaluate(
     seeds: Sequence[int],
     host: Host | None = None,
     threads: int | None = None,
-    keep_tasks: bool = False,
+    scores: Scores | None = None,
+    keep_tasks: Callable[[pd.DataFrame], None] | None = None,
 ) -> dict[str, pd.DataFrame]:
-    """The table `episodes`, `road` where the road can be watched and, if asked for, `tasks`."""
+    """The tables `episodes` and `delays`, and `road` and `timing` where those can be watched.
+
+    `keep_tasks` is given the tasks' records, some episodes at a time.
+    """
     orchestrated = host is not None and host.orchestrator is not None
     # Under an orchestrator many slots pass in one step, so nobody could watch them.
     watcher = RoadWatcher() if problem.has_road and not orchestrated else None
-    batches, tasks = [], []
-    for ended in problem.play(agent, seeds, host, threads, watcher.watch if watcher else None):
+    timed = None if orchestrated or problem.decides_for(agent) else _Timed(agent)
+    watch = watcher.watch if watcher else None
+    batches, delays = [], []
+    for ended in problem.play(timed or agent, seeds, host, threads, watch):
         tally = problem.tally(ended, len(seeds))
-        batches.append(_with_tasks(tally))
+        by_episode, by_task = scores.of(tally) if scores else ({}, {})
+        batches.append(_with_tasks(tally, by_episode))
+        delays.append(Distribution.of(tally.service_s[tally.completed]))
         if keep_tasks:
-            tasks.append(task_table(tally))
+            keep_tasks(task_table(tally).assign(**by_task))
+        del ended, tally, by_task  # Or they would take room while the next batch plays.
     tables = {"episodes": (episodes := _joined(batches, seeds))}
     repeats = problem.repeats(agent, seeds[0])
     if orchestrated:  # The user's Java may draw numbers that no seed fixes.
         (ended,) = problem.play(agent, seeds[:1], host, threads)
-        again = _joined([_with_tasks(problem.tally(ended, 1))], seeds[:1])
-        repeats = again.equals(episodes.head(1))
+        again = _joined([_with_tasks(problem.tally(ended, 1), {})], seeds[:1])
+        repeats = again.equals(episodes[again.columns].head(1))
     for name, values in problem.traffic(seeds, host).items():
         episodes[name] = values
     if repeats is not None:
         episodes["repeats"] = int(repeats)
+    tables["delays"] = pd.DataFrame(vars(Distribution.joined(delays)))
     if watcher:
         tables["road"] = watcher.table()
-    return tables | ({"tasks": pd.concat(tasks)} if keep_tasks else {})
+    if timed:
+        tables["timing"] = pd.DataFrame([timed.totals])
+    return tables

@@ -4,11 +4,16 @@ import multiprocessing
 import os
 import signal
 import threading
-from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from itertools import islice
+from multiprocessing.connection import Connection
 from multiprocessing.queues import SimpleQueue
+from typing import cast
+
+from loky.backend import get_context
 
 from offramp import SimulatorError
 from offramp.runtime.forks import ending_forks
@@ -17,21 +22,22 @@ from offramp_experiments.execution.cell_work import Job, Report, Setup, run_cell
 from offramp_experiments.execution.monitor import Monitor
 from offramp_java.scratch import remove_abandoned
 
+_AHEAD = 4
+"""Jobs handed out for each process, so that none waits and a long list costs nothing."""
 _reports: "SimpleQueue[Report]"
 
 
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
+def _end_with_parent(lifeline: Connection) -> None:
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
     os._exit(1)
 
 
-def _start_worker(reports: "SimpleQueue[Report]") -> None:
+def _start_worker(reports: "SimpleQueue[Report]", lifeline: Connection) -> None:
     global _reports
     _reports = reports
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=[lifeline], daemon=True).start()
 
 
 def _in_worker(setup: Setup, job: Job) -> None:
@@ -60,13 +66,20 @@ def run_locally(setup: Setup, monitor: Monitor, processes: int) -> None:
 
 
 def _in_processes(setup: Setup, monitor: Monitor, processes: int) -> None:
-    context = multiprocessing.get_context("spawn")
+    context = get_context("loky")  # Unlike `spawn`, its workers do not run the user's script again.
     reports: SimpleQueue[Report] = context.SimpleQueue()
+    lifeline, held = multiprocessing.Pipe(duplex=False)
     others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(processes, context, _start_worker, (reports,)) as pool:
+    waiting = iter(monitor.jobs)
+    pending: dict[Future[None], Job] = {}
+    pool = ProcessPoolExecutor(processes, context, _start_worker, (reports, lifeline))
+    with lifeline, held, pool:
         try:
-            pending = {pool.submit(_in_worker, setup, job): job for job in monitor.jobs}
-            while pending:
+            while True:
+                for job in islice(waiting, _AHEAD * processes - len(pending)):
+                    pending[pool.submit(_in_worker, setup, job)] = job
+                if not pending:
+                    return
                 finished, _ = wait(pending, timeout=0.5, return_when=FIRST_COMPLETED)
                 while not reports.empty():
                     monitor.hear(reports.get())
@@ -75,7 +88,8 @@ def _in_processes(setup: Setup, monitor: Monitor, processes: int) -> None:
                     monitor.finish(pending.pop(future))
         except BaseException as error:
             for worker in set(multiprocessing.active_children()) - others:
-                worker.kill()
+                with suppress(ProcessLookupError):
+                    os.kill(cast(int, worker.pid), signal.SIGKILL)
             if isinstance(error, BrokenProcessPool):
                 raise SimulatorError(
                     "A worker process died; was the machine out of memory?"

@@ -1,10 +1,10 @@
 """Runs a study: does the cells that are not stored yet, then writes the tables and the report."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 
@@ -13,24 +13,26 @@ from offramp.runtime.cores import usable_cores
 from offramp.runtime.hosts import HOW_TO_LINK, Host, find_host
 from offramp.runtime.storage import SNAPSHOT_EVERY_S, writing
 from offramp_agents.learning.devices import require_device
+from offramp_agents.specs.objects import UserObject
+from offramp_experiments.analysis.catalogue import Catalogue
 from offramp_experiments.analysis.parameters import parameter_table
-from offramp_experiments.analysis.results import (
-    FORMAT,
-    MANIFEST,
-    ResultFolder,
-    StoredCell,
-    cell_name,
-)
+from offramp_experiments.analysis.results import ResultFolder, append_csv
 from offramp_experiments.commands.extras import require_extra
+from offramp_experiments.execution.assembly import Assembly
 from offramp_experiments.execution.cell_work import Setup
+from offramp_experiments.execution.growth import Growth, manifest_in
+from offramp_experiments.execution.manifest import judged_metrics, manifest_of
 from offramp_experiments.execution.monitor import Monitor
+from offramp_experiments.execution.plan import Plan
 from offramp_experiments.execution.pool import run_locally
+from offramp_experiments.execution.row_labels import RowLabels
 from offramp_experiments.execution.terminal import print_summary
-from offramp_experiments.execution.workspace import claimed, is_unfinished, tidy
+from offramp_experiments.execution.workspace import Workspace, claimed
 from offramp_experiments.report.notes import notes_on
 from offramp_experiments.report.page import write_report
-from offramp_experiments.study.definition import Cell, Study
-from offramp_experiments.study.fingerprint import Fingerprint, fingerprint, require_same
+from offramp_experiments.study.cells import Cell, cells_of
+from offramp_experiments.study.definition import Study, require_style
+from offramp_experiments.study.metrics import MetricError, load_metrics
 
 _MOST_DEFAULT_JOBS = 8
 
@@ -48,41 +50,10 @@ def _for_hosts(cells: list[Cell], host: Host, train_host: Host) -> list[Cell]:
         problem.require_fit(host)
     if not host.build:
         reason = "It needs EdgeCloudSim, and --host is builtin."
-        cells = [
-            replace(cell, not_run=cell.not_run or reason) if cell.needs_edgecloudsim else cell
-            for cell in cells
-        ]
+        cells = [cell.left_out(reason) if cell.needs_edgecloudsim else cell for cell in cells]
     if all(cell.not_run for cell in cells):
         raise HostError(f"{cells[0]} cannot run. {cells[0].not_run}")
     return cells
-
-
-def _hosts_of(cells: Sequence[Cell], usual: Host) -> list[Host | None]:
-    """What evaluates each cell."""
-    found: dict[object, Host] = {}
-    for cell in cells:
-        if not cell.not_run and (key := (id(cell.problem), cell.agent)) not in found:
-            found[key] = cell.own_host() or usual
-    return [found.get((id(cell.problem), cell.agent)) for cell in cells]
-
-
-def _labels(cell: Cell, usual: Host, host: Host | None) -> dict[str, object]:
-    return {
-        "experiment": cell.experiment,
-        "scenario": cell.problem_name,
-        "host": "edgecloudsim" if cell.needs_edgecloudsim else usual.name,
-        "build": str(host.build.home) if host and host.build else "",
-        "agent": cell.agent.text,
-        "setting": cell.setting,
-        "vehicles": cell.problem.vehicles,
-        "seed": cell.seed,
-    }
-
-
-def _first_alike(cells: Sequence[Cell]) -> list[int]:
-    """For each cell, the number of the first that has the same results."""
-    first: dict[str, int] = {}
-    return [first.setdefault(cell.work, number) for number, cell in enumerate(cells)]
 
 
 @contextmanager
@@ -102,15 +73,44 @@ def _workers(
         yield partial(cluster.run_on_cluster, setup, workers=workers)
 
 
-def _finished_before(out: Path, manifest: Fingerprint) -> bool:
-    """It is an error if `out` holds another finished study."""
-    if is_unfinished(out) or not (out / MANIFEST).is_file():
-        return False
-    if "cells" not in (stored := ResultFolder(out).manifest()):
-        return False  # It has no fingerprint, so `claimed` refuses it.
-    require_same(out, stored, manifest)
-    tidy(out)
-    return True
+def _write_tables(
+    workspace: Workspace,
+    growth: Growth,
+    plan: Plan,
+    labels: RowLabels,
+    manifest: dict[str, Any],
+) -> None:
+    store, metrics = workspace.store, manifest["metrics"]
+    assembly = Assembly(
+        plan.cells,
+        plan.all_stored(store),
+        [plan.trained_in(store, key) for key in plan.keys],
+        labels,
+        Catalogue.of(manifest),
+        {name: one["digest"] for name, one in metrics.items()},
+    )
+    with writing(workspace.path):
+        (new := workspace.attempt("tables")).mkdir()
+        assembly.write(new, manifest["tasks"])
+        append_csv(parameter_table(plan.cells), new / "parameters.csv")
+    growth.replace_tables(workspace, new, manifest)
+
+
+def _as_stored(
+    study: Study,
+    metrics: Mapping[str, UserObject],
+    workspace: Workspace,
+    growth: Growth,
+    plan: Plan,
+) -> tuple[dict[str, Any], list[str]]:
+    """The manifest's `metrics` and `cells`, and what to say of any metric that failed."""
+    stored = plan.all_stored(workspace.store)
+    working, failures = judged_metrics(study, metrics, plan.cells, stored)
+    places = zip(plan.entries, stored, growth.checkpoint_names(workspace), strict=True)
+    cells = [
+        {**entry, "stored": one.folder.name, "checkpoint": name} for entry, one, name in places
+    ]
+    return {"metrics": working, "cells": cells}, failures
 
 
 def run_study(
@@ -123,60 +123,58 @@ def run_study(
     train_host: str = "builtin",
     jobs: int | None = 1,
     keep_tasks: bool = False,
+    update: bool = False,
+    style: str | None = None,
     ray: str | None = None,
     device: str = "cpu",
     tensorboard: bool = False,
     snapshot_every_s: float = SNAPSHOT_EVERY_S,
 ) -> ResultFolder:
-    """With `jobs` None, there is one for each core."""
+    """With `jobs` None, there is one for each core. A `style` takes the place of the study's."""
     if tensorboard:
         require_extra("tensorboard")
-    cells = study.cells(beside)
-    setup = Setup(find_host(host), find_host(train_host), keep_tasks, device, snapshot_every_s)
-    cells = _for_hosts(cells, *setup.hosts)
-    notes = notes_on(cells)
-    study = study.model_copy(update={"notes": [*study.notes, *notes]})
-    for one in setup.hosts:
+    if style is not None:
+        study = study.model_copy(update={"style": require_style(style)})
+    cells, metrics = cells_of(study, beside), load_metrics(study.metrics, beside)
+    keep_tasks = keep_tasks or manifest_in(out).get("tasks", False)
+    hosts = find_host(host), find_host(train_host)
+    setup = Setup(*hosts, keep_tasks, device, snapshot_every_s, metrics=tuple(metrics.values()))
+    cells = _for_hosts(cells, *hosts)
+    for one in hosts:
         one.extension_class_path()
-    hosts = _hosts_of(cells, setup.host)
-    evaluated_on = list(dict.fromkeys(str(one) for one in hosts if one))
-    where = f"Evaluated on {' and on '.join(evaluated_on)}."
+    plan, labels = Plan(cells, setup, beside), RowLabels(cells, setup.host, list(metrics))
+    growth, notes = Growth(plan, update, console), notes_on(cells)
+    where = " and on ".join(dict.fromkeys(str(one) for one in labels.hosts if one))
+    where = f"Evaluated on {where}."
     if host is None and setup.host.build is None:
         where += f" No EdgeCloudSim build is linked; to use one, {HOW_TO_LINK}."
-    manifest = {"format": FORMAT, "study": study.model_dump(mode="json")}
-    manifest |= fingerprint(cells, setup, beside) | {"evaluated_on": evaluated_on}
 
-    if out is not None and _finished_before(out, manifest):
-        folder = ResultFolder(out)
-        console.print(f"{out} already holds this study, finished.")
-        print_summary(console, folder.table("summary"))
-    else:
-        with (
-            _workers(setup, ray, jobs) as run,
-            claimed(out, study.name, manifest, console) as workspace,
-        ):
-            folder = ResultFolder(workspace.path)
-            folder.write_manifest(manifest)
-            alike = _first_alike(cells)
-            distinct = {number: cells[number] for number in alike}
-            repeats = f", of which {len(distinct)} differ" if len(distinct) < len(cells) else ""
-            console.print(f"Study {study.name}: {len(cells)} cells{repeats}. {where}")
-            monitor = Monitor(workspace, distinct, console, tensorboard)
-            with monitor.progress:
-                run(monitor)
-            stored = [
-                StoredCell(
-                    cell_name(number, cell),
-                    _labels(cell, setup.host, hosts[number]),
-                    workspace.stored(at),
-                )
-                for number, (cell, at) in enumerate(zip(cells, alike, strict=True))
-            ]
-            folder.write(stored, parameter_table(cells))
-            print_summary(console, folder.table("summary"))  # The figures take seconds.
+    with (
+        _workers(setup, ray, jobs) as workers,
+        claimed(out, study.name, {"cells": plan.entries}, console, growth.admit) as workspace,
+    ):
+        folder, distinct = ResultFolder(workspace.path), len(plan.distinct)
+        repeats = f", of which {distinct} differ" if distinct < len(cells) else ""
+        console.print(f"Study {study.name}: {len(cells)} cells{repeats}. {where}")
+        Monitor(workspace, plan, console, tensorboard).run(workers)
+        growth.require_repeated(workspace.store)
+        found, failures = _as_stored(study, metrics, workspace, growth, plan)
+        study = study.model_copy(update={"notes": [*study.notes, *notes, *failures]})
+        manifest = manifest_of(study, setup, plan, labels, beside, folder.path) | found
+        if unchanged := growth.holds(workspace.path, manifest):
+            console.print(f"{folder.path} already holds this study, finished.")
+        else:
+            _write_tables(workspace, growth, plan, labels, manifest)
+        print_summary(console, folder.table("summary"))  # The figures take seconds.
+        if not unchanged:
             with writing(folder.path):
                 write_report(folder)
     for note in notes:
         console.print(f"\n{note}")
     console.print(f"\n{where}\nReport: {folder.path / 'report.html'}")
+    if failures:
+        raise MetricError(
+            f"{' '.join(failures)} All else is in {folder.path}. Mend it and run the study again "
+            "with that folder, which keeps the cells."
+        )
     return folder

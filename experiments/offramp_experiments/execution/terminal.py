@@ -1,7 +1,7 @@
 """Progress and tables for the terminal."""
 
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Self
 
 import pandas as pd
@@ -24,13 +24,12 @@ class Progress:
         console: Console,
         names: Mapping[int, str],
         weights: Mapping[int, float],
-        finished: Collection[int],
     ) -> None:
         self._weights = weights
         self._console = console
         self._names = names
         self._shares = dict.fromkeys(names, 0.0)
-        self._finished = len(finished)
+        self._finished = 0
         self._spoke = time.monotonic()
         self._bar = progress.Progress(
             progress.BarColumn(),
@@ -44,7 +43,6 @@ class Progress:
         self._task = self._bar.add_task(
             "starting",
             total=sum(weights.values()),
-            completed=int(sum(weights[index] for index in finished)),
         )
 
     def __enter__(self) -> Self:

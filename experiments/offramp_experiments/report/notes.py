@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from offramp_experiments.study.definition import Cell
+from offramp_experiments.study.cells import Cell
 
 
 def notes_on(cells: Sequence[Cell]) -> list[str]:

@@ -1,10 +1,10 @@
-"""All that a run's results depend on, and how two such records differ."""
+"""All that a cell's results depend on, and how two such records differ."""
 
 import hashlib
 import json
 import os
 import platform
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -12,22 +12,26 @@ from pathlib import Path
 from typing import Any
 
 from offramp import SettingError
+from offramp.problem import Problem
 from offramp.runtime.builds import Build
 from offramp_agents.specs.files import files_in
 from offramp_experiments.execution.cell_work import Setup
-from offramp_experiments.study.definition import Cell
+from offramp_experiments.study.cells import Cell
 from offramp_experiments.study.inputs import inputs_of
 
 Fingerprint = dict[str, Any]
 _LIBRARIES = ("offramp", "numpy", "torch", "py4j", "pandas")
-_IF_INSTALLED = ("stable_baselines3", "torchrl")
+_BY_PREFIX = {"sb3:": "stable_baselines3", "torchrl:": "torchrl"}
+"""They count only for their own agents, so that installing one outdates nothing."""
 _PACKAGES = ("offramp_java", "offramp", "offramp_agents", "offramp_experiments")
 _CODE = (".py", ".java", ".safetensors")
+_NOT_IN_CELLS = {"report", "commands", "benchmarks", "explain"}
+_CONTENTS = {"files": "the contents of {}", "builds": "the contents of {}", "objects": "{}"}
 _MOST_NAMED = 5
 
 
-def _digest_of(texts: Iterable[str]) -> str:
-    return hashlib.sha256(json.dumps(list(texts)).encode()).hexdigest()
+def digest_of(values: Any) -> str:
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()
 
 
 @cache
@@ -43,40 +47,79 @@ def file_digest(file: Path) -> str:
 
 def build_digest(build: Build) -> str:
     """The same for a copy at another place."""
-    return _digest_of(file_digest(file) for entry in build.class_path for file in files_in(entry))
+    return digest_of([file_digest(file) for entry in build.class_path for file in files_in(entry)])
 
 
 def software() -> dict[str, Any]:
     """offramp's own code counts too, because a checkout changes under one version number."""
     folders = [Path(str(spec.origin)).parent for spec in map(find_spec, _PACKAGES) if spec]
-    code = [file for one in folders for file in files_in(one) if file.suffix in _CODE]
+    code = [
+        file
+        for folder in folders
+        for file in files_in(folder)
+        if file.suffix in _CODE and file.relative_to(folder).parts[0] not in _NOT_IN_CELLS
+    ]
+    installed = filter(find_spec, _BY_PREFIX.values())
     return {
         "versions": {"python": platform.python_version()}
-        | {name: version(name) for name in (*_LIBRARIES, *filter(find_spec, _IF_INSTALLED))},
-        "offramp_code": _digest_of(map(file_digest, code)),
+        | {name: version(name) for name in (*_LIBRARIES, *installed)},
+        "offramp_code": digest_of(list(map(file_digest, code))),
     }
 
 
-def fingerprint(cells: Sequence[Cell], setup: Setup, beside: Path) -> Fingerprint:
-    """As it is once stored in JSON."""
-    inputs = inputs_of(cells)
-    problems = {(cell.experiment, cell.setting): cell.problem for cell in cells}
-    builds = inputs.builds | {host.build for host in setup.hosts if host.build}
-    return {
-        "host": str(setup.host),
-        "train_host": str(setup.train_host),
-        "tasks": setup.keep_tasks,
-        "device": setup.device,
-        **software(),
-        "scenarios": [
-            {"experiment": experiment, "setting": setting, "values": one.model_dump(mode="json")}
-            for (experiment, setting), one in problems.items()
-        ],
-        "files": {os.path.relpath(one, beside): file_digest(one) for one in sorted(inputs.files)}
-        | {name: file_digest(file) for name, file in sorted(inputs.installed.items())},
-        "builds": {str(build.home): build_digest(build) for build in sorted(builds, key=str)},
-        "cells": _digest_of(f"{cell} {cell.work}" for cell in cells),
-    }
+class Fingerprints:
+    """Of one run's cells. No label is in one, and nor is the place of the user's folder."""
+
+    def __init__(self, setup: Setup, beside: Path) -> None:
+        self.software = software()
+        self._setup, self._beside = setup, beside
+        self._build_digest = cache(build_digest)
+        self._shared: dict[object, tuple[Fingerprint, str, Cell]] = {}
+
+    def of(self, cell: Cell) -> Fingerprint:
+        return self._of_all_seeds(cell)[0] | {"seed": cell.seed, "episodes": cell.episodes}
+
+    def key(self, cell: Cell) -> str:
+        """Equal for cells that have the same results."""
+        return digest_of([self._of_all_seeds(cell)[1], cell.seed, cell.episodes])[:16]
+
+    def _of_all_seeds(self, cell: Cell) -> tuple[Fingerprint, str, Cell]:
+        trained_on = cell.trained_by and id(cell.trained_by.problem)
+        alike = id(cell.problem), trained_on, cell.agent, bool(cell.episodes), cell.not_run
+        if alike not in self._shared:  # The cell is kept, so that the ids stay its own.
+            self._shared[alike] = (found := self._new(cell)), digest_of(found), cell
+        return self._shared[alike]
+
+    def _values(self, problem: Problem) -> Any:
+        inside = json.dumps(f"{self._beside.resolve()}/", ensure_ascii=False)[:-1]
+        return json.loads(problem.model_dump_json().replace(inside, '"'))
+
+    def _new(self, cell: Cell) -> Fingerprint:
+        found = {"agent": cell.agent.text, "scenario": self._values(cell.problem)}
+        if cell.not_run:
+            return found | {"not_run": cell.not_run}
+        setup, own = self._setup, cell.own_host()
+        hosts = {"host": own or setup.host} if cell.episodes else {}
+        if cell.trains:
+            hosts["train_host"], found["device"] = own or setup.train_host, setup.device
+        if cell.trained_by:
+            found["trained_on"] = self._values(cell.trained_by.problem)
+        inputs = inputs_of([cell, cell.trained_by or cell])
+        files = {os.path.relpath(one, self._beside): one for one in sorted(inputs.files)}
+        builds = sorted({host.build for host in hosts.values() if host.build}, key=str)
+        unused = {name for key, name in _BY_PREFIX.items() if not cell.agent.text.startswith(key)}
+        versions = self.software["versions"].items()
+        return found | {
+            **{name: str(host) for name, host in hosts.items()},
+            **self.software,
+            "versions": {name: one for name, one in versions if name not in unused},
+            "files": {
+                name: file_digest(file)
+                for name, file in (*files.items(), *sorted(inputs.installed.items()))
+            },
+            "objects": cell.agent.object.parts if cell.agent.object else {},
+            "builds": {str(build.home): self._build_digest(build) for build in builds},
+        }
 
 
 def _differences(old: Any, new: Any, key: str) -> Iterator[str]:
@@ -85,29 +128,27 @@ def _differences(old: Any, new: Any, key: str) -> Iterator[str]:
         old, new = dict(enumerate(old)), dict(enumerate(new))
     if isinstance(old, Mapping) and isinstance(new, Mapping):
         for name in {**old, **new}:
-            if key not in ("files", "builds"):
+            if key not in _CONTENTS:
                 yield from _differences(old.get(name), new.get(name), f"{key}.{name}".lstrip("."))
             elif old.get(name) != new.get(name):
-                yield f"the contents of {name}"
+                yield _CONTENTS[key].format(name)
     elif old != new:
         shown = f" (was {json.dumps(old)}, is {json.dumps(new)})"
         yield key + (shown if len(shown) < 130 else "")
 
 
-def what_changed(old: Fingerprint, new: Fingerprint) -> str:
-    """Empty if nothing did."""
-    found = list(_differences(old, new, ""))
-    found = [one for one in found if one != "cells"] or found  # Most changes change the cells.
+def changes_between(old: Fingerprint, new: Fingerprint) -> list[str]:
+    return list(_differences(old, new, ""))
+
+
+def listed(found: Sequence[str]) -> str:
     more = f"; and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
     return "; ".join(found[:_MOST_NAMED]) + more
 
 
-def require_same(folder: Path, old: Fingerprint, new: Fingerprint) -> None:
-    if changes := what_changed(old, new):
-        raise SettingError(
-            f"{folder} already exists, with the results of another run. Changed since: {changes}. "
-            "Undo that, or choose another --out."
-        )
+def what_changed(old: Fingerprint, new: Fingerprint) -> str:
+    """Empty if nothing did."""
+    return listed(changes_between(old, new))
 
 
 class InputWatch:

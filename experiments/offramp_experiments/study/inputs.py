@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from offramp.runtime.builds import Build
 from offramp_agents.specs.files import UserFiles
-from offramp_experiments.study.definition import Cell
+from offramp_experiments.study.cells import Cell
 
 
 @dataclass

@@ -13,6 +13,12 @@ Values = Sequence[Any] | Mapping[str, Any]
 """As a study lists them: plain, or each under its label."""
 
 
+def number_of(key: str, value: Any) -> float | None:
+    """A key's value in that key's own unit, if it is one number."""
+    value = value if key.startswith(OF_AGENT) else in_own_units(value, key)
+    return value if isinstance(value, int | float) and not isinstance(value, bool) else None
+
+
 @dataclass(frozen=True)
 class Step:
     changes: dict[str, Any]
@@ -22,9 +28,7 @@ class Step:
     @property
     def number(self) -> float | None:
         """The first key's value in that key's own unit, if it is one number."""
-        key, value = next(iter(self.changes.items()))
-        value = in_own_units(value, key)
-        return value if isinstance(value, int | float) and not isinstance(value, bool) else None
+        return number_of(*next(iter(self.changes.items())))
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,10 @@ class Point:
     """One step of each axis."""
 
     steps: tuple[Step, ...] = ()
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> "Point":
+        return cls(tuple(Step({key: value}) for key, value in values.items()))
 
     @property
     def values(self) -> dict[str, Any]:

@@ -25,13 +25,7 @@ from offramp_agents.learning.training import Training
 from offramp_agents.protocol import AgentError
 from offramp_agents.remote.service import serving
 from offramp_agents.specs.registry import AgentSpec
-from offramp_experiments.analysis.results import (
-    CHECKPOINT,
-    ResultFolder,
-    StoredCell,
-    copy_checkpoint,
-    write_cell_tables,
-)
+from offramp_experiments.execution.store import CHECKPOINT, Record, StoredCell, write_cell
 from support import DATA
 
 
@@ -185,14 +179,12 @@ def test_diverged_weights_are_never_written(trained, tmp_path):
 
 
 @pytest.mark.parametrize("damage", [flip_a_bit, zero_half, lambda file: file.unlink()])
-@pytest.mark.parametrize("name", ["training.parquet", f"{CHECKPOINT}/{WEIGHTS}", "checksums.json"])
+@pytest.mark.parametrize("name", ["training.arrow", f"{CHECKPOINT}/{WEIGHTS}", "checksums.json"])
 def test_a_damaged_stored_cell_is_named_and_not_used(trained, tmp_path, name, damage):
     cell, out = tmp_path / "cell", tmp_path / "out"
     shutil.copytree(trained, cell / CHECKPOINT)
-    write_cell_tables(cell, {"training": pd.DataFrame({"reward": [0.5, 0.7]})})
+    write_cell(cell, {"training": pd.DataFrame({"reward": [0.5, 0.7]})}, Record("key"), {})
     damage(cell / name)
     with pytest.raises(StorageError, match="cell is damaged; delete it"):
-        ResultFolder(out).write([StoredCell("cell", {}, cell)], pd.DataFrame())
-    with pytest.raises(StorageError, match="cell is damaged; delete it"):
-        copy_checkpoint(cell, out)
+        StoredCell.at(cell).copy_checkpoint(out)
     assert not out.exists()

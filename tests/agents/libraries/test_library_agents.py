@@ -11,6 +11,7 @@ from offramp_agents.checker import check_agent
 from offramp_agents.learning.training import Training
 from offramp_agents.specs import recipes
 from offramp_agents.specs.registry import AgentSpec
+from offramp_experiments.study.cells import cells_of
 from offramp_experiments.study.definition import load_study
 
 pytest.importorskip("stable_baselines3")
@@ -178,7 +179,7 @@ def test_listing_the_agents_loads_no_library():
 
 def test_the_study_gives_every_learner_the_same_episodes():
     study, beside = load_study("baselines")
-    cells = study.cells(beside)
+    cells = cells_of(study, beside)
     names = {name for name, one in recipes.ALGORITHMS.items() if one.library}
     assert names == QUICK.keys()
     for experiment in {cell.experiment for cell in cells}:

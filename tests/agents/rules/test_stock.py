@@ -16,6 +16,7 @@ from offramp_agents.learning.training import Training
 from offramp_agents.rules.stock import POLICIES
 from offramp_agents.specs.registry import AgentSpec
 from offramp_experiments.execution.runner import run_study
+from offramp_experiments.study.cells import cells_of
 from offramp_experiments.study.definition import Study, load_study
 from support import states_of
 
@@ -236,5 +237,7 @@ def test_unlinked_rows_say_that_they_were_not_run(unlinked, tmp_path):
 
 def test_the_stock_study_is_valid(unlinked):
     study, beside = load_study("stock")
-    sizes = {cell.problem.vehicles for cell in study.cells(beside) if "app:" in cell.problem_name}
+    sizes = {
+        cell.problem.vehicles for cell in cells_of(study, beside) if "app:" in cell.problem_name
+    }
     assert (min(sizes), max(sizes)) == (200, 1800)

@@ -8,6 +8,7 @@ from offramp import SettingError, load_scenario
 from offramp.attach import load_application
 from offramp.settings import parse_assignments, refuse_ambiguous
 from offramp_agents.specs.registry import AgentSpec
+from offramp_experiments.study.cells import cells_of
 from offramp_experiments.study.definition import load_study
 
 SEPARATORS = "decimal point and no separators"
@@ -81,7 +82,7 @@ def test_studies_refuse_them(tmp_path, line):
     path = tmp_path / "study.yaml"
     path.write_text(f"experiments:\n- {{scenario: three-tier, agents: [edge], {line}}}")
     with pytest.raises(SettingError, match="write 1 or 1000"):
-        load_study(str(path))[0].cells(tmp_path)
+        cells_of(*load_study(str(path)))
 
 
 def test_agents_and_applications_refuse_them():

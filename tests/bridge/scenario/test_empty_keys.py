@@ -5,6 +5,7 @@ import pytest
 from offramp import SettingError, load_scenario
 from offramp.attach import load_application
 from offramp.settings import parse_assignments
+from offramp_experiments.study.cells import cells_of
 from offramp_experiments.study.definition import load_study
 from support import DATA
 
@@ -97,7 +98,7 @@ experiments:
 """
     study, beside = load_study(str(saved(tmp_path, text)))
     assert (study.name, study.seeds) == ("own", [0])
-    assert [cell.problem for cell in study.cells(beside)] == [load_scenario("three-tier")] * 2
+    assert [cell.problem for cell in cells_of(study, beside)] == [load_scenario("three-tier")] * 2
 
 
 def test_empty_keys_of_an_application_inherit(tmp_path):

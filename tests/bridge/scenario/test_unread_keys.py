@@ -6,6 +6,7 @@ from math import prod
 import pytest
 
 from offramp import SettingError, load_scenario, vector_env
+from offramp_experiments.study.cells import Problems
 from offramp_experiments.study.definition import BUNDLED as STUDIES
 from offramp_experiments.study.definition import Experiment, load_study
 from support import DATA
@@ -66,9 +67,14 @@ def test_a_files_key_may_be_read_before_or_after_the_changes(tmp_path):
         assert load_scenario(path, {"service_vehicles": after}).service.gips == (9, 9)
 
 
+def problems_of(experiment, beside):
+    problems = Problems(experiment, beside, {})
+    return [problems.at(point)[0] for point in experiment.swept.points()]
+
+
 def points(tmp_path, name, changes, sweep):
     experiment = Experiment(scenario=name, agents=["edge"], set=changes, sweep=sweep)
-    return experiment.problems(tmp_path)
+    return problems_of(experiment, tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -104,7 +110,7 @@ def test_a_key_with_no_effect_at_any_point_is_refused(tmp_path, name, changes, s
 def test_bundled_studies_set_only_what_is_read(name):
     study, beside = load_study(name)
     for one in study.experiments:
-        assert len(one.problems(beside)) == prod(map(len, one.sweep.values()))
+        assert len(problems_of(one, beside)) == prod(map(len, one.sweep.values()))
 
 
 def edited(text, key, value):

@@ -14,10 +14,11 @@ from offramp_experiments.report import figures
 
 def tables(agent, name, **changes):
     scenario = load_scenario(name, {"slots": 6} | changes)
-    found = evaluate(AgentSpec(agent).make(scenario), scenario, [0, 1], keep_tasks=True)
+    tasks = []
+    found = evaluate(AgentSpec(agent).make(scenario), scenario, [0, 1], keep_tasks=tasks.append)
     labels = {"experiment": name, "scenario": name, "host": "builtin", "agent": agent}
     labels |= {"setting": "", "vehicles": 20, "seed": 0, "learner": 0}
-    return found["episodes"].assign(**labels), found["tasks"]
+    return found["episodes"].assign(**labels), pd.concat(tasks)
 
 
 def test_the_summary_has_the_tasks_mean_cost_and_energies():

@@ -7,8 +7,7 @@ import pandas as pd
 import psutil
 import pytest
 
-from offramp_experiments import cli
-from offramp_experiments.execution import runner
+from offramp_experiments import api, cli
 from support import offramp
 
 SMALL = ("--set", "vehicles=4", "--set", "slots=10")
@@ -42,7 +41,7 @@ def test_compare_writes_a_result_folder_that_jobs_do_not_change(tmp_path, alone)
     assert "offramp link" in done.stdout
     assert "QoE (%)" in done.stdout
     one, two = tmp_path / "1", tmp_path / "2"
-    for name in ("summary.csv", "episodes.csv", "training.csv", "report.html"):
+    for name in ("summary.csv", "episodes.csv", "training.csv", "delays.csv", "study.json"):
         assert (one / name).read_bytes() == (two / name).read_bytes()
 
     summary = pd.read_csv(one / "summary.csv").set_index("agent")
@@ -206,10 +205,16 @@ def test_link_makes_studies_use_the_build(edgecloudsim, tmp_path, alone):
 
 @pytest.mark.parametrize("command", [cli.run, cli.compare])
 def test_both_study_commands_pass_on_every_option(command, monkeypatch):
-    defaults, passed = runner.run_study.__kwdefaults__, {}
-    monkeypatch.setattr(runner, "run_study", lambda *study, **options: passed.update(options))
+    defaults, passed = dict(api.run.__kwdefaults__), {}
+    del defaults["quiet"]
+
+    def run(study, **options):
+        passed.update(options)
+
+    run.__kwdefaults__ = defaults
+    monkeypatch.setattr(api, "run", run)
     arguments = ["three-tier", ["edge"]] if command is cli.compare else []
     command(*arguments)
-    assert passed == defaults | {"jobs": None}
+    assert passed == defaults
     command(*arguments, **{name: name for name in defaults})
     assert passed == {name: name for name in defaults}

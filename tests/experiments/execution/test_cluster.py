@@ -14,7 +14,7 @@ from offramp_experiments.execution.cluster import connected
 from offramp_experiments.execution.cluster_worker import Worker, portable_software
 from offramp_java.scratch import remove_abandoned
 from ray_cluster import PRIVATE, two_nodes
-from study_tools import GATED, Gate, contents, eventually, run, running, write_study
+from study_tools import GATED, Gate, eventually, results_in, run, running, write_study
 from support import DATA
 
 NEIGHBOURLY = """
@@ -48,7 +48,10 @@ def test_a_cluster_gives_the_files_of_a_local_run_though_workers_are_lost(tmp_pa
     shutil.copy(*load_scenario("city").files(), "my trace.xml.gz")
     in_town = {"scenario": "city", "set": {"slots": 3, "road.trace": "my trace.xml.gz"}}
     in_town["agents"] = ["candidate-ppo:pretrained", "mappo,episodes=1,envs=1"]
-    file.write_text(f"{file.read_text().removesuffix(']')}, {in_town}]")
+    in_town |= {"sweep": {"edge.gips": [20, 30]}, "train_at": {"edge.gips": 25}}
+    Path("costs.py").write_text("def slow(outcomes): return outcomes.service_s > 0.5\n")
+    metrics = "metrics: {slow: costs.py:slow}"
+    file.write_text(f"{file.read_text().removesuffix(']')}, {in_town}]\n{metrics}")
     run(file, out=tmp_path / "local")
 
     gate.close()
@@ -62,8 +65,7 @@ def test_a_cluster_gives_the_files_of_a_local_run_though_workers_are_lost(tmp_pa
                 family = worker.children(recursive=True)
                 assert "java" in [one.name() for one in family]
                 assert source.is_relative_to(nodes)
-                snapshot = tmp_path / "ray" / ".unfinished" / "snapshot-0.safetensors"
-                eventually(snapshot.exists)
+                eventually(lambda: list(tmp_path.glob("ray/cells/snapshot-*")))
                 worker.kill()
                 gate.open()
                 said = driver.communicate(timeout=300)[0]
@@ -72,7 +74,7 @@ def test_a_cluster_gives_the_files_of_a_local_run_though_workers_are_lost(tmp_pa
         assert driver.returncode == 0
         assert "A Ray worker was lost on three-tier | gated_agent.py" in said
         assert gate.rounds().count(0) == 1
-        assert contents(tmp_path / "ray") == contents(tmp_path / "local")
+        assert results_in(tmp_path / "ray") == results_in(tmp_path / "local")
         eventually(lambda: not running(family))
         for left in nodes.glob("*/offramp-*"):  # Unless a later worker started on that node.
             assert left in source.parents

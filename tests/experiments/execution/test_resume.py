@@ -20,11 +20,12 @@ from offramp import OfframpError, SettingError
 from offramp.errors import StorageError
 from offramp_agents.protocol import AgentError
 from offramp_experiments.commands.solo_training import train_one
-from offramp_experiments.execution import monitor, runner
+from offramp_experiments.execution import monitor
+from offramp_experiments.study.cells import cells_of
 from offramp_experiments.study.definition import Study
 from offramp_experiments.study.inputs import Inputs
 from offramp_java.scratch import remove_abandoned
-from study_tools import GATED, Gate, contents, eventually, run, running, write_study
+from study_tools import GATED, Gate, contents, eventually, results_in, run, running, write_study
 from support import DATA
 
 FRAGILE = """
@@ -36,6 +37,9 @@ def act(obs, info):
     if "BREAK" in os.environ:
         raise RuntimeError
     return info["active"] * tiers.EDGE
+
+def steady(obs, info):
+    return info["active"] * 0
 """
 
 
@@ -51,13 +55,7 @@ def study(tmp_path_factory, gate):
     """Its file, and what an undisturbed run leaves."""
     file = write_study(tmp_path_factory.mktemp("study"), "mad3qnss,episodes=1", GATED, "edge")
     run(file, out=file.parent / "whole")
-    return file, contents(file.parent / "whole")
-
-
-@pytest.fixture
-def no_report(monkeypatch):
-    """Figures take most of a small study's time."""
-    monkeypatch.setattr(runner, "write_report", lambda folder: None)
+    return file, results_in(file.parent / "whole")
 
 
 @pytest.mark.parametrize(("stop", "jobs"), [("ctrl-c", 1), ("kill", 2), ("jvm", 1)])
@@ -108,7 +106,7 @@ def test_a_stopped_study_leaves_nothing_behind_and_resumes_to_the_same_files(
     assert f"Resuming {folder}" in said
     assert "] three-tier | mad3qnss" not in said
     assert gate.rounds().count(0.25) == 1
-    assert contents(folder) == whole
+    assert results_in(folder) == whole
 
 
 def test_a_full_disk_at_any_write_is_named_and_spoils_nothing(
@@ -131,34 +129,36 @@ def test_a_full_disk_at_any_write_is_named_and_spoils_nothing(
             break
         except StorageError as error:
             errors.append(str(error))
-        for cell in tmp_path.glob(".unfinished/cell-*"):
+        for cell in tmp_path.glob("cells/*-1"):
             assert stored.setdefault(cell, contents(cell)) == contents(cell)
     assert all("No space left on device" in one and str(tmp_path) in one for one in errors)
-    for name in ("fingerprint", "study.json", "snapshot-", "cell-", "tasks.parquet", "summary.csv"):
+    for name in (
+        "fingerprint",
+        "study.json",
+        "snapshot-",
+        "cells/",
+        "checkpoints/",
+        "tasks.parquet",
+        "summary.csv",
+    ):
         assert any(name in one for one in errors), name
-    report = ("report", "figures", "tables")
-    assert contents(tmp_path) == {k: one for k, one in whole.items() if not k.startswith(report)}
+    report = ("report", ".report", "figures", "tables")
+    assert results_in(tmp_path) == {k: one for k, one in whole.items() if not k.startswith(report)}
 
 
 def test_a_finished_study_is_shown_again_but_never_changed(study):
     file, whole = study
     assert "already holds this study" in run(file, out=file.parent / "whole", jobs=2)
-    with pytest.raises(SettingError, match=r"tasks \(was true, is false\)"):
-        run(file, out=file.parent / "whole", keep_tasks=False)
-    assert contents(file.parent / "whole") == whole
-
-
-def test_a_folder_with_no_fingerprint_is_never_resumed(study, tmp_path):
-    with pytest.raises(SettingError, match="overwrites nothing"):
-        run(study[0], out=shutil.copytree(DATA / "format-1" / "results", tmp_path / "old"))
+    assert "already holds this study" in run(file, out=file.parent / "whole", keep_tasks=False)
+    assert results_in(file.parent / "whole") == whole
 
 
 @pytest.fixture
 def unfinished(tmp_path, monkeypatch, no_report):
-    """A study whose first cell is stored under results/."""
+    """A study whose first two cells are stored under results/."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path])
-    file = write_study(tmp_path, "trained", "fragile.py:act")
+    file = write_study(tmp_path, "trained", "fragile.py:steady", "fragile.py:act")
     shutil.copytree(DATA / "format-1" / "mappo", "trained")
     Path("fragile.py").write_text(FRAGILE)
     Path("helpers").mkdir()
@@ -175,8 +175,8 @@ def unfinished(tmp_path, monkeypatch, no_report):
 @pytest.mark.parametrize(
     ("name", "old", "new", "named"),
     [
-        ("study.yaml", "'slots': 6", "'slots': 7", "scenarios.0.values.slots (was 6, is 7)"),
-        ("study.yaml", "episodes: 2", "episodes: 3", "study.episodes (was 2, is 3)"),
+        ("study.yaml", "'slots': 6", "'slots': 7", "scenario.slots (was 6, is 7)"),
+        ("study.yaml", "episodes: 2", "episodes: 3", "episodes (was 2, is 3)"),
         ("fragile.py", "RuntimeError", "KeyError", "the contents of fragile.py"),
         ("helpers/tiers.py", "1", "0", "the contents of helpers/tiers.py"),
         ("trained/agent.json", '"ss-live"', '"ss"', "the contents of trained/agent.json"),
@@ -192,7 +192,7 @@ def test_a_changed_study_never_mixes_with_old_results(unfinished, name, old, new
     assert f"Not resuming {folder}" in run(file)
     assert contents(folder) == before
     Path(name).write_text(text)
-    assert "Kept: 1 finished" in run(file)
+    assert "Kept: 2 finished" in run(file)
 
 
 def test_another_version_of_a_library_is_a_change(unfinished, monkeypatch):
@@ -211,13 +211,13 @@ def test_a_file_that_changes_during_the_run_stops_it(unfinished, monkeypatch):
     monkeypatch.setattr(monitor.Monitor, "finish", edit_first)
     with pytest.raises(SettingError, match=r"tiers\.py changed during the run"):
         run(unfinished[0])
-    assert len(list(unfinished[1].glob(".unfinished/cell-*"))) == 1
+    assert len(list(unfinished[1].glob("cells/*-1"))) == 2
 
 
 def test_an_applications_files_and_classes_are_inputs(edgecloudsim, tmp_path):
     description = build_kiosk(tmp_path, edgecloudsim)
     experiment = {"scenario": f"app:{description}", "agents": ["stock:PARITY"]}
-    [cell] = Study.parse({"name": "", "experiments": [experiment]}, "").cells(tmp_path)
+    [cell] = cells_of(Study.parse({"name": "", "experiments": [experiment]}, ""), tmp_path)
     inputs = Inputs(Path("/elsewhere"))
     moved = inputs.visit(cell).problem
     assert inputs.files == {*tmp_path.glob("config/*"), *tmp_path.rglob("*.class")}
@@ -237,7 +237,7 @@ def test_cells_that_differ_only_in_labels_are_trained_once(gate, tmp_path, no_re
     summary = pd.read_csv(tmp_path / "out" / "summary.csv")
     assert summary["experiment"].tolist() == ["three-tier", "swept"]
     assert summary["utility"].nunique() == 1
-    assert len(list(tmp_path.glob("out/checkpoints/*/agent.json"))) == 2
+    assert len(list(tmp_path.glob("out/checkpoints/*/agent.json"))) == 1
 
 
 def test_train_resumes_and_tensorboard_shows_each_point_once(tmp_path, monkeypatch):

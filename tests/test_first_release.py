@@ -139,6 +139,11 @@ def test_a_result_folder_gives_all_its_figures_and_tables_again(tmp_path):
     for table in (RESULTS / "tables").iterdir():
         now = entries_of(folder / "tables" / table.name)
         for place, cell in entries_of(table).items():
+            if place[1] == "Setting":  # Each swept key now has a column of its own.
+                if not cell:
+                    assert (place[0], "Vehicles") not in now
+                    continue
+                place, cell = (place[0], "Vehicles"), cell.removeprefix("vehicles=")
             assert reads_alike(cell, now[place]), (table.name, place)
     page = (folder / "report.html").read_text()
     assert "Written by offramp 0.1.0." in page

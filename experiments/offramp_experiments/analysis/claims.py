@@ -1,8 +1,8 @@
 """Each paper's claims, judged on the rows of a study that bear on them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
@@ -22,6 +22,7 @@ from offramp_experiments.analysis.measures import (
     share_on,
 )
 from offramp_experiments.analysis.statistics import samples
+from offramp_experiments.report.words import listed
 
 _POWER, _PROBABILITY, _DEADLINE = (
     "radio.power_w",
@@ -31,57 +32,83 @@ _POWER, _PROBABILITY, _DEADLINE = (
 _VARIED = {"three-tier": {"vehicles", _POWER}, "partial": {_PROBABILITY, _DEADLINE}}
 """What each paper varies. A scenario that differs in anything else says nothing of its claims."""
 
+_SUBJECTS = {"three-tier": "madrlss", "partial": "ddqn"}
+"""The agent that all of a paper's claims are about."""
 _KEYS = ["experiment", "setting", "agent"]
 _ROUNDS_TO_FULL = 0.995
 _TIGHT_GAIN = 0.015
+_MOST_NAMED = 12
 
 Finding = tuple[str, Verdict] | None
 Table = dict[float, list[Estimate]]
+Key = tuple[str, str, str]
+Reader = Callable[[list[str]], pd.DataFrame]
+"""Gives those of some columns that a table has."""
 
 
-def _of_row(table: pd.DataFrame, row: pd.Series) -> pd.DataFrame:
-    return table if table.empty else table[(table[_KEYS] == row[_KEYS]).all(axis=1)]
+class _Rows:
+    """A table whose rows of one agent and setting are found without a search."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        self._table = table
+        self._places = {} if table.empty else table.groupby(_KEYS).indices
+
+    def of(self, key: Key) -> pd.DataFrame:
+        return self._table.iloc[self._places.get(key, [])]
 
 
-@dataclass(frozen=True)
 class _Evidence:
     """One paper's rows, with their varied values; `changed` names those off their default."""
 
-    summary: pd.DataFrame
-    episodes: pd.DataFrame
-    training: pd.DataFrame
+    def __init__(self, summary: pd.DataFrame, training: pd.DataFrame, episodes: Reader) -> None:
+        self._summary, self._training, self._read = summary, training, episodes
+        self._samples: dict[Key, pd.DataFrame | None] = {}
 
-    def _estimate(self, measure: Measure, row: pd.Series) -> Estimate | None:
+    @cached_property
+    def _curves(self) -> _Rows:
+        return _Rows(self._training)
+
+    @cached_property
+    def _episodes(self) -> _Rows:
+        """Read only if a claim bears on some row."""
+        columns = [column for one in _JUDGED_BY for column in (one.column, one.over.column)]
+        return _Rows(self._read([*_KEYS, "seed", "episode", *dict.fromkeys(columns)]))
+
+    def _estimate(self, measure: Measure, row: dict[Any, Any]) -> Estimate | None:
+        key = row["experiment"], row["setting"], row["agent"]
         if measure is _REWARD:
-            if (curves := _of_row(self.training, row)).empty:
+            if (curves := self._curves.of(key)).empty:
                 return None
             last = curves[curves["episodes"] >= 0.9 * curves["episodes"].max()]
             return Estimate.over(last.groupby("seed")["reward"].mean())
         if pd.isna(row.get(measure.column)):
             return None
-        episodes = _of_row(self.episodes, row)
-        own = None if episodes.empty else samples(episodes)[measure.column]
+        if key not in self._samples:
+            episodes = self._episodes.of(key)
+            self._samples[key] = None if episodes.empty else samples(episodes)
+        own = None if (found := self._samples[key]) is None else found[measure.column]
         return Estimate(row[measure.column], row[measure.interval], own)
 
     def table(self, measure: Measure, agents: Sequence[str], by: str) -> Table:
         """The agents' estimates by the value of `by`, where all ran and nothing else changed."""
-        rows = self.summary[self.summary["changed"].isin(["", by])]
-        rows = rows[rows["agent"].isin(agents)].drop_duplicates(["agent", by])
-        table = {}
-        for at in sorted(rows[by].unique()):
-            there = rows[rows[by] == at].iterrows()
-            found = {row["agent"]: self._estimate(measure, row) for _, row in there}
-            if len(ran := [one for agent in agents if (one := found.get(agent))]) == len(agents):
-                table[at] = ran
-        return table
+        rows = self._summary[self._summary["changed"].isin(["", by])]
+        rows = rows[rows["agent_name"].isin(agents)].drop_duplicates(["agent_name", by])
+        rows = rows[rows.groupby(by)["agent_name"].transform("size") == len(agents)]
+        found: dict[float, dict[str, Estimate | None]] = {}
+        for row in rows.sort_values(by).to_dict("records"):
+            found.setdefault(row[by], {})[row["agent_name"]] = self._estimate(measure, row)
+        ran = {
+            at: [one for agent in agents if (one := there[agent])] for at, there in found.items()
+        }
+        return {at: there for at, there in ran.items() if len(there) == len(agents)}
 
 
 def _series(measure: Measure, values: Iterable[Estimate], sign: str = "") -> str:
-    return ", ".join(measure.text(one.mean, one.half_width, sign) for one in values)
+    return listed([measure.text(one.mean, one.half_width, sign) for one in values], _MOST_NAMED)
 
 
 def _where(by: str, values: Iterable[float]) -> str:
-    return f"at {by.rpartition('.')[2]} {', '.join(f'{at:g}' for at in values)}"
+    return f"at {by.rpartition('.')[2]} {listed([f'{at:g}' for at in values], _MOST_NAMED)}"
 
 
 def _bound(agent: str, measure: Measure, limit: float, evidence: _Evidence) -> Finding:
@@ -153,6 +180,14 @@ def _discounts(evidence: _Evidence) -> Finding:
 
 _REWARD = replace(REWARD, label="Reward per task in the last tenth of training")
 _HELPED = replace(share_on("vehicle"), label="Work on collaborators (%)")
+_JUDGED_BY = (
+    QOE,
+    FAILED,
+    ENERGY,
+    SERVICE_TIME,
+    _HELPED,
+    *map(qoe_of, ("navigation", "risk_assessment")),
+)
 _BENCHMARKS = ("mad3qnss", "madrl-default", "randomss")
 _SCHEMES = ("local", "local-mec", "full")
 
@@ -217,11 +252,11 @@ _CLAIMS: dict[str, dict[str, Callable[[_Evidence], Finding]]] = {
 }
 
 
-def _varied_values(paper: str, manifest: dict[str, Any]) -> pd.DataFrame:
+def _varied_values(paper: str, entries: Iterable[dict[str, Any]]) -> pd.DataFrame:
     """A row for each experiment and setting that is the paper's scenario."""
     default = flattened(load_scenario(paper).model_dump(mode="json"))
     rows = []
-    for entry in manifest["scenarios"]:
+    for entry in entries:
         values = flattened(entry["values"])
         changed = {key for key in values if values[key] != default.get(key)} - {"timing"}
         if changed <= _VARIED[paper]:
@@ -243,21 +278,33 @@ def _varied_values(paper: str, manifest: dict[str, Any]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["experiment", "setting", "changed", *sorted(_VARIED[paper])])
 
 
+def _as_in_the_papers(manifest: dict[str, Any]) -> list[dict[str, Any]]:
+    """The scenarios of experiments that train each learner where they evaluate it."""
+    others = {
+        one["name"] or one["scenario"]
+        for one in manifest.get("study", {}).get("experiments", ())
+        if one.get("train_at")
+    }
+    return [entry for entry in manifest["scenarios"] if entry["experiment"] not in others]
+
+
 def judge(
-    summary: pd.DataFrame,
-    training: pd.DataFrame,
-    manifest: dict[str, Any],
-    episodes: pd.DataFrame,
+    summary: pd.DataFrame, training: pd.DataFrame, manifest: dict[str, Any], episodes: Reader
 ) -> list[list[str]]:
-    """Rows of paper, claim, measurement and verdict, for the papers that the study touches."""
+    """Rows of paper, claim, measurement and verdict, for the papers that the study touches.
+
+    Agents go by their full names, so that a label neither hides one nor passes for one.
+    """
     rows = []
+    summary = summary.assign(agent_name=summary.get("agent_name", summary["agent"]))
     for paper, claims in _CLAIMS.items():
-        if (settings := _varied_values(paper, manifest)).empty:
+        if not summary["agent_name"].str.startswith(_SUBJECTS[paper]).any():
             continue
-        own = summary.drop(columns="vehicles").merge(settings, on=["experiment", "setting"])
-        findings = {
-            claim: find(_Evidence(own, episodes, training)) for claim, find in claims.items()
-        }
+        if (settings := _varied_values(paper, _as_in_the_papers(manifest))).empty:
+            continue
+        own = summary.drop(columns=["changed", *_VARIED[paper]], errors="ignore")
+        evidence = _Evidence(own.merge(settings, on=["experiment", "setting"]), training, episodes)
+        findings = {claim: find(evidence) for claim, find in claims.items()}
         if any(findings.values()):
             rows += [
                 [paper, claim, *map(str, finding or ("", "not measured"))]

@@ -24,9 +24,9 @@ def _was_trained(spec: AgentSpec, learner: bool, has_curve: bool) -> bool:
 
 def _training(folder: ResultFolder, summary: pd.DataFrame) -> list[str]:
     """From the agents' names, and from what a training leaves in the other tables."""
-    episodes = folder.table("episodes").reindex(columns=[*_KEYS, "learner"])
+    episodes = folder.table("episodes", columns := [*_KEYS, "learner"]).reindex(columns=columns)
     learners = _agents_in(episodes[episodes["learner"] == 1])
-    curves, facts = (_agents_in(folder.table(name)) for name in ("training", "facts"))
+    curves, facts = (_agents_in(folder.table(name, _KEYS)) for name in ("training", "facts"))
     found = []
     for key in summary[_KEYS].itertuples(index=False, name=None):
         agent, learner = key[1], key in learners
@@ -37,6 +37,8 @@ def _training(folder: ResultFolder, summary: pd.DataFrame) -> list[str]:
 
 def labelled_summary(folder: ResultFolder) -> pd.DataFrame:
     summary = folder.table("summary")
+    if "agent_name" not in summary and "agent" in summary:
+        summary["agent_name"] = summary["agent"]
     if "training" not in summary:
         summary["training"] = _training(folder, summary)
     return summary.assign(**{name: "" for name in ("build", "not_paired") if name not in summary})

@@ -165,7 +165,7 @@ def run_study(
             console.print(f"{folder.path} already holds this study, finished.")
         else:
             _write_tables(workspace, growth, plan, labels, manifest)
-        print_summary(console, folder.table("summary"))  # The figures take seconds.
+        print_summary(console, folder)  # The figures take seconds.
         if not unchanged:
             with writing(folder.path):
                 write_report(folder)

@@ -10,9 +10,13 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
-from offramp_experiments.analysis.display import paddings, summary_table
-from offramp_experiments.report.caveats import interval_notes, pairing_notes
+from offramp_experiments.analysis.display import NOTE, paddings
+from offramp_experiments.analysis.results import ResultFolder
+from offramp_experiments.report.tables import notes_under, summary_of
+from offramp_experiments.report.view import StudyView
+from offramp_experiments.report.words import one_line
 
+_MOST_ROWS = 200
 _QUIET_S = 15
 
 
@@ -76,27 +80,37 @@ class Progress:
 def print_table(console: Console, frame: pd.DataFrame, title: str = "", labels: int = 1) -> None:
     """The first `labels` columns are text. Nothing is cut to fit the window."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    for index, name in enumerate(frame.columns):
-        table.add_column(str(name), justify="left" if index < labels or name == "Note" else "right")
-    columns = [list(map(str, column)) for _, column in frame.items()]
+    for index, name in enumerate(map(one_line, map(str, frame.columns))):
+        table.add_column(name, justify="left" if index < labels or name == NOTE else "right")
+    columns = [[one_line(str(cell)) for cell in column] for _, column in frame.items()]
     cells = [
         [Padding(text, (0, pad, 0, 0)) for text, pad in zip(texts, paddings(texts), strict=True)]
         for texts in columns
     ]
     for row in zip(*cells, strict=True):
         table.add_row(*row)
-    wide = Console(width=1000, markup=False, emoji=False, highlight=False, color_system=None)
+    wide = Console(width=100_000, markup=False, emoji=False, highlight=False, color_system=None)
     with wide.capture() as captured:
         wide.print(table)
     lines = [line.rstrip() for line in captured.get().splitlines() if line.strip()]
-    console.print("\n".join(["", title, *lines]))
+    _print_text(console, "", title, *lines)
 
 
-def print_summary(console: Console, summary: pd.DataFrame) -> None:
-    for experiment, rows in summary.groupby("experiment", sort=False):
-        shown, labels = summary_table(rows, summary)
-        print_table(console, shown, f"{experiment} (means, with 95% intervals)", labels)
-        for text, agents in interval_notes(rows).items():
-            console.print(f" {agents}: {text}", markup=False)
-        for text in pairing_notes(rows):
-            console.print(f" {text}", markup=False)
+def _print_text(console: Console, *lines: str) -> None:
+    console.print("\n".join(map(one_line, lines)), markup=False, emoji=False, highlight=False)
+
+
+def print_summary(console: Console, folder: ResultFolder) -> None:
+    """Each experiment's means, and what their intervals cover."""
+    study = StudyView(folder)
+    with study.reading():
+        for view in study.experiments:
+            cells, labels, _ = summary_of(view).text
+            title = f"{view.title} (means, with 95% intervals)"
+            print_table(console, cells.head(_MOST_ROWS), title, labels)
+            notes = notes_under(view)
+            if len(cells) > _MOST_ROWS:
+                cut = f"These are the first {_MOST_ROWS} of {len(cells):,} rows."
+                notes.insert(0, f"{cut} summary.csv has all.")
+            if notes:
+                _print_text(console, *(f" {note}" for note in notes))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from itertools import starmap
 
 import pandas as pd
 
@@ -9,6 +10,9 @@ from offramp_agents.learning.checkpoint import PRETRAINED
 from offramp_agents.rules.stock import PREFIX as STOCK
 from offramp_agents.specs.recipes import AGENTS
 from offramp_agents.specs.registry import AgentSpec
+from offramp_experiments.report.words import listed
+
+_MOST_NAMED = 20
 
 
 class Trained(StrEnum):
@@ -47,13 +51,12 @@ def how_trained(agent: str, *, trained: bool, learner: bool, facts: bool) -> Tra
     return Trained.NEVER if spec.name in AGENTS else Trained.OUTSIDE
 
 
-def _coverage(row: pd.Series) -> str:
-    seeds, episodes = int(row["seeds"]), int(row["episodes"])
-    if pd.isna(row["failure_rate_ci95"]):
+def _coverage(seeds: float, episodes: float, half_width: float, training: Trained) -> str:
+    if pd.isna(half_width):
         return "No interval: that needs tasks in two episodes, or with several seeds in two seeds."
     if seeds > 1:
-        return f"Over {seeds} seeds. {_WITH_SEEDS[row['training']]}"
-    return f"Over {episodes} episodes of one seed. {_WITH_ONE_SEED[row['training']]}"
+        return f"Over {seeds:.0f} seeds. {_WITH_SEEDS[training]}"
+    return f"Over {episodes:.0f} episodes of one seed. {_WITH_ONE_SEED[training]}"
 
 
 def _by_text(rows: pd.DataFrame, texts: Iterable[str]) -> dict[str, str]:
@@ -62,13 +65,18 @@ def _by_text(rows: pd.DataFrame, texts: Iterable[str]) -> dict[str, str]:
     mixed = rows.groupby("agent")["text"].transform("nunique") > 1
     names = rows["agent"].mask(mixed, rows["agent"] + " at " + rows["setting"])
     groups = names.groupby(rows["text"], sort=False)
-    return {str(text): "; ".join(agents.unique()) for text, agents in groups if text}
+    return {
+        str(text): listed(list(agents.unique()), _MOST_NAMED, "; ")
+        for text, agents in groups
+        if text
+    }
 
 
 def interval_notes(rows: pd.DataFrame) -> dict[str, str]:
     """What the intervals of one experiment's summary are over, and for which agents."""
     ran = rows[rows["tasks"] > 0]
-    return _by_text(ran, (_coverage(row) for _, row in ran.iterrows())) if len(ran) else {}
+    each = ran[["seeds", "episodes", "failure_rate_ci95", "training"]].itertuples(index=False)
+    return _by_text(ran, starmap(_coverage, each)) if len(ran) else {}
 
 
 def pairing_notes(rows: pd.DataFrame) -> list[str]:

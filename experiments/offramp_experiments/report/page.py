@@ -3,158 +3,130 @@
 import logging
 from base64 import b64encode
 from dataclasses import dataclass, field
-from io import BytesIO
+from itertools import count
+from typing import Any
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from matplotlib.figure import Figure
 
-from offramp import SettingError
 from offramp_experiments.analysis.claims import judge
-from offramp_experiments.analysis.display import display_table, paddings, summary_table
-from offramp_experiments.analysis.measures import (
-    HEADLINE,
-    SHOWN,
-    cause_shares,
-    modelled,
-    percentage,
-)
-from offramp_experiments.analysis.old_summaries import labelled_summary
+from offramp_experiments.analysis.display import TextTable
 from offramp_experiments.analysis.results import ResultFolder, slug
-from offramp_experiments.report import canvas, figures
-from offramp_experiments.report.caveats import interval_notes, pairing_notes
-from offramp_experiments.report.fonts import Fonts
-from offramp_experiments.report.latex import latex_table
-from offramp_experiments.report.road_figure import road_figure
+from offramp_experiments.report.figures.gallery import Gallery, Plan, plans_of
+from offramp_experiments.report.files import ReportFiles
+from offramp_experiments.report.html import html_table, render
+from offramp_experiments.report.latex import compact_table, latex_table
+from offramp_experiments.report.styles import STYLES, Style, style_named
+from offramp_experiments.report.tables import Table, caveats_of, tables_of, training_note
+from offramp_experiments.report.view import ExperimentView, StudyView
+from offramp_experiments.report.words import listed
+
+_MOST_ROWS = 500
+_MOST_DRAWN = 50
+"""Experiments. A figure takes longer than all of an experiment's tables."""
+_MOST_SEEDS = 20
+_ORDER = ("agents", "summary", "paired", "delays", "breakdown", "causes", "timing")
+"""Of the tables that figures follow."""
 
 
 @dataclass
 class _Section:
-    """One experiment. Adding a table or a figure also writes its file."""
+    """One experiment in one style: what the page shows of it, and its files."""
 
-    folder: ResultFolder
-    fonts: Fonts
-    title: str
-    stem: str
-    items: list[dict[str, object]] = field(default_factory=list)
+    view: ExperimentView
+    style: Style
+    gallery: Gallery
+    on_page: bool
+    items: list[dict[str, Any]] = field(default_factory=list)
+    files: dict[str, bytes] = field(default_factory=dict)
 
-    def add_table(self, name: str, caption: str, shown: pd.DataFrame, labels: int) -> None:
-        file = f"tables/{self.stem}-{name}.tex"
-        self.folder.subfolder("tables")
-        (self.folder.path / file).write_text(latex_table(shown, labels), encoding="utf-8")
-        columns = [zip(texts, paddings(texts), strict=True) for _, texts in shown.items()]
-        self.items.append(
-            {
-                "name": name,
-                "caption": caption,
-                "file": file,
-                "head": list(shown),
-                "rows": list(zip(*columns, strict=True)),
-                "labels": labels,
-            }
-        )
+    def _keep(self, folder: str, name: str, ending: str, content: bytes) -> str:
+        """Under a name of its own, even where two metrics differ only in case or in script."""
+        stem = f"{folder}/{self.style.subfolder}{self.view.stem}-{slug(name)}"
+        names = (f"{stem}{f'-{number}' * (number > 1)}.{ending}" for number in count(1))
+        taken = {one.lower() for one in self.files}
+        file = next(one for one in names if one.lower() not in taken)
+        self.files[file] = content
+        return file
 
-    def add_figure(self, name: str, caption: str, figure: Figure | None) -> None:
-        if figure is None:
-            return
-        file, picture = f"figures/{self.stem}-{name}.pdf", BytesIO()
-        self.folder.subfolder("figures")
-        with self.fonts.drawing(figure):
-            figure.savefig(picture, format="svg", metadata={"Date": None})
-            figure.set_layout_engine("none")
-            figure.savefig(self.folder.path / file, metadata={"CreationDate": None})
-        svg = b64encode(picture.getvalue()).decode()
-        self.items.append({"name": name, "caption": caption, "file": file, "svg": svg})
+    def add_table(self, table: Table) -> None:
+        text = compact_table(table.text) if self.style.for_paper else latex_table(table.text)
+        file, wide = self._keep("tables", table.name, "tex", text.encode()), ""
+        if self.style.for_paper and (other := compact_table(table.text, "page")) != text:
+            wide = self._keep("tables", f"wide-{table.name}", "tex", other.encode())
+        item = {"name": table.name, "caption": table.caption, "file": file, "wide": wide}
+        self.items.append(item | {"table": html_table(table.text, _MOST_ROWS)})
 
+    def add_figure(self, plan: Plan) -> None:
+        figure = self.gallery.draw(plan, self.view, self.style)
+        pdf, *svg = figure.files("pdf", *["svg"] * self.on_page)
+        file = self._keep("figures", plan.name, "pdf", pdf)
+        item = {"name": plan.name, "caption": plan.caption, "file": file}
+        self.items.append(item | {"svg": b64encode(b"".join(svg)).decode()})
 
-def _causes(summary: pd.DataFrame) -> tuple[pd.DataFrame, int]:
-    shares = cause_shares(summary)
-    seen = [percentage(label, label) for label in shares.columns if shares[label].any()]
-    return display_table(summary[["setting", "agent"]].join(shares), seen, ("setting", "agent"))
+    def add_notices(self, *texts: str) -> None:
+        self.items += [{"notice": text} for text in texts if text]
 
-
-def _fill(section: _Section, tables: dict[str, pd.DataFrame], study: pd.DataFrame) -> None:
-    """From one experiment's tables, and the summary of the whole study."""
-    summary = tables["summary"]
-    means = f"Means over all tasks of {summary['episodes'].max():.0f} episodes, with 95% intervals."
-    definitions = [one.meaning for one in modelled(summary, SHOWN) if one.meaning]
-    section.add_table("summary", " ".join([means, *definitions]), *summary_table(summary, study))
-    ran = summary[summary["tasks"] > 0]
-    if ran.empty:
-        return
-    notes = interval_notes(ran)
-    shown = pd.DataFrame({"Agents": list(notes.values()), "Interval": list(notes)})
-    section.add_table("intervals", "What each row's interval covers.", shown, 2)
-    section.items += [{"notice": text} for text in pairing_notes(ran)]
-    section.add_figure(
-        "measures",
-        "The same measures. An interval is cut where the measure's range ends.",
-        figures.measures(ran),
-    )
-    section.add_figure("applications", "QoE of each application.", figures.applications(ran))
-    if len(tables["paired"]):
-        section.add_table(
-            "paired",
-            "Each agent minus the best baseline that does not learn, on the same episodes.",
-            *display_table(tables["paired"], HEADLINE, ("setting", "agent", "baseline"), sign="+"),
-        )
-    section.add_figure(
-        "convergence",
-        "Reward per task in training, exploration included: the mean and range over seeds. "
-        "Learners with different rewards cannot be ranked by it; the lower row can rank them.",
-        figures.convergence(tables["training"], ran),
-    )
-    section.add_figure(
-        "fates",
-        "Where the work of completed tasks ran, and why the others failed.",
-        figures.fates(ran),
-    )
-    section.add_table("causes", "Failures by cause, as a share of all tasks.", *_causes(ran))
-    section.add_figure(
-        "road",
-        "The road in the first episode of the last setting: the vehicles that have a task at half "
-        "time, and each edge server's mean over the episode.",
-        road_figure(tables["road"], ran),
-    )
-    if len(facts := tables["facts"]):
-        shown = facts[["setting", "agent", "seed", "fact", "value"]].rename(columns=str.capitalize)
-        shown["Seed"] = shown["Seed"].map("{:.0f}".format)
-        shown["Value"] = shown["Value"].map("{:,.10g}".format)
-        section.add_table("facts", "What the learners measured in training.", shown, 4)
-    if len(parameters := tables["parameters"]):
-        shown = parameters[["key", "text", "source"]].set_axis(["Key", "Value", "Source"], axis=1)
-        section.add_table("parameters", "Parameters and their sources.", shown, 3)
+    def fill(self) -> None:
+        view = self.view
+        tables = {table.name: table for table in tables_of(view, self.style)}
+        plans = plans_of(view, self.style) if view.number <= _MOST_DRAWN else []
+        self.add_notices(training_note(view))
+        if view.number > _MOST_DRAWN:
+            self.add_notices(
+                f"Only the first {_MOST_DRAWN} experiments have figures here. "
+                "In Python, results.figure draws any other."
+            )
+        for name in dict.fromkeys((*_ORDER, *tables)):
+            if name in tables:
+                self.add_table(tables.pop(name))
+            if name == "summary" and "intervals" in tables:
+                self.add_table(tables.pop("intervals"))
+                self.add_notices(*caveats_of(view)[1])
+            for plan in plans:
+                if plan.written and plan.beside == name:
+                    self.add_figure(plan)
 
 
-def write_report(folder: ResultFolder, style: str | None = None) -> None:
-    manifest = folder.manifest()
-    names = ("paired", "training", "road", "facts", "parameters")
-    sections, fonts = [], Fonts()
-    try:
-        summary = labelled_summary(folder)
-        tables = {"summary": summary} | {name: folder.table(name) for name in names}
-        with canvas.style():
-            for number, title in enumerate(summary["experiment"].unique(), start=1):
-                sections.append(_Section(folder, fonts, title, f"{number}-{slug(title)}"))
-                own = {name: one[one["experiment"] == title] for name, one in tables.items()}
-                _fill(sections[-1], own, summary)
-        claims = judge(summary, tables["training"], manifest, folder.table("episodes"))
-    except KeyError as column:
-        raise SettingError(f"A table in {folder.path} has lost its column {column}.") from None
-    pages = Environment(
-        loader=PackageLoader("offramp_experiments", "report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-    )
-    page = pages.get_template("page.html.j2").render(
+def _claims(study: StudyView) -> dict[str, Any] | None:
+    summary, training = study.table("summary"), study.table("training")
+    rows = judge(summary, training, study.manifest, lambda one: study.folder.table("episodes", one))
+    cells = pd.DataFrame(rows, columns=["Paper", "Claim", "Measured", "Verdict"])
+    return html_table(TextTable(cells, 4), len(rows)) if rows else None
+
+
+def _page(study: StudyView, style: Style, sections: list[_Section]) -> str:
+    manifest, summary = study.manifest, study.table("summary")
+    return render(
+        "page",
         manifest=manifest,
-        study=manifest["study"],
+        study=study.definition,
+        seeds=listed(list(map(str, study.definition["seeds"])), _MOST_SEEDS),
+        paper=style.for_paper,
         evaluated_on=manifest.get("evaluated_on") or [manifest["host"]],
         all_paired=(summary["not_paired"] == "").all(),
         sections=sections,
-        claims=[[(text, 0) for text in row] for row in claims],
+        claims=_claims(study),
         fitted=bool({"three-tier", "combined", "city"} & set(summary["scenario"])),
     )
-    (folder.path / "report.html").write_text(page, encoding="utf-8")
-    if fonts.advice:
-        logging.getLogger(__name__).warning(fonts.advice)
+
+
+def write_report(folder: ResultFolder, style: str | None = None) -> None:
+    """In the style `report` or `ieee`; by default in the study's own.
+
+    Files that an earlier report wrote in the other style are brought up to date too.
+    """
+    study, files = StudyView(folder), ReportFiles(folder.path)
+    chosen, gallery = style_named(style, study.definition.get("style")), Gallery(study)
+    with study.reading():
+        sections = [
+            _Section(view, one, gallery, on_page=one == chosen)
+            for one in STYLES.values()
+            if one == chosen or files.has(one)
+            for view in study.experiments
+        ]
+        for section in sections:
+            section.fill()
+        page = _page(study, chosen, [one for one in sections if one.on_page])
+    files.replace({name: file for one in sections for name, file in one.files.items()}, page)
+    if gallery.fonts.advice:
+        logging.getLogger(__name__).warning(gallery.fonts.advice)

@@ -10,15 +10,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from made_up_results import made_up
 from offramp import Placement, SettingError, Status, Tier, load_scenario, vector_env
 from offramp.runtime.hosts import find_host
 from offramp.tables.files import MAX_BYTES
 from offramp.traces import files, load_trace, trace_of
 from offramp_agents.learning.training import Training
 from offramp_agents.specs.registry import AgentSpec
+from offramp_experiments.analysis.results import write_csv
 from offramp_experiments.commands.animation import animate
 from offramp_experiments.execution.evaluation import evaluate
-from offramp_experiments.report.road_figure import road_figure
+from offramp_experiments.results import load_results
 from support import DATA, assert_same, finish, outcomes_of, states_of
 from trace_tools import columns, saved
 
@@ -305,8 +307,9 @@ def test_the_city_is_drawn_as_a_map(tmp_path):
     with Image.open(tmp_path / "city.gif") as gif:
         assert (gif.n_frames, gif.size) == (3, (960, 720))
     rows = evaluate(AgentSpec("edge").make(scenario), scenario, [0], host)["road"]
-    rows = rows.assign(setting="", seed=0, agent="edge")
-    circles = road_figure(rows, rows).axes[0].collections[0]
+    folder = made_up(tmp_path / "results", {"city": {"agents": ["edge"]}}).path
+    write_csv(rows.assign(experiment="city", setting="", seed=0, agent="edge"), folder / "road.csv")
+    circles = load_results(folder).figure("road").axes[0].collections[0]
     np.testing.assert_allclose(circles.get_array(), 100 * rows["value"][rows["kind"] == "load"])
     assert [path.get_extents().width for path in circles.get_paths()][:2] == pytest.approx(
         [660, 560]

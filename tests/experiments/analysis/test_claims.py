@@ -27,7 +27,7 @@ def verdict(claim, scenario, key, column, values, paired=True):
     ]
     table = pd.DataFrame(rows)
     episodes = table if paired else pd.DataFrame()
-    found = judge(summarise(table), table, {"scenarios": scenarios}, episodes)
+    found = judge(summarise(table), table, {"scenarios": scenarios}, episodes.filter)
     [own] = [row[-1] for row in found if claim in row[1]]
     return own
 

@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from made_up_results import made_up
 from offramp import load_scenario
 from offramp_agents.specs.registry import AgentSpec
 from offramp_experiments.analysis.display import summary_table
+from offramp_experiments.analysis.results import write_csv
 from offramp_experiments.analysis.statistics import paired, summarise
 from offramp_experiments.execution.evaluation import evaluate
-from offramp_experiments.report import figures
+from offramp_experiments.results import load_results
 
 
 def tables(agent, name, **changes):
@@ -45,13 +47,14 @@ def test_sending_alone_is_counted_for_each_task_but_is_not_shown_as_the_energy()
     assert (tables("grid", "partial", **{"local.kappa": 1e-27})[0].energy_j > 0).all()
 
 
-def test_a_sweep_of_quantities_has_a_number_axis_in_their_unit():
-    row = summarise(tables("edge", "highway")[0])
-    sweep = pd.concat(row.assign(setting=f"radio.v2i.bandwidth_hz={n} MHz") for n in (2, 5, 10))
-    panel = figures.measures(sweep.reset_index()).axes[0]
-    assert panel.get_xlabel() == "bandwidth (MHz)"
+def test_a_sweep_of_quantities_has_a_number_axis_in_their_unit(tmp_path):
+    sweep = {"radio.v2i.bandwidth_hz": ["2 MHz", "5 MHz", "10 MHz"]}
+    results = load_results(made_up(tmp_path, {"e": {"agents": ["edge"], "sweep": sweep}}).path)
+    panel = results.figure("cost").axes[0]
+    assert panel.get_xlabel() == "V2I bandwidth (MHz)"
     assert list(panel.get_xticks()) == [2, 5, 10]
     assert panel.get_yscale() == "linear"
-    wide = figures.measures(sweep.reset_index().assign(cost=[0.1, 1, 9])).axes[0]
+    write_csv(results.summary.assign(cost=[0.1, 1, 9]), tmp_path / "summary.csv")
+    wide = load_results(tmp_path).figure("cost").axes[0]
     assert wide.get_yscale() == "log"
     assert {"0.1", "1"} <= {label.get_text() for label in wide.get_yticklabels()}

@@ -19,9 +19,8 @@ from offramp_experiments.analysis.results import ResultFolder, write_csv
 from offramp_experiments.analysis.statistics import paired, summarise
 from offramp_experiments.execution.evaluation import episode_table
 from offramp_experiments.execution.terminal import print_summary
-from offramp_experiments.report import figures
 from offramp_experiments.report.caveats import Trained, how_trained, interval_notes
-from offramp_experiments.report.page import write_report
+from offramp_experiments.results import load_results
 from study_tools import run
 from support import outcomes_of
 
@@ -35,19 +34,24 @@ def episodes(agent, setting="", **columns):
     return pd.DataFrame(labels | counts | means | columns)
 
 
-def shown(folder, *rows, **manifest):
-    """The report and the terminal's text for these episodes."""
-    table, results = pd.concat(rows, ignore_index=True), ResultFolder(folder)
+def stored(folder, *rows, **manifest):
+    """The results of these episodes. Their manifest does not say what was swept."""
+    table = pd.concat(rows, ignore_index=True)
     write_csv(summarise(table), folder / "summary.csv")
     if len(differences := paired(table)):
         write_csv(differences, folder / "paired.csv")
-    study = {"name": "s", "seeds": [0, 1], "notes": []}
+    study = {"name": "s", "seeds": [0, 1], "notes": [], "experiments": []}
     known = {"format": 1, "study": study, "host": "one host", "train_host": "", "versions": {}}
-    results.write_manifest(known | {"scenarios": []} | manifest)
-    write_report(results)
+    ResultFolder(folder).write_manifest(known | {"scenarios": []} | manifest)
+    return load_results(folder)
+
+
+def shown(folder, *rows, **manifest):
+    """The report and the terminal's text for these episodes."""
+    page = stored(folder, *rows, **manifest).report()
     console = Console(file=StringIO(), soft_wrap=True)
-    print_summary(console, results.table("summary"))
-    return (folder / "report.html").read_text(), console.file.getvalue()
+    print_summary(console, ResultFolder(folder))
+    return page.read_text(), console.file.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -87,12 +91,10 @@ def test_late_tasks_are_the_completed_ones_that_lost_qoe():
 
 
 @pytest.mark.parametrize("settings", [[""], ["vehicles=1", "vehicles=2"]], ids=["bars", "lines"])
-def test_every_measure_is_drawn_and_nothing_outside_its_range(settings):
-    summary = summarise(pd.concat([episodes("a", one) for one in settings], ignore_index=True))
-    axis = int(len(settings) > 1)
-    for panel, measure in zip(
-        figures.measures(summary).axes[: len(HEADLINE)], HEADLINE, strict=True
-    ):
+def test_every_measure_is_drawn_and_nothing_outside_its_range(tmp_path, settings):
+    results = stored(tmp_path, *(episodes("a", one) for one in settings))
+    summary, axis = results.summary, int(len(settings) > 1)
+    for panel, measure in zip(results.figure("measures").axes, HEADLINE, strict=True):
         assert (panel.get_xlabel(), panel.get_ylabel())[axis] == measure.label
         low, high = measure.shown_range
         reach = summary[measure.interval][0] * measure.scale * np.array([-1, 1])
@@ -105,22 +107,23 @@ def test_every_measure_is_drawn_and_nothing_outside_its_range(settings):
         assert low <= start < end <= high
 
 
-def test_a_learning_curves_axes_keep_to_their_ranges():
+def test_a_learning_curves_axes_keep_to_their_ranges(tmp_path):
     curve = episodes("a", qoe=[0.0, 1.0], seed=0, episodes=[1, 100], reward=0.0, cost=np.nan)
-    panel = figures.convergence(curve, summarise(episodes("a"))).axes[-1]
+    write_csv(curve, tmp_path / "training.csv")
+    panel = stored(tmp_path, episodes("a")).figure("convergence").axes[-1]
     assert (panel.get_xlim()[0], *panel.get_ylim()) == (0, 0, 100)
 
 
-def test_a_figure_says_what_it_leaves_out():
-    rows = pd.concat([episodes("a", f"vehicles={one}") for one in range(13)], ignore_index=True)
-    assert "12 of the 13 settings" in figures.fates(summarise(rows)).get_suptitle()
+def test_a_figure_says_what_it_leaves_out(tmp_path):
+    rows = (episodes(agent, f"vehicles={one}") for one in range(13) for agent in "ab")
+    assert "12 of the 13 settings" in stored(tmp_path, *rows).figure("fates").get_suptitle()
 
 
 def test_any_cause_is_shown_and_the_warm_up_is_none(tmp_path):
     causes = [status.name.lower() for status in Status if status] + ["declined", "some_other"]
     rows = episodes("a", **{f"failed_{one}": 1 for one in [*causes, "in_warm_up"]})
     page, _ = shown(tmp_path, rows)
-    legend = [text.get_text() for text in figures.fates(summarise(rows)).legends[0].texts]
+    legend = [text.get_text() for text in load_results(tmp_path).figure("fates").legends[0].texts]
     assert len(legend) == 1 + len(set(causes))
     assert {"Failed: Declined", "Failed: Some other"} < set(legend)
     assert all(f"{one.removeprefix('Failed: ')} (%)</th>" in page for one in legend[1:])

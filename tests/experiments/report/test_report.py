@@ -12,6 +12,7 @@ import pytest
 from rich.console import Console
 
 from offramp import SettingError
+from offramp_experiments.analysis.display import TextTable
 from offramp_experiments.analysis.measures import QOE
 from offramp_experiments.analysis.results import ResultFolder, write_csv
 from offramp_experiments.execution.runner import run_study
@@ -55,7 +56,7 @@ def made_files(folder):
 
 def test_it_is_rebuilt_from_the_stored_tables(folder):
     before = made_files(folder)
-    assert sum(content.startswith(b"%PDF") for content in before.values()) == 8
+    assert sum(content.startswith(b"%PDF") for content in before.values()) == 12
     for file in before:
         file.unlink()
     write_report(folder)
@@ -87,7 +88,7 @@ def test_a_name_stays_one_cell_of_text_in_csv(name, tmp_path):
 
 def test_a_name_stays_one_cell_of_text_in_latex():
     names = pd.DataFrame({"Agent": ["[a]\r\r\f\x00\\input{b}"]})
-    assert "\n{[}a]    \\textbackslash{}input\\{b\\} \\\\\n" in latex_table(names, 1)
+    assert "\n{[}a]    \\textbackslash{}input\\{b\\} \\\\\n" in latex_table(TextTable(names, 1))
 
 
 def test_late_tasks_are_in_every_table(folder):
@@ -149,7 +150,7 @@ def test_a_browser_shows_every_figure_and_runs_no_users_script(folder, tmp_path)
     ).stdout
     first = folder.table("summary").iloc[0]
     qoe = QOE.text(first["qoe"], first["qoe_ci95"])
-    assert f"offramp: my study|0|8|true|{len(NASTY)}|{qoe}" in shown
+    assert f"offramp: my study|0|12|true|{len(NASTY)}|{qoe}" in shown
 
 
 def test_empty_rows_in_a_stored_table_are_passed_over_and_a_total_is_refused(tmp_path):

@@ -48,23 +48,24 @@ class Fonts:
 
     @contextmanager
     def drawing(self, figure: Figure) -> Iterator[None]:
-        """Save the figure inside this block. `advice` takes the place of Matplotlib's warnings."""
-        texts = figure.findobj(Text)
+        """Draw the figure inside this block. `advice` takes the place of Matplotlib's warnings."""
+        texts = [text for text in figure.findobj(Text) if not text.get_text().isascii()]
         characters = {
             one
             for text in texts
             for one in text.get_text()
             if unicodedata.category(one) not in ("Cc", "Cf")
         }
-        lacking = characters - _drawn_by(FT2Font(font_manager.findfont(_DEFAULT)), characters)
+        default = font_manager.get_font(font_manager.findfont(_DEFAULT))
+        lacking = characters - _drawn_by(default, characters)
         if new := lacking - self._missing - self._files.keys():
             self._search(new)
         files = sorted({self._files[one] for one in lacking - self._missing})
         for text in texts:
-            text.set_fontfamily([_DEFAULT, *files])
+            text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), _DEFAULT, *files])))
         # A PDF's font type 42 can only hold TrueType outlines.
         kind = 42 if all(map(_is_truetype, files)) else 3
-        with warnings.catch_warnings(), rc_context({"pdf.fonttype": kind}):
+        with warnings.catch_warnings(), rc_context({"pdf.fonttype": kind, "ps.fonttype": kind}):
             warnings.filterwarnings(
                 "ignore", "(?s)Glyph .* missing from|Matplotlib currently does not"
             )

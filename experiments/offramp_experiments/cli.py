@@ -277,6 +277,26 @@ def report(folder: Folder, style: Style = None) -> None:
     _console().print(f"Report: {load_results(folder).report(style)}")
 
 
+@app.command()
+def explain(
+    folder: Folder,
+    agent: Annotated[str, Argument(help="Its label in the tables, or its full name.")],
+    episode: Annotated[int, Argument(help="As in episodes.csv, from 0.")],
+    task: Annotated[int, Argument(help="Its id in that episode, as in tasks.parquet.")],
+    seed: Annotated[int | None, Option(help="Default: the study's first.")] = None,
+    setting: Annotated[str | None, Option(help="Of a sweep, as in vehicles=20.")] = None,
+    experiment: Annotated[str | None, Option(help="Its name, if there are several.")] = None,
+    picture: Annotated[
+        Path | None, Option(help="A new file for the timeline. Default: one in DIR/explained.")
+    ] = None,
+) -> None:
+    """Replay one task: what the agent saw and chose, where the time went, and why it failed."""
+    from offramp_experiments.commands.explaining import explain_one
+
+    chosen = {"seed": seed, "setting": setting, "experiment": experiment}
+    explain_one(_console(), folder, agent, episode, task, chosen, picture)
+
+
 @app.command("list")
 def list_bundled() -> None:
     """List the bundled scenarios, studies, agents and selectors."""

@@ -57,6 +57,8 @@ class Plan:
                 "agent_name": cell.agent.text,
                 "seed": cell.seed,
                 "key": "" if cell.not_run else key,
+                "training": self.training_key(cell) if cell.trains else "",
+                "object": cell.agent.object is not None,
             }
             for cell, key in zip(self.cells, self.keys, strict=True)
         ]

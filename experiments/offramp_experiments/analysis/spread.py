@@ -9,8 +9,15 @@ from offramp.tally import EVERY, Tally
 def percentile_by_episode(tally: Tally, share: float) -> Array:
     """[episodes]: the quantile of the completed tasks' service times; NaN where there are none."""
     counts = tally.count(tally.completed)
-    each = np.split(tally.service_s[tally.completed], np.cumsum(counts)[:-1])  # They are in order.
-    return np.array([np.quantile(times, share) if len(times) else np.nan for times in each])
+    ends, times_s = np.cumsum(counts), tally.service_s[tally.completed]  # They are in order.
+    own = np.flatnonzero(counts)
+    for episode in own:
+        times_s[ends[episode] - counts[episode] : ends[episode]].sort()
+    rank = ends[own] - counts[own] + share * (counts[own] - 1)
+    below, above = times_s[np.floor(rank).astype(int)], times_s[np.ceil(rank).astype(int)]
+    found = np.full(tally.episodes, np.nan)
+    found[own] = below + (above - below) * (rank % 1)
+    return found
 
 
 def jain_over_vehicles(tally: Tally, values: Array, among: Array | slice = EVERY) -> Array:

@@ -1,9 +1,10 @@
 """Runs an agent on numbered episodes of any problem, and makes tables of what became of it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from time import perf_counter
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from offramp.envs.vector import Info
@@ -46,19 +47,25 @@ def episode_table(tally: Tally) -> pd.DataFrame:
     return pd.DataFrame({**computed(tally), **tally.labels})
 
 
-def _with_tasks(tally: Tally, scores: dict[str, Array]) -> pd.DataFrame:
-    return episode_table(tally).assign(**scores)[tally.count() > 0]
+class _Episodes:
+    """The table of episodes, filled a batch at a time. One with no tasks has no means."""
 
+    def __init__(self, seeds: Sequence[int]) -> None:
+        self._count = len(seeds)
+        self.columns = {"episode": np.arange(self._count), "episode_seed": np.array(seeds)}
 
-def _joined(batches: Iterable[pd.DataFrame], seeds: Sequence[int]) -> pd.DataFrame:
-    """An episode that is in no batch had no tasks: it counts 0, and has no means."""
-    table = pd.concat(batches)
-    counts = [name for name in table.columns if table[name].dtype.kind == "i"]
-    table = table.reindex(range(len(seeds)))
-    table = table.fillna(dict.fromkeys(counts, 0)).astype(dict.fromkeys(counts, int))
-    return table.reset_index(names="episode").assign(episode_seed=list(seeds))[
-        ["episode", "episode_seed", *table.columns]
-    ]
+    def add(self, tally: Tally, scores: Mapping[str, Array]) -> Self:
+        own = tally.count() > 0
+        texts = {name: np.full(self._count, text, object) for name, text in tally.labels.items()}
+        for name, values in {**computed(tally), **texts, **scores}.items():
+            if name not in self.columns:
+                blank = 0 if values.dtype.kind == "i" else np.nan
+                self.columns[name] = np.full(self._count, blank, values.dtype)
+            self.columns[name][own] = values[own]
+        return self
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(self.columns)
 
 
 def evaluate(
@@ -79,26 +86,27 @@ def evaluate(
     watcher = RoadWatcher() if problem.has_road and not orchestrated else None
     timed = None if orchestrated or problem.decides_for(agent) else _Timed(agent)
     watch = watcher.watch if watcher else None
-    batches, delays = [], []
+    episodes, delays = _Episodes(seeds), []
     for ended in problem.play(timed or agent, seeds, host, threads, watch):
         tally = problem.tally(ended, len(seeds))
         by_episode, by_task = scores.of(tally) if scores else ({}, {})
-        batches.append(_with_tasks(tally, by_episode))
+        episodes.add(tally, by_episode)
         delays.append(Distribution.of(tally.service_s[tally.completed]))
         if keep_tasks:
             keep_tasks(task_table(tally).assign(**by_task))
         del ended, tally, by_task  # Or they would take room while the next batch plays.
-    tables = {"episodes": (episodes := _joined(batches, seeds))}
     repeats = problem.repeats(agent, seeds[0])
     if orchestrated:  # The user's Java may draw numbers that no seed fixes.
         (ended,) = problem.play(agent, seeds[:1], host, threads)
-        again = _joined([_with_tasks(problem.tally(ended, 1), {})], seeds[:1])
-        repeats = again.equals(episodes[again.columns].head(1))
-    for name, values in problem.traffic(seeds, host).items():
-        episodes[name] = values
+        again = _Episodes(seeds[:1]).add(problem.tally(ended, 1), {}).table()
+        repeats = again.equals(episodes.table()[again.columns].head(1))
+    episodes.columns |= problem.traffic(seeds, host)
     if repeats is not None:
-        episodes["repeats"] = int(repeats)
-    tables["delays"] = pd.DataFrame(vars(Distribution.joined(delays)))
+        episodes.columns["repeats"] = np.full(len(seeds), int(repeats))
+    tables = {
+        "episodes": episodes.table(),
+        "delays": pd.DataFrame(vars(Distribution.joined(delays))),
+    }
     if watcher:
         tables["road"] = watcher.table()
     if timed:

@@ -55,8 +55,10 @@ def write_cell(
         folder.mkdir(exist_ok=True)
         for name, table in tables.items():
             if len(table):
-                plain = pyarrow.Table.from_pandas(table, preserve_index=False, nthreads=1)
-                feather.write_feather(plain.replace_schema_metadata(), folder / f"{name}.arrow")
+                columns = {
+                    key: pyarrow.array(own.values, from_pandas=True) for key, own in table.items()
+                }
+                feather.write_feather(pyarrow.table(columns), folder / f"{name}.arrow")
         (folder / _RECORD).write_text(json.dumps(asdict(record)))
         (folder / _FINGERPRINT).write_text(json.dumps(fingerprint))
         write_checksums(folder)

@@ -12,8 +12,6 @@ class Style:
     """Whether each figure has one measure, and tables are compact."""
     subfolder: str
     """Of `figures` and `tables`."""
-    font: str
-    """One that Matplotlib ships, so that every machine draws the same."""
     font_pt: float
     width_in: float
     panel_in: float
@@ -25,8 +23,8 @@ class Style:
 STYLES = {
     one.name: one
     for one in (
-        Style("report", False, "", "DejaVu Sans", 9, 10, 2.7, 6, 12),
-        Style("ieee", True, "ieee/", "STIXGeneral", 8, 3.5, 2.0, 3, 6),
+        Style("report", False, "", 11, 10, 2.7, 6, 12),
+        Style("ieee", True, "ieee/", 8, 3.5, 2.0, 3, 6),
     )
 }
 

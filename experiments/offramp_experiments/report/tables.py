@@ -46,9 +46,9 @@ def summary_of(
     rows, places, measures = view.summary, view.study.places, measures or view.catalogue.shown
     if paper:
         labels = ["agent", *["host"] * (has_several_builds(places) and rows["host"].nunique() > 1)]
-        text = display_table(rows, measures, labels, view.grid)
+        text = display_table(rows, measures, labels, view.free)
     else:
-        text = summary_table(rows, places, measures, view.grid)
+        text = summary_table(rows, places, measures, view.free)
     means = f"Means over all tasks of {rows['episodes'].max():.0f} episodes, with 95% intervals."
     return Table("summary", _caption(means, rows, measures), text)
 
@@ -58,7 +58,7 @@ def paired_of(view: ExperimentView, measures: Sequence[Measure] = ()) -> Table:
     caption = "Each agent minus the best baseline that does not learn, on the same episodes. "
     caption += f"The best is chosen by {view.catalogue.ranking(view.ran).label}."
     return Table(
-        "paired", caption, display_table(rows, measures, ("agent", "baseline"), view.grid, "+")
+        "paired", caption, display_table(rows, measures, ("agent", "baseline"), view.free, "+")
     )
 
 
@@ -95,17 +95,17 @@ def _of_delays(view: ExperimentView) -> Iterator[Table]:
     ran = view.ran
     if modelled(ran, spread := (*PERCENTILES, *FAIRNESS)):
         first = "The service time that 95% and 99% of completed tasks stayed within, and fairness."
-        text = display_table(ran, (SERVICE_TIME, *spread), ["agent"], view.grid)
+        text = display_table(ran, (SERVICE_TIME, *spread), ["agent"], view.free)
         yield Table("delays", _caption(first, ran, spread), text)
     if modelled(ran, PHASES):
-        text = display_table(ran, (*PHASES, SERVICE_TIME), ["agent"], view.grid)
+        text = display_table(ran, (*PHASES, SERVICE_TIME), ["agent"], view.free)
         yield Table("breakdown", "The mean service time of completed tasks, by phase.", text)
 
 
 def _causes(view: ExperimentView) -> Table:
     shares = cause_shares(view.ran)
     seen = [percentage(label, label) for label in shares.columns if shares[label].any()]
-    text = display_table(view.ran[["setting", "agent"]].join(shares), seen, ["agent"], view.grid)
+    text = display_table(view.ran[["setting", "agent"]].join(shares), seen, ["agent"], view.free)
     return Table("causes", "Failures by cause, as a share of all tasks.", text)
 
 
@@ -116,7 +116,7 @@ def _timing(view: ExperimentView, rows: pd.DataFrame) -> Table:
         "These times depend on the machine and differ from run to run. Agents that decide inside "
         "the JVM have no row."
     )
-    return Table("timing", caption, display_table(rows, TIMES, ["agent"], view.grid))
+    return Table("timing", caption, display_table(rows, TIMES, ["agent"], view.free))
 
 
 def _facts(view: ExperimentView, facts: pd.DataFrame) -> Table:

@@ -136,6 +136,11 @@ class ExperimentView:
     def grid(self) -> Grid:
         return self._grid(self.study.rows("summary", self.title)["setting"].unique())
 
+    @cached_property
+    def free(self) -> Grid:
+        """The axes that `at` does not fix. Each has a column in the tables."""
+        return self.grid.without(self.at)
+
     def narrowed(
         self, agents: str | Sequence[str] | None, at: Mapping[str, Any] | None
     ) -> "ExperimentView":

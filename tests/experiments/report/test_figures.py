@@ -210,6 +210,8 @@ def test_latex_takes_a_choice_of_measures_and_has_a_column_for_each_key(results)
         r"Vehicles & V2I bandwidth (MHz) & Agent & Host & 95th percentile (ms) & My cost (\%) \\"
     )
     assert lines[4].startswith("5 & 5 & Ours")
+    at_one = results.latex("cost", "two", style="report", at={"vehicles": 10}).splitlines()
+    assert (at_one[2].split(" & ")[0], len(at_one[4:-2])) == ("V2I bandwidth (MHz)", 6)
     assert r"My cost (\%)" in results.latex(experiment="two", table="paired", style="report")
 
 

@@ -25,8 +25,8 @@ T = TypeVar("T")
 Direction = Literal["x", "y"]
 MOST_BARS = 30
 _POINTS_PER_INCH = 72
-_CHARACTER_EM = {False: 0.6, True: 0.5}
-"""The width to allow for a character, in the report's font and in a paper's."""
+_CHARACTER_EM = 0.5
+"""The width to allow for a character, as a share of the font's size."""
 
 
 class Series(NamedTuple):
@@ -69,7 +69,7 @@ def _tick(value: float, place: int) -> str:
 
 
 def _close_up(holder: Artist) -> None:
-    """The lines of wrapped texts, which a paper's font would set far apart."""
+    """The lines of wrapped texts, which the font would set far apart."""
     for text in holder.findobj(Text):
         if "\n" in text.get_text():
             text.set_linespacing(1.1)
@@ -99,7 +99,7 @@ class Canvas:
 
     def characters(self, width_in: float) -> int:
         """About how many fit."""
-        each_pt = self.style.font_pt * _CHARACTER_EM[self.style.for_paper]
+        each_pt = self.style.font_pt * _CHARACTER_EM
         return max(1, int(width_in * _POINTS_PER_INCH / each_pt))
 
     def lines_in(self, lines: float) -> float:

@@ -122,7 +122,7 @@ def plans_of(view: ExperimentView, style: Style) -> list[Plan]:
     plans.append(Plan("fates", caption, partial(fates, summary=view.ran), beside="breakdown"))
     if len(rows := view.table("road")):
         caption = (
-            "The road in the first episode of the last setting: the vehicles that have a task at "
+            "The road in the first episode of one setting: the vehicles that have a task at "
             "half time, and each edge server's mean over the episode."
         )
         plans.append(Plan("road", caption, partial(road, rows=rows), beside="causes"))

@@ -5,13 +5,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import rcParams
 from matplotlib.colors import to_hex, to_rgb
 
 _COLOURS = (
     *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),  # Okabe and Ito's.
     *("#332288", "#b2182b", "#707070", "#8c510a", "#999933", "#7b3294"),
 )
-_MARKERS = "os^DvPX*+xhd<>p"
+_MARKERS = "os^Dv><dphPX*+x"
+_THIN = "PX*+x"
+"""These are drawn larger, to be as easy to see as the others."""
 _DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (2, 1.5), (8, 2), (4, 1, 1, 1, 1, 1))
 _HATCHES = (
     *("", "////", "\\\\\\\\", "xxxx", "....", "||||", "----", "++++"),
@@ -39,6 +42,7 @@ class Look:
         return {
             "color": self.colour,
             "marker": self.marker,
+            "markersize": rcParams["lines.markersize"] * (1.4 if self.marker in _THIN else 1),
             "linestyle": (0, self.dash) if self.dash else "-",
             "markerfacecolor": "white" if self.hollow else self.colour,
         }

@@ -54,7 +54,7 @@ def _maps(canvas: Canvas, one: pd.DataFrame, servers: pd.DataFrame, setting: str
             "RSU": panel.scatter(circles["x_m"], circles["y_m"], size, "k", marker="^"),
             "Vehicle": panel.scatter(vehicles["x_m"], vehicles["y_m"], size / 3, "#cb181d"),
         }
-        panel.set_aspect("equal")
+        panel.set_aspect("equal", "datalim")
         canvas.name(panel, str(agent), "x (m)", "y (m)")
     canvas.sheet.colorbar(discs, ax=panels, label=load.label, shrink=0.7)
 

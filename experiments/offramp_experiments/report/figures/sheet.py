@@ -15,6 +15,8 @@ from matplotlib.layout_engine import TightLayoutEngine
 from offramp_experiments.report.figures.fonts import Fonts
 from offramp_experiments.report.styles import Style
 
+_FONT = "STIXGeneral"
+"""It comes with Matplotlib, looks like Times, and is much quicker to embed than DejaVu Sans."""
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 _SCREEN_DPI = 100
 
@@ -23,7 +25,7 @@ def settings_of(style: Style) -> AbstractContextManager[None]:
     """Matplotlib's settings for a style, whatever the user's own are."""
     thin = 0.6 if style.for_paper else 0.8
     own = {
-        "font.sans-serif": [style.font],
+        "font.sans-serif": [_FONT],
         "font.size": style.font_pt,
         **dict.fromkeys(("axes.titlesize", "figure.titlesize", "figure.labelsize"), "medium"),
         **dict.fromkeys(("axes.linewidth", "xtick.major.width", "ytick.major.width"), thin),

@@ -11,7 +11,6 @@ from offramp import SettingError
 from offramp.runtime.storage import replacing, writing
 from offramp_experiments.analysis.results import ResultFolder, slug
 from offramp_experiments.explain.stored import explain_stored
-from offramp_experiments.report.fonts import Fonts
 from offramp_experiments.study.fingerprint import digest_of
 
 
@@ -38,6 +37,6 @@ def explain_one(
         with writing(folder):
             picture = stored.subfolder("explained") / name
     figure = found.figure()
-    with replacing(picture) as partial, Fonts().drawing(figure):
+    with replacing(picture) as partial:
         figure.savefig(partial, format=kind, dpi=150)
     console.print(f"\nTimeline: {picture}")

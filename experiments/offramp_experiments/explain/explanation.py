@@ -9,7 +9,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from offramp_experiments.explain.timeline import Timeline
-from offramp_experiments.report.fonts import Fonts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,8 +34,7 @@ class Explanation:
 
     def _repr_html_(self) -> str:
         figure, picture = self.figure(), BytesIO()
-        with Fonts().drawing(figure):
-            figure.savefig(picture, format="png", dpi=120)
+        figure.savefig(picture, format="png", dpi=120)
         source = f"data:image/png;base64,{b64encode(picture.getvalue()).decode()}"
         title = escape(self.timeline.title)
         return f'<pre>{escape(self.text)}</pre>\n<img src="{source}" alt="{title}">'

@@ -9,7 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from offramp_experiments.explain.wording import clock, seconds
-from offramp_experiments.report.canvas import style
+from offramp_experiments.report.figures.fonts import Fonts
+from offramp_experiments.report.figures.sheet import Sheet, settings_of
+from offramp_experiments.report.styles import STYLES
 
 _FARTHEST_DEADLINE = 5
 """In service times. With a later one in the picture, the bars would be too small to read."""
@@ -72,8 +74,9 @@ class Timeline:
         panel.set_xlim(-0.02 * shown_s, 1.03 * shown_s)
 
     def figure(self) -> Figure:
-        with style():
-            figure = Figure(figsize=(8, 1.5 + 0.3 * len(self.bars)), layout="constrained")
+        with settings_of(style := STYLES["report"]):
+            figure = Sheet(style, Fonts(), (8, 1.5 + 0.3 * len(self.bars)))
+            figure.set_layout_engine("constrained")
             panel = figure.subplots()
             self._draw_bars(panel)
             self._draw_marks(panel)

@@ -11,6 +11,7 @@ import psutil
 from rich.console import Console
 
 from offramp_experiments import compare
+from offramp_experiments.analysis.statistics import Comparison
 from offramp_experiments.execution.runner import run_study
 from offramp_experiments.study.definition import load_study
 
@@ -39,6 +40,14 @@ def quick(agents, scenario="three-tier", **arguments):
     usual = {"episodes": 2, "host": "builtin", "jobs": 1, "out": "out"}
     arguments["set"] = {"slots": 5} | arguments.get("set", {})
     return compare(scenario, agents, **usual | arguments)
+
+
+def summarise(episodes):
+    return Comparison(episodes).summary()
+
+
+def paired(episodes):
+    return Comparison(episodes).paired()
 
 
 def cells_in(folder="out"):

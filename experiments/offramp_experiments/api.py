@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from offramp import SettingError
 from offramp.errors import suggest
@@ -13,7 +14,7 @@ from offramp.problem import Problem
 from offramp.runtime.storage import SNAPSHOT_EVERY_S
 from offramp_experiments.commands.console import plain_console
 from offramp_experiments.execution.runner import run_study
-from offramp_experiments.results import Results
+from offramp_experiments.results import Objects, Results
 from offramp_experiments.study.definition import MAX_CELLS, Study, load_study
 
 MAX_JOBS = 1024
@@ -24,12 +25,12 @@ def _as_in_a_file(value: Any, objects: bool = False) -> Any:
     """With lists for ranges, tuples and arrays, Python's own numbers, and text for paths."""
     if isinstance(value, Mapping):
         return {
-            ", ".join(key) if isinstance(key, tuple) else key: _as_in_a_file(
+            ", ".join(map(str, key)) if isinstance(key, tuple) else key: _as_in_a_file(
                 own, objects or key in _MAY_HOLD_OBJECTS
             )
             for key, own in value.items()
         }
-    if isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, np.ndarray | np.generic | pd.Series | pd.Index):
         return _as_in_a_file(value.tolist(), objects)
     if isinstance(value, list | tuple | range):
         return [_as_in_a_file(one, objects) for one in value[: MAX_CELLS + 1]]
@@ -88,7 +89,13 @@ def run(
         tensorboard=tensorboard,
         snapshot_every_s=snapshot_every_s,
     )
-    return Results(folder)
+    objects: Objects = {
+        (one.title, label): given
+        for one in parsed.experiments
+        for label, given in one.entrants
+        if not isinstance(given, str)
+    }
+    return Results(folder, objects)
 
 
 def compare(

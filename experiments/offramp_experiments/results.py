@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from offramp import SettingError
 from offramp_experiments.analysis.old_summaries import labelled_summary
-from offramp_experiments.analysis.results import ResultFolder
+from offramp_experiments.analysis.results import MANIFEST, ResultFolder
 from offramp_experiments.report.figures.gallery import Gallery, plans_of
 from offramp_experiments.report.files import PAGE
 from offramp_experiments.report.latex import WIDTHS_PT, compact_table, latex_table
@@ -24,28 +24,48 @@ from offramp_experiments.report.tables import paired_of, summary_of, tables_of
 from offramp_experiments.report.view import StudyView, unknown
 from offramp_experiments.report.words import listed
 
+if TYPE_CHECKING:
+    from offramp_experiments.explain.explanation import Explanation
+
+Objects = Mapping[tuple[str | None, str], Any]
+"""The agents that were given as Python objects, by experiment and label."""
 _LEAST_WIDTH_IN = 2
 
 
 class Results:
-    """A finished study. Each table is a DataFrame that is read when it is first used.
+    """A finished study. Each table is a DataFrame. All but `summary` are read at their first use.
 
     A table for which the study had no rows is empty. The tables are yours to change: figures and
     LaTeX always come from the files in `path`.
     """
 
-    def __init__(self, folder: ResultFolder) -> None:
-        self._folder = folder
-        self.path = folder.path
+    def __init__(self, folder: ResultFolder, objects: Objects | None = None) -> None:
+        self.path = folder.path.absolute()
+        self._objects = objects or {}
+        self._opened_at = self._version()
+        self.summary = labelled_summary(folder).copy()
+        """A row for each agent and setting: counts, means, and `*_ci95`, half of each interval."""
+
+    def _version(self) -> tuple[int, int]:
+        status = (self.path / MANIFEST).stat()
+        return status.st_size, status.st_mtime_ns
+
+    def _require_same_run(self) -> None:
+        """Old results must never show the numbers of a later run."""
+        if self._version() != self._opened_at:
+            raise SettingError(
+                f"A later run has changed {self.path}. Use the results that it gave, or "
+                "load_results. Any numbers that it replaced are in a folder under replaced/."
+            )
+
+    @property
+    def _folder(self) -> ResultFolder:
+        self._require_same_run()
+        return ResultFolder(self.path)
 
     def _table(self, name: str) -> pd.DataFrame:
         """A copy, since the columns that Arrow reads cannot be changed."""
         return self._folder.table(name).copy()
-
-    @cached_property
-    def summary(self) -> pd.DataFrame:
-        """A row for each agent and setting: counts, means, and `*_ci95`, half of each interval."""
-        return labelled_summary(self._folder).copy()
 
     @cached_property
     def episodes(self) -> pd.DataFrame:
@@ -55,7 +75,7 @@ class Results:
     @cached_property
     def tasks(self) -> pd.DataFrame:
         """Every task, if the study kept them."""
-        if not (file := self.path / "tasks.parquet").is_file():
+        if not (file := self._folder.path / "tasks.parquet").is_file():
             raise SettingError(
                 f"{self.path} has no tasks.parquet, because the study did not keep its tasks. "
                 "Run it with tasks=True, or with --tasks on the command line."
@@ -93,8 +113,13 @@ class Results:
         return self._table("parameters")
 
     @cached_property
-    def _study(self) -> StudyView:
+    def _view(self) -> StudyView:
         return StudyView(self._folder)
+
+    @property
+    def _study(self) -> StudyView:
+        self._require_same_run()
+        return self._view
 
     @cached_property
     def _gallery(self) -> Gallery:
@@ -204,7 +229,37 @@ class Results:
         write_report(self._folder, style)
         return self.path / PAGE
 
+    def explain(
+        self,
+        agent: str,
+        episode: int,
+        task: int,
+        *,
+        seed: int | None = None,
+        setting: str | None = None,
+        experiment: str | None = None,
+        using: Any = None,
+    ) -> "Explanation":
+        """Replays one task, and tells what the agent saw and chose, and where the time went.
+
+        Args:
+            agent: Its label, or its full name.
+            episode: As in `episodes`, from 0.
+            task: Its id in that episode, as in `tasks`.
+            seed: By default the study's first.
+            setting: In a sweep, as in `vehicles=20`.
+            experiment: Its name, if the agent is in several.
+            using: The agent itself, if it was a Python object and these results were loaded.
+        """
+        from offramp_experiments.explain.stored import explain_stored
+
+        objects: Objects = self._objects if using is None else {(None, agent): using}
+        chosen: dict[str, Any] = {"seed": seed, "setting": setting, "experiment": experiment}
+        return explain_stored(self._folder, agent, episode, task, objects=objects, **chosen)
+
     def __repr__(self) -> str:
+        if self._version() != self._opened_at:
+            return f"<Results in {self.path}, which a later run has changed>"
         summary = self._study.table("summary")
         experiments, agents = (
             listed([repr(one) for one in summary[column].unique()], 8)

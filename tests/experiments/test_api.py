@@ -3,6 +3,7 @@
 import random
 import subprocess
 import sys
+import threading
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from offramp import SettingError
 from offramp_experiments import load_results, run
 from own_learners import Saved, trainings
 from study_tools import cells_in, quick
@@ -95,3 +97,42 @@ def test_an_edited_helper_is_imported_again(name, monkeypatch):
     finally:
         for module in ("mine", "tiers"):
             sys.modules.pop(module, None)
+
+
+def test_a_module_that_a_function_imports_as_it_runs_is_imported_again():
+    def act(obs, info):
+        import late_tiers
+
+        return info["active"] * late_tiers.TIER
+
+    sys.path.append(str(Path.cwd()))
+    try:
+        for tier in (0, 1):
+            Path("late_tiers.py").write_text(f"TIER = {tier}")
+            assert quick([act], update=True).summary["share_edge"][0] == tier
+    finally:
+        sys.modules.pop("late_tiers", None)
+
+
+class Counting:
+    def __init__(self, seen, lock=None):
+        self.tier = len(seen) % 2
+        seen.append(1)
+
+    def act(self, obs, info):
+        return info["active"] * self.tier
+
+
+def test_no_cell_sees_what_another_did_to_the_agents_settings():
+    assert quick([partial(Counting, seen=[])], seeds=[0, 1, 2]).summary["share_cloud"][0] == 1
+    with pytest.raises(SettingError, match=r"changed during the run.*cannot be copied"):
+        quick({"A": partial(Counting, seen=[], lock=threading.Lock())}, out="locked")
+    assert not cells_in("locked")
+
+
+def test_earlier_results_never_show_a_later_runs_numbers():
+    before, after = quick({"A": "cloud"}), quick({"A": "edge"}, update=True)
+    assert (before.summary["share_edge"][0], after.summary["share_edge"][0]) == (0, 1)
+    for use in (lambda: before.episodes, lambda: before.figure("qoe")):
+        with pytest.raises(SettingError, match="A later run has changed"):
+            use()

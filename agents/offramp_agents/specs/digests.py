@@ -16,11 +16,13 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+import cloudpickle
 import numpy as np
+from numba.extending import is_jitted
 
 from offramp_agents.specs.sources import is_users, root_of, source_files
 
-_PLAIN = (str, bytes, int, float, complex, type(None), type(...), np.generic, np.dtype, Path)
+_PLAIN = (str, bytes, int, float, bool, complex, type(None), type(...))
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:
@@ -36,14 +38,21 @@ def _operands(code: CodeType, *operations: str) -> list[str]:
     return sorted({step.argval for step in steps if step.opname in operations})
 
 
-def _imported_files(code: CodeType) -> Iterator[Path]:
-    """The user's files that it imports when it runs."""
+def _imported(code: CodeType) -> Iterator[tuple[str, list[Path]]]:
+    """The user's modules that it imports when it runs, each with all its files."""
     for name in _operands(code, "IMPORT_NAME"):
         with suppress(ImportError, ValueError):
             spec = find_spec(top := name.partition(".")[0])
             if spec and spec.origin and is_users(top, spec.origin):
-                root = root_of(top, Path(spec.origin))
-                yield from source_files(root, name.split("."))
+                yield name, source_files(root_of(top, Path(spec.origin)), name.split("."))
+
+
+def _plain_array(tensor: Any) -> Any:
+    """A torch tensor's pickle has its address. One that is not initialised yet has no values."""
+    if "Uninitialized" in type(tensor).__name__:
+        return None
+    dense = tensor.detach().cpu().to_dense()
+    return (dense if dense.is_complex() else dense.double()).numpy()
 
 
 def _members(kind: type) -> dict[str, Any]:
@@ -54,7 +63,7 @@ def _members(kind: type) -> dict[str, Any]:
         if isinstance(value, FunctionType) or not name.startswith(("__", "_abc_"))
     }
     fields = vars(kind).get("__pydantic_fields__", {})
-    return own | {name: field.default for name, field in fields.items()}
+    return own | {name: (field.default, field.default_factory) for name, field in fields.items()}
 
 
 class Digests:
@@ -63,6 +72,8 @@ class Digests:
     def __init__(self, name: str, value: Any) -> None:
         self.modules: set[ModuleType] = set()
         """The user's modules that it comes from."""
+        self.imported: set[str] = set()
+        """The names of the user's modules that its functions import when they run."""
         self.parts: dict[str, str] = {}
         self._open: list[int] = []
         self._known: dict[object, bytes] = {}
@@ -83,7 +94,11 @@ class Digests:
     def _use(self, space: Mapping[str, Any], names: list[str]) -> None:
         """Each of these global names that exists becomes a part, once."""
         for name in names:
-            if name in space and (id(space), name) not in self._globals:
+            if (
+                name in space
+                and not name.startswith("__")
+                and (id(space), name) not in self._globals
+            ):
                 self._globals.add((id(space), name))
                 self._pending.append((name, space[name]))
 
@@ -99,17 +114,18 @@ class Digests:
         return digest.hexdigest()
 
     def _content(self, value: Any) -> bytes:
-        if isinstance(value, _PLAIN):
+        if type(value) in _PLAIN or isinstance(value, np.generic | np.dtype | Path):
             return repr(value).encode(errors="backslashreplace")
         if isinstance(value, FunctionType | type):
             if value not in self._known:
                 self._known[value] = self._of(*self._pieces(value)).encode()
             return self._known[value]
         if inspect.ismodule(value):
-            self._is_users(value.__name__)
+            if value.__name__ != "__main__" and self._is_users(value.__name__):
+                self._use(vars(value), sorted(vars(value)))
             return value.__name__.encode()
         if type(value).__module__.startswith("torch") and hasattr(value, "detach"):
-            value = value.detach().cpu().double().numpy()  # Its pickle has its address.
+            value = _plain_array(value)
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
             return f"{value.dtype}{value.shape}".encode() + hashlib.sha256(value.tobytes()).digest()
         return self._of(*self._pieces(value)).encode()
@@ -125,8 +141,6 @@ class Digests:
         if isinstance(value, CodeType):
             names = value.co_names, value.co_varnames, value.co_freevars
             return [value.co_code, value.co_exceptiontable, value.co_consts, names]
-        if isinstance(value, property):
-            return [value.fget, value.fset]
         if isinstance(value, cached_property):
             return [value.func]
         if type(value) in (list, tuple):
@@ -135,10 +149,8 @@ class Digests:
             return ["dict", *value.items()]
         if isinstance(value, Set):
             return ["set", *sorted(map(self._of, value))]
-        if callable(value) and hasattr(value, "__wrapped__"):  # Compiled or cached, for example.
-            return [type(value), value.__wrapped__]
-        if isinstance(value, classmethod):
-            return [value.__func__]
+        if is_jitted(value):
+            return [value.py_func]
         return self._state(value)
 
     def _held(self, function: FunctionType) -> list[Any]:
@@ -150,26 +162,21 @@ class Digests:
         return held
 
     def _function(self, function: FunctionType) -> list[Any]:
-        code, space = function.__code__, function.__globals__
-        names = _operands(code, "LOAD_GLOBAL", "LOAD_NAME")
-        self._use(space, [name for name in names if not name.startswith("__")])
-        attributes = _operands(code, "LOAD_ATTR", "LOAD_METHOD")
-        reached, held = [space.get(name) for name in names], self._held(function)
-        reached += held
-        for one in reached:  # It grows, for `package.module.name`.
-            if inspect.ismodule(one) and self._is_users(one.__name__):
-                self._use(vars(one), attributes)
-                inner = map(vars(one).get, attributes)
-                reached += [each for each in inner if not any(each is old for old in reached)]
-        files = [file.read_bytes() for file in _imported_files(code)]
-        return [code, function.__defaults__, function.__kwdefaults__, held, files]
+        code = function.__code__
+        self._use(function.__globals__, _operands(code, "LOAD_GLOBAL", "LOAD_NAME"))
+        imported = dict(_imported(code))
+        self.imported.update(imported)
+        sources = [file.read_bytes() for files in imported.values() for file in files]
+        defaults = function.__defaults__, function.__kwdefaults__
+        return [code, defaults, vars(function), self._held(function), sources]
 
     def _state(self, value: Any) -> list[Any]:
         """What a copy of it would be made from. An open file or a lock counts only by its type."""
+        reduce = cloudpickle.Pickler.dispatch_table.get(type(value))
         try:
-            reduced = value.__reduce_ex__(4)
+            reduced = reduce(value) if reduce else value.__reduce_ex__(4)
         except Exception:
             return [type(value)]
-        if isinstance(reduced, str):
-            return [reduced]
+        if isinstance(reduced, str):  # It stands for a global, such as a cached function.
+            return [reduced, getattr(value, "__wrapped__", None)]
         return [list(part) if isinstance(part, Iterator) else part for part in reduced]

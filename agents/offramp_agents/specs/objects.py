@@ -3,8 +3,14 @@
 import hashlib
 import json
 import pickle
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from inspect import signature
+from io import BytesIO
+from pathlib import Path
+from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
@@ -12,6 +18,9 @@ import cloudpickle
 
 from offramp import SettingError
 from offramp_agents.specs.digests import Digests
+from offramp_agents.specs.plugins import refresh
+
+_UNTRACKED = {"class_tracker_id": None}
 
 
 def name_of(value: Any) -> str:
@@ -31,50 +40,87 @@ def full_name_of(value: Any) -> str:
     return f"{getattr(source, '__module__', None) or 'python'}:{name_of(value)}"
 
 
+class _Apart(pickle.Unpickler):
+    """Makes classes anew. In the user's own process, cloudpickle would refill the originals."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        if not (module.startswith("cloudpickle") and name.startswith("_make_skeleton")):
+            return found
+        names = signature(found).parameters
+        return lambda *given: found(**dict(zip(names, given, strict=True)) | _UNTRACKED)
+
+
+def _pickled(value: Any, modules: Iterable[ModuleType]) -> bytes:
+    """With the code of those modules, and not only their names."""
+    already = cloudpickle.list_registry_pickle_by_value()
+    with ExitStack() as registered:
+        for module in (one for one in modules if one.__name__ not in already):
+            cloudpickle.register_pickle_by_value(module)
+            registered.callback(cloudpickle.unregister_pickle_by_value, module)
+        return cloudpickle.dumps(value)
+
+
 @dataclass(frozen=True)
 class UserObject:
-    """It goes to other processes by value, so they run the very code that was digested."""
+    """Each use gets a copy of it as it was digested, in this process and in any other."""
 
     name: str
     digest: str
     parts: dict[str, str] = field(compare=False)
     """A digest for the object, and for each global name that it uses."""
     value: Any = field(compare=False)
-    modules: tuple[ModuleType, ...] = field(default=(), compare=False)
+    pickled: bytes = field(default=b"", compare=False, repr=False)
+    refusal: str = field(default="", compare=False)
+    """Why it cannot be pickled, if it cannot."""
 
     @classmethod
     def of(cls, value: Any) -> "UserObject":
         name = name_of(value)
         try:
             found = Digests(name, value)
-        except RecursionError:
-            raise SettingError(f"{name} uses data that is nested too deeply to compare.") from None
-        digest = hashlib.sha256(json.dumps(list(found.parts.values())).encode()).hexdigest()
-        return cls(full_name_of(value), digest, found.parts, value, tuple(found.modules))
-
-    @cached_property
-    def _pickled(self) -> bytes:
-        already = cloudpickle.list_registry_pickle_by_value()
-        modules = [one for one in self.modules if one.__name__ not in already]
-        for module in modules:
-            cloudpickle.register_pickle_by_value(module)
-        try:
-            return cloudpickle.dumps(self.value)
+            for module in sorted(found.imported):
+                refresh(f"{module}:", Path())
         except Exception as error:
             raise SettingError(
-                f"{self.name} cannot be sent to another process: {error}. Pass jobs=1, or make "
-                "what cannot be pickled inside its methods."
-            ) from None
-        finally:
-            for module in modules:
-                cloudpickle.unregister_pickle_by_value(module)
+                f"offramp cannot tell whether {name} has changed: {type(error).__name__}: "
+                f"{error!s:.200}. Make its data inside its methods, or name it as file.py:Name."
+            ) from error
+        digest = hashlib.sha256(json.dumps(list(found.parts.values())).encode()).hexdigest()
+        made = partial(cls, full_name_of(value), digest, found.parts, value)
+        try:
+            return made(_pickled(value, found.modules))
+        except Exception as error:
+            return made(refusal=str(error) or type(error).__name__)
+
+    @cached_property
+    def importable(self) -> bool:
+        """Whether its `name` finds it again in another program."""
+        with suppress(ImportError, AttributeError, ValueError):
+            return not self.name.startswith("__main__:") and resolve_name(self.name) is self.value
+        return False
+
+    def fresh(self) -> Any:
+        """With its own copy of every global that it uses; or itself, if it cannot be copied."""
+        return self.value if self.refusal else _Apart(BytesIO(self.pickled)).load()
+
+    def require_unchanged(self) -> None:
+        """One that cannot be copied would carry its changes from one cell into the next."""
+        if self.refusal and (now := Digests(name_of(self.value), self.value).parts) != self.parts:
+            changed = ", ".join(name for name in now if now[name] != self.parts.get(name))
+            raise SettingError(
+                f"{changed} changed during the run, and {self.name} cannot be copied for each "
+                f"cell: {self.refusal}. Make what cannot be pickled inside its methods."
+            )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _arrived, (self.name, self.digest, self.parts, self._pickled)
-
-    def __deepcopy__(self, memo: Any) -> "UserObject":
-        return self
+        if self.refusal:
+            raise SettingError(
+                f"{self.name} cannot be sent to another process: {self.refusal}. Pass jobs=1, or "
+                "make what cannot be pickled inside its methods."
+            )
+        return _arrived, (self.name, self.digest, self.parts, self.pickled)
 
 
 def _arrived(name: str, digest: str, parts: dict[str, str], pickled: bytes) -> UserObject:
-    return UserObject(name, digest, parts, pickle.loads(pickled))
+    return UserObject(name, digest, parts, _Apart(BytesIO(pickled)).load(), pickled)

@@ -44,13 +44,16 @@ class Plugin(AgentKind):
         return plugins.trains(self._load()) and "checkpoint" not in self._settings
 
     def make(self, problem: Problem) -> Guarded:
-        return self._made(problem, self._settings)
+        return self._made(problem, {})
 
-    def _made(self, problem: Problem, settings: dict[str, Any]) -> Guarded:
-        kind = self._load()
+    def _to_construct(self) -> tuple[Any, dict[str, Any]]:
+        return self._load(), self._settings
+
+    def _made(self, problem: Problem, more: dict[str, Any]) -> Guarded:
+        kind, settings = self._to_construct()
         guard = GuardedLearner if plugins.trains(kind) else Guarded
         with blaming(self.given.text):
-            agent = self._construct(kind, problem, settings)
+            agent = self._construct(kind, problem, settings | more)
             return guarded(self.given.text, agent, problem, guard)
 
     @property
@@ -58,7 +61,7 @@ class Plugin(AgentKind):
         return all(hasattr(self._load(), name) for name in ("save", "load"))
 
     def trained(self, problem: Problem, folder: Path) -> Agent:
-        return self._made(problem, self._settings | {"checkpoint": folder.absolute()})
+        return self._made(problem, {"checkpoint": folder.absolute()})
 
     def require_transfer(self, trained_on: Problem, problem: Problem) -> None:
         super().require_transfer(trained_on, problem)
@@ -123,9 +126,10 @@ class PythonObject(Plugin):
     def fits(self) -> bool:
         return self.given.object is not None
 
-    def _split(self) -> tuple[Any, dict[str, Any]]:
+    def _split(self, fresh: bool = False) -> tuple[Any, dict[str, Any]]:
         assert self.given.object is not None
-        value = self.given.object.value
+        with blaming(self.given.text):
+            value = self.given.object.fresh() if fresh else self.given.object.value
         if isinstance(value, partial) and isclass(value.func):
             if value.args:
                 raise SettingError(f"Agent {self.given.text}: give its settings by keyword")
@@ -144,6 +148,11 @@ class PythonObject(Plugin):
     @property
     def _settings(self) -> dict[str, Any]:
         return self._split()[1] | self.given.settings
+
+    def _to_construct(self) -> tuple[Any, dict[str, Any]]:
+        self._load()
+        kind, keywords = self._split(fresh=True)
+        return kind, keywords | self.given.settings
 
     def takes(self, key: str, problem: Problem) -> bool:
         return key not in self._settings and super().takes(key, problem)

@@ -5,7 +5,6 @@ import inspect
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
-from copy import deepcopy
 from importlib import import_module, invalidate_caches
 from importlib.metadata import entry_points
 from importlib.util import cache_from_source, module_from_spec, spec_from_file_location
@@ -139,14 +138,11 @@ def takes(kind: Any, key: str) -> bool:
 
 
 def construct(kind: Any, problem: Problem, settings: Mapping[str, Any]) -> Any:
-    """A class with a `Config` gets it filled in. Any other gets keywords, `scenario` if it asks.
-
-    An agent that is made already is copied, so that no use of it changes the next.
-    """
+    """A class with a `Config` gets it filled in. Any other gets keywords, `scenario` if it asks."""
     if not inspect.isclass(kind):
         if settings:
             raise SettingError("a function takes no settings")
-        return deepcopy(kind) if hasattr(kind, "act") else SimpleNamespace(act=kind)
+        return kind if hasattr(kind, "act") else SimpleNamespace(act=kind)
     if config := _config_of(kind):
         return cast(Any, kind)(problem, config.parse(settings, "settings"))
     refuse_ambiguous(settings)

@@ -28,8 +28,11 @@ from offramp_experiments.analysis.measures import (
 
 LABELS = ("experiment", "scenario", "host", "build", "agent", "agent_name", "setting", "vehicles")
 """The columns that say which row of the summary a table's row belongs to."""
-_TAKEN = {*LABELS, "seed", "seeds", "episode", "episodes", "episode_seed", "learner", "training"}
-_TAKEN |= {"repeats", "not_paired", "note", "workload", "baseline", "reward", "row", "sample"}
+TEXTS = {*LABELS, "baseline", "note", "workload", "training", "not_paired"} - {"vehicles"}
+TEXTS |= {"kind", "fact", "key", "text", "source"}
+"""The columns of all tables that hold text."""
+_TAKEN = {*TEXTS, *LABELS, "seed", "seeds", "episode", "episodes", "episode_seed", "learner"}
+_TAKEN |= {"repeats", "reward", "row", "sample"}
 
 
 def is_taken(column: str) -> bool:

@@ -16,7 +16,7 @@ from pyarrow import csv as arrow_csv
 
 from offramp.errors import SettingError
 from offramp.runtime.storage import replacing, write_whole
-from offramp_experiments.analysis.catalogue import LABELS, Catalogue
+from offramp_experiments.analysis.catalogue import TEXTS, Catalogue
 from offramp_experiments.analysis.measures import Measure
 from offramp_experiments.study.sweep import Sweep
 
@@ -25,10 +25,6 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 MANIFEST, UNFINISHED = "study.json", ".unfinished"
-_TEXT_COLUMNS = {*LABELS, "baseline", "note", "kind", "fact", "key", "text", "source"} - {
-    "vehicles"
-}
-_TEXT_COLUMNS |= {"workload", "training", "not_paired"}
 _FORMULA = r"^([=+\-@\t\r'])"
 """Text that a spreadsheet would evaluate gets an apostrophe in front."""
 
@@ -152,7 +148,7 @@ class ResultFolder:
                 raise self._unfinished()
             return pd.DataFrame({"experiment": []})
         manifest = self.manifest() if (self.path / MANIFEST).is_file() else {"study": {}}
-        texts = _TEXT_COLUMNS | set(manifest.get("text_columns", ()))
+        texts = TEXTS | set(manifest.get("text_columns", ()))
         try:
             read = _read_csv(path, texts, None if columns is None else list(columns))
             return _tidied(read, texts, Catalogue.of(manifest))

@@ -13,8 +13,8 @@ def percentile_by_episode(tally: Tally, share: float) -> Array:
     own = np.flatnonzero(counts)
     for episode in own:
         times_s[ends[episode] - counts[episode] : ends[episode]].sort()
-    rank = ends[own] - counts[own] + share * (counts[own] - 1)
-    below, above = times_s[np.floor(rank).astype(int)], times_s[np.ceil(rank).astype(int)]
+    first, rank = ends[own] - counts[own], share * (counts[own] - 1)
+    below, above = (times_s[first + rounded(rank).astype(int)] for rounded in (np.floor, np.ceil))
     found = np.full(tally.episodes, np.nan)
     found[own] = below + (above - below) * (rank % 1)
     return found

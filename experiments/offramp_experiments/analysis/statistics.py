@@ -201,11 +201,3 @@ class Comparison:
             half_widths(_minus(own, theirs), "row").add_suffix("_ci95"),
         )
         return pd.concat(parts, axis=1).reset_index(drop=True)
-
-
-def summarise(episodes: pd.DataFrame) -> pd.DataFrame:
-    return Comparison(episodes).summary()
-
-
-def paired(episodes: pd.DataFrame) -> pd.DataFrame:
-    return Comparison(episodes).paired()

@@ -29,7 +29,6 @@ def explain_one(
     if kind not in FigureCanvasBase.get_supported_filetypes():
         raise SettingError(f"{picture} must end in .png, .pdf or .svg.")
     stored = ResultFolder(folder)
-    stored.manifest()
     found = explain_stored(stored, agent, episode, task, **chosen)
     console.print(found.text)
     if picture is None:

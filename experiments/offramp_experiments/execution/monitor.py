@@ -67,5 +67,6 @@ class Monitor:
 
     def finish(self, job: Job) -> None:
         self._watch.check()
+        self._watch.check_objects()
         self._plan.note(self._workspace.store.add(job.folder))
         self._progress.finish(job.number)

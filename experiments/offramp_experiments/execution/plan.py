@@ -58,7 +58,7 @@ class Plan:
                 "seed": cell.seed,
                 "key": "" if cell.not_run else key,
                 "training": self.training_key(cell) if cell.trains else "",
-                "object": cell.agent.object is not None,
+                "object": cell.agent.object is not None and not cell.agent.object.importable,
             }
             for cell, key in zip(self.cells, self.keys, strict=True)
         ]
@@ -115,7 +115,11 @@ class Plan:
         """Each cell that would take the place of one of those, with other results."""
         known = {entry["key"] for entry in earlier} - {""}
         leaving = [one for one in earlier if one["key"] and one["key"] not in self.distinct]
-        places = [{tuple(map(one.get, names)): one for one in leaving} for names in _SAME_ROW]
+        named = [one for one in leaving if not one["object"]]  # Unlike objects share a name.
+        places = [
+            {tuple(map(one.get, names)): one for one in among}
+            for names, among in zip(_SAME_ROW, (leaving, named), strict=True)
+        ]
         for cell, entry in zip(self.cells, self.entries, strict=True) if leaving else ():
             found = (
                 place.get(tuple(map(entry.get, names)))

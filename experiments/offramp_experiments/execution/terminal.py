@@ -89,7 +89,14 @@ def print_table(console: Console, frame: pd.DataFrame, title: str = "", labels: 
     ]
     for row in zip(*cells, strict=True):
         table.add_row(*row)
-    wide = Console(width=100_000, markup=False, emoji=False, highlight=False, color_system=None)
+    wide = Console(
+        force_jupyter=False,
+        width=100_000,
+        markup=False,
+        emoji=False,
+        highlight=False,
+        color_system=None,
+    )
     with wide.capture() as captured:
         wide.print(table)
     lines = [line.rstrip() for line in captured.get().splitlines() if line.strip()]

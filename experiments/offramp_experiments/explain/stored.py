@@ -21,7 +21,7 @@ from offramp_agents.specs.objects import UserObject
 from offramp_agents.specs.registry import AgentSpec
 from offramp_experiments.analysis.results import ResultFolder, slug
 from offramp_experiments.execution.cell_work import episode_seeds, made
-from offramp_experiments.execution.growth import CELLS, CHECKPOINTS
+from offramp_experiments.execution.growth import CELLS, CHECKPOINTS, REPLACED
 from offramp_experiments.execution.store import Store
 from offramp_experiments.explain.explanation import Explanation
 from offramp_experiments.explain.replay import explain_task
@@ -30,7 +30,6 @@ from offramp_experiments.study.fingerprint import listed
 
 _KEYS = ["experiment", "setting", "agent", "seed"]
 _TOTALS = ["tasks", "completed", "service_time_s", "qoe", "share_cloud", "share_edge"]
-_IMPORTABLE = re.compile(r"(?!__main__:)[\w.]+:\w+(,|$)")
 
 
 def _fits(setting: str, wanted: str) -> bool:
@@ -54,6 +53,7 @@ def _one(rows: pd.DataFrame, column: str, wanted: Any) -> pd.DataFrame:
 
 def _episodes_of(folder: ResultFolder, agent: str, chosen: Mapping[str, Any]) -> pd.DataFrame:
     """The rows of one cell."""
+    folder.manifest()
     rows = folder.table("episodes", [*_KEYS, "agent_name", "scenario", "host", *_TOTALS])
     rows = rows[rows["tasks"].notna()].astype({"seed": int})
     rows["agent_name"] = rows.get("agent_name", rows["agent"])
@@ -77,7 +77,10 @@ class _Stored:
         entries = cells if isinstance(cells := self._manifest.get("cells"), list) else []
         own = (one for one in entries if all(one[key] == row[key] for key in _KEYS))
         self._entry: Mapping[str, Any] = next(own, {})
-        self._store = Store(folder.path / CELLS) if self._entry else None
+        self._home = home = folder.path.resolve()
+        if home.parent.name == REPLACED:
+            self._home = home.parents[1]
+        self._store = Store(self._home / CELLS) if self._entry else None
         self._setting = row["setting"]
         self.host = "builtin" if row["host"] == "builtin" else None
         """With no build linked, the built-in engine gives the same tasks."""
@@ -94,14 +97,14 @@ class _Stored:
         return kind_of(name).parse(values, f"{self._folder.path}, {name}").linked()
 
     def _spec(self, name: str, using: Any) -> AgentSpec:
-        beside = self._folder.path / self._manifest["beside"] if self._entry else Path()
+        beside = self._home / self._manifest["beside"] if self._entry else Path()
         if using is not None:
             own = UserObject.of(using)
             settings = name.removeprefix(own.name) if name.startswith(own.name) else ""
             return AgentSpec(own.name + settings, beside.resolve(), own)
-        if self._entry.get("object") and not _IMPORTABLE.match(name):
+        if self._entry.get("object"):
             raise SettingError(
-                f"{name} was defined in a script or a notebook. Explain it from there, as in "
+                f"{name} was given as a Python object. Explain it from Python, as in "
                 "load_results(folder).explain(agent, episode, task, using=MyAgent)."
             )
         return AgentSpec(name, beside.resolve())
@@ -114,7 +117,7 @@ class _Stored:
             found = sorted(folder.glob(f"[0-9]*[0-9]-{name}")) if cell.agent_kind.reloads else []
             return found[0] if len(found) == 1 else None
         holder = self._store.training(self._entry["training"]) if self._store else None
-        if holder is None:  # As under replaced/, which has only its own checkpoints.
+        if holder is None:  # The stored cells were deleted.
             copy = folder / self._entry["checkpoint"]
             return copy if copy.is_dir() and cell.agent_kind.reloads else None
         return holder.checkpoint() if holder.record.reloads else None

@@ -26,9 +26,9 @@ def require_style(style: str) -> str:
     return look_up("style", style, {name: name for name in get_args(Style)})
 
 
-def _no_repeats(what: str, values: Iterable[Any]) -> None:
+def _no_repeats(what: str, values: Iterable[Any], advice: str = "") -> None:
     if twice := [text for text, count in Counter(map(repr, values)).items() if count > 1]:
-        raise ValueError(f"{what} {twice[0]} is repeated")
+        raise ValueError(f"{what} {twice[0]} is repeated{advice}")
 
 
 def _require_label(label: Any) -> None:
@@ -126,7 +126,7 @@ class Experiment(Settings):
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
-        _no_repeats("agent", (one.label for one in self.entrants))
+        _no_repeats("agent", (one.label for one in self.entrants), "; give each its own label")
         _no_repeats("key", [*self.set, *self.swept.keys])
         if own := [key for key in (*self.set, *self.train_at) if key.startswith(OF_AGENT)]:
             raise ValueError(f"{own[0]} can only be swept; else write it after the agent's name")

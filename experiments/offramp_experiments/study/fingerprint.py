@@ -95,7 +95,9 @@ class Fingerprints:
         return json.loads(problem.model_dump_json().replace(inside, '"'))
 
     def _new(self, cell: Cell) -> Fingerprint:
-        found = {"agent": cell.agent.text, "scenario": self._values(cell.problem)}
+        settings = json.loads(json.dumps(dict(sorted(cell.agent.settings.items())), default=str))
+        found: Fingerprint = {"agent": cell.agent.name, "settings": settings}
+        found["scenario"] = self._values(cell.problem)
         if cell.not_run:
             return found | {"not_run": cell.not_run}
         setup, own = self._setup, cell.own_host()
@@ -152,12 +154,17 @@ def what_changed(old: Fingerprint, new: Fingerprint) -> str:
 
 
 class InputWatch:
-    """Tells whether the user's files are still as they were at the start of the run."""
+    """Tells whether the user's files and objects are still as they were at the start of the run."""
 
     def __init__(self, cells: Sequence[Cell]) -> None:
+        self._objects = {cell.agent.object for cell in cells if cell.agent.object}
         inputs = inputs_of(cells)
         files = [*(inputs.files - inputs.settings), *inputs.installed.values()]
         self._digests = {file: file_digest(file) for file in files}
+
+    def check_objects(self) -> None:
+        for one in self._objects:
+            one.require_unchanged()
 
     def check(self) -> None:
         for file, digest in self._digests.items():

@@ -56,7 +56,7 @@ class Scores:
     """Calls each metric once for each episode. One that fails is noted and called no more."""
 
     def __init__(self, metrics: Iterable[UserObject]) -> None:
-        self._functions = {one.digest: one.value for one in metrics}
+        self._functions = {one.digest: one.fresh() for one in metrics}
         self.per = dict.fromkeys(self._functions, "")
         """`task` or `episode` for each metric that works; empty while it has met no task."""
         self.failures: dict[str, str] = {}

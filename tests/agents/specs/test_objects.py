@@ -15,7 +15,9 @@ from offramp_agents.specs.objects import UserObject
 SOURCE = """
 import functools, math
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, IntEnum
+from types import MappingProxyType
+from pydantic import Field
 import numba, numpy as np, torch
 from offramp import Interface
 from offramp.settings import Settings
@@ -40,6 +42,20 @@ def compiled(x):
 def cached():
     return 14
 
+class Level(IntEnum):
+    LOW = 0
+
+    def doubled(self):
+        return 22
+
+def weighted(x, weight):
+    return weight * x
+
+weighted.offset = 23
+WRAPPED = functools.update_wrapper(functools.partial(weighted, weight=24), weighted)
+ODD = MappingProxyType({"a": 25}), {"b": 26}.values(), Level.LOW, torch.tensor([27j])
+ODD += torch.eye(2).mul(28).to_sparse(), torch.nn.UninitializedParameter()
+
 def scaled(factor):
     return lambda x: factor * x
 
@@ -51,6 +67,7 @@ class Base(torch.nn.Module):
 class Agent(Base):
     class Config(Settings):
         width: int = 16
+        sizes: list = Field(default_factory=lambda: [29])
 
     interface = Interface(selector="ss")
     double = scaled(17)
@@ -63,7 +80,8 @@ class Agent(Base):
     def act(self, obs, info, gain=19):
         super().still()
         used = [RATE * one for one in TABLE], WEIGHTS, NAMES, Mode.FAST, Knobs(), Agent
-        return compiled(math.sin(21)), cached(), used, obs in {"x", "y", "z"}
+        used += WRAPPED, ODD
+        return compiled(math.sin(21 + 20)), cached(), used, obs in {"x", "y", "z"}
 """
 
 
@@ -84,7 +102,7 @@ def test_another_process_finds_the_same_digest_at_other_lines():
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        *((text, text + "1") for text in ("0.5", "2.5", "3.5", *map(str, range(11, 20)), "21")),
+        *((text, text + "1") for text in ("0.5", "2.5", "3.5", *map(str, range(11, 30)))),
         ("south", "west"),
         ('"ss"', '"default"'),
         ("math.sin", "math.cos"),
@@ -98,7 +116,7 @@ def test_any_change_to_what_it_uses_changes_the_digest(old, new):
 
 def test_what_it_does_not_use_changes_nothing_and_what_changed_is_named():
     parts = made(SOURCE).parts
-    assert made(SOURCE.replace(", 7", ", 8")).parts == parts
+    assert made(SOURCE.replace("0.5, 7", "0.5, 8")).parts == parts
     other = made(SOURCE.replace("0.5", "0.6")).parts
     assert [name for name in parts if other[name] != parts[name]] == ["RATE"]
 
@@ -107,7 +125,7 @@ def test_a_users_module_is_digested_and_sent_as_it_is_in_memory(tmp_path, monkey
     module = ModuleType("my_helpers")
     module.__file__, module.TIER = str(tmp_path / "my_helpers.py"), 0
     monkeypatch.setitem(sys.modules, module.__name__, module)
-    first = UserObject.of(act := lambda obs, info: module.TIER)
+    first = UserObject.of(act := lambda obs, info: vars(module)["TIER"])
     module.TIER = 1
     second = UserObject.of(act)
     sent = pickle.dumps(second)
@@ -120,3 +138,11 @@ def test_what_cannot_be_sent_is_named():
     lock = threading.Lock()
     with pytest.raises(SettingError, match=r"cannot be sent.*jobs=1"):
         pickle.dumps(UserObject.of(lambda obs, info: lock))
+
+
+def test_each_use_starts_from_the_state_that_was_digested_and_the_original_is_left_alone():
+    space = {"__name__": "__main__"}
+    exec("SEEN = []\nclass Agent:\n def act(self): SEEN.append(1); return len(SEEN)", space)
+    own = UserObject.of(space["Agent"])
+    assert [own.fresh()().act() for _ in range(2)] == [1, 1]
+    assert (space["Agent"]().act(), space["SEEN"]) == (1, [1])

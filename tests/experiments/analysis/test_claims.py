@@ -5,7 +5,7 @@ import pytest
 
 from offramp import load_scenario
 from offramp_experiments.analysis.claims import judge
-from offramp_experiments.analysis.statistics import summarise
+from study_tools import summarise
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided"
 

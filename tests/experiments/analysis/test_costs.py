@@ -9,9 +9,9 @@ from offramp import load_scenario
 from offramp_agents.specs.registry import AgentSpec
 from offramp_experiments.analysis.display import summary_table
 from offramp_experiments.analysis.results import write_csv
-from offramp_experiments.analysis.statistics import paired, summarise
 from offramp_experiments.execution.evaluation import evaluate
 from offramp_experiments.results import load_results
+from study_tools import paired, summarise
 
 
 def tables(agent, name, **changes):

@@ -14,7 +14,8 @@ from offramp_experiments.analysis.measures import (
     computed,
     definition_of,
 )
-from offramp_experiments.analysis.statistics import ROW, paired, pooled, summarise
+from offramp_experiments.analysis.statistics import ROW, pooled
+from study_tools import paired, summarise
 from support import outcomes_of
 
 SCENARIO = load_scenario("three-tier", {"slots": 6, "objective.delay": 1})

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from offramp_experiments.analysis.statistics import paired, summarise
+from study_tools import paired, summarise
 
 
 def episodes(agent, qoe, seeds, learner=0, tasks=10):

@@ -107,12 +107,18 @@ def test_an_updated_learners_checkpoint_moves_to_the_earlier_tables():
     quick({"Proposed": "mappo,episodes=1,envs=1"})
     [old] = Path("out/checkpoints").iterdir()
     weights = contents(old)
-    with pytest.raises(SettingError, match=r"those of Proposed.*agent \(was"):
+    with pytest.raises(SettingError, match=r"those of Proposed.*settings.episodes \(was 1, is 2"):
         quick({"Proposed": "mappo,episodes=2,envs=1"})
     quick({"Proposed": "mappo,episodes=2,envs=1"}, update=True)
     [new], [kept] = Path("out/checkpoints").iterdir(), Path("out/replaced").glob("*/checkpoints/*")
     assert "episodes-2" in new.name
     assert contents(kept) == weights
+
+
+def test_settings_in_another_order_and_another_object_of_a_class_outdate_nothing():
+    quick({"a": "mappo,episodes=1,envs=1", "b": Saved(0.1)})
+    quick({"a": "mappo,envs=1,episodes=1", "c": Saved(0.2)})
+    assert len(cells_in()) == 3
 
 
 def test_an_agent_that_leaves_the_study_is_kept_and_comes_back_for_nothing():

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from offramp import SettingError
-from offramp_experiments import cli
+from offramp_experiments import cli, load_results
 from offramp_experiments.analysis.results import ResultFolder
 from offramp_experiments.explain.stored import explain_stored
 from own_learners import Forgetful, Saved, Unsaved, trainings
@@ -53,12 +53,25 @@ def test_a_learner_that_cannot_be_loaded_trains_again(learner):
     assert explain_stored(FOLDER, learner.__name__, 1, 3).totals["qoe"] == stored["qoe"]
 
 
-def test_an_agent_of_a_notebook_must_be_handed_over():
-    results = quick({"Mine": (rule := lambda obs, info: info["active"] * 1)})
+@pytest.mark.parametrize("agent", [lambda obs, info: info["active"] * 1, Saved(0.2)])
+def test_an_agent_that_is_an_object_is_known_to_its_results_or_handed_over(agent):
+    results = quick({"Mine": agent})
     with pytest.raises(SettingError, match="using=MyAgent"):
-        explain_stored(FOLDER, "Mine", 0, 0)
-    found = explain_stored(FOLDER, "Mine", 0, 0, objects={(None, "Mine"): rule})
-    assert found.totals["qoe"] == results.episodes["qoe"][0]
+        load_results("out").explain("Mine", 0, 0)
+    for found in (
+        results.explain("Mine", 0, 0),
+        load_results("out").explain("Mine", 0, 0, using=agent),
+    ):
+        assert found.totals["qoe"] == results.episodes["qoe"][0]
+
+
+def test_replaced_results_are_explained_from_the_cells_that_were_kept():
+    Path("mine.py").write_text("from own_learners import Saved")
+    for episodes in (2, 3):
+        quick(["mine.py:Saved"], train_at={"vehicles": 3}, episodes=episodes, update=True)
+    kept = load_results(*Path("out/replaced").iterdir())
+    assert kept.explain("mine.py:Saved", 1, 0).totals["qoe"] == kept.episodes["qoe"][1]
+    assert len(trainings()) == 1
 
 
 def test_the_command_explains_a_folder_of_the_first_release_with_a_picture(capsys):

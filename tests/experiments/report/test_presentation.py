@@ -16,12 +16,11 @@ from offramp.tally import is_late
 from offramp_experiments.analysis.measures import ENERGY, HEADLINE, QOE, SERVICE_TIME, UTILITY
 from offramp_experiments.analysis.old_summaries import labelled_summary
 from offramp_experiments.analysis.results import ResultFolder, write_csv
-from offramp_experiments.analysis.statistics import paired, summarise
 from offramp_experiments.execution.evaluation import episode_table
 from offramp_experiments.execution.terminal import print_summary
 from offramp_experiments.report.caveats import Trained, how_trained, interval_notes
 from offramp_experiments.results import load_results
-from study_tools import run
+from study_tools import paired, run, summarise
 from support import outcomes_of
 
 

@@ -85,9 +85,9 @@ def test_a_dict_a_file_and_compare_share_their_cells(capsys):
     assert len(cells_in()) == 1
 
 
-@pytest.mark.parametrize("name", ["mine.py:act", "mine:act"])
+@pytest.mark.parametrize("name", ["edited.py:act", "edited:act"])
 def test_an_edited_helper_is_imported_again(name, monkeypatch):
-    Path("mine.py").write_text(
+    Path("edited.py").write_text(
         "from tiers import TIER\ndef act(obs, info): return info['active'] * TIER"
     )
     try:
@@ -95,7 +95,7 @@ def test_an_edited_helper_is_imported_again(name, monkeypatch):
             Path("tiers.py").write_text(f"TIER = {tier}")
             assert quick([name], update=True).summary["share_edge"][0] == tier
     finally:
-        for module in ("mine", "tiers"):
+        for module in ("edited", "tiers"):
             sys.modules.pop(module, None)
 
 

@@ -4,11 +4,10 @@ import sysconfig
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import offramp
-import offramp_agents
 from offramp import Interface, OfframpError, SettingError
 from offramp.actions import Placement, checked
 from offramp.envs.vector import Info
@@ -17,11 +16,12 @@ from offramp.runtime.forks import ending_forks
 from offramp.state import Array
 from offramp_agents.learning.training import Training
 from offramp_agents.protocol import AgentError, close
+from offramp_agents.specs.sources import OURS
 
 _NOT_THE_USERS = (
     "<",
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib")),
-    *(str(Path(file).parent) for file in (offramp.__file__, offramp_agents.__file__)),
+    *(str(Path(str(spec.origin)).parent) for spec in map(find_spec, OURS) if spec),
 )
 
 

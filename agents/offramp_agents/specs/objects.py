@@ -11,7 +11,7 @@ from inspect import signature
 from io import BytesIO
 from pathlib import Path
 from pkgutil import resolve_name
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -51,6 +51,19 @@ class _Apart(pickle.Unpickler):
         return lambda *given: found(**dict(zip(names, given, strict=True)) | _UNTRACKED)
 
 
+def _code_in(file: str, make: Any, arguments: tuple[Any, ...]) -> CodeType:
+    return make(*arguments).replace(co_filename=file)
+
+
+class _WithFileNames(cloudpickle.Pickler):  # type: ignore[misc]
+    """cloudpickle leaves them out, and an error could then not name the user's line."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, CodeType):
+            return _code_in, (value.co_filename, *self.dispatch_table[CodeType](value))
+        return super().reducer_override(value)
+
+
 def _pickled(value: Any, modules: Iterable[ModuleType]) -> bytes:
     """With the code of those modules, and not only their names."""
     already = cloudpickle.list_registry_pickle_by_value()
@@ -58,7 +71,8 @@ def _pickled(value: Any, modules: Iterable[ModuleType]) -> bytes:
         for module in (one for one in modules if one.__name__ not in already):
             cloudpickle.register_pickle_by_value(module)
             registered.callback(cloudpickle.unregister_pickle_by_value, module)
-        return cloudpickle.dumps(value)
+        _WithFileNames(file := BytesIO()).dump(value)
+        return file.getvalue()
 
 
 @dataclass(frozen=True)

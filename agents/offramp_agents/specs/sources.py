@@ -5,12 +5,12 @@ import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
-_OURS = ("offramp", "offramp_agents", "offramp_experiments", "offramp_java", "offramp_proto")
+OURS = ("offramp", "offramp_agents", "offramp_experiments", "offramp_java", "offramp_proto")
 
 
 def is_users(module: str, file: str | None) -> bool:
     """Whether a module is Python source from outside Python, offramp and the installed packages."""
-    if not file or not file.endswith(".py") or module.partition(".")[0] in _OURS:
+    if not file or not file.endswith(".py") or module.partition(".")[0] in OURS:
         return False
     installed = {"site-packages", "dist-packages"} & set(Path(file).parts)
     return not (installed or Path(file).is_relative_to(sysconfig.get_path("stdlib")))

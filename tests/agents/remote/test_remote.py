@@ -210,9 +210,9 @@ def test_no_stored_or_sent_data_is_read_as_pickle():
     words = ("import pickle", "pickle import", "pickle.", "_pickle", "cloudpickle")
     words += ("torch.load", "np.load", ".recv()")
     found = [file.name for file, text in sources.items() if any(word in text for word in words)]
-    # One hands the user's own objects to the user's own workers. The other keeps our machine code
-    # in the user's cache, in Numba's format.
-    assert found == ["objects.py", "compiled.py"]
+    # The last two copy the user's own objects in memory. The first keeps our machine code in the
+    # user's cache, in Numba's format.
+    assert sorted(found) == ["compiled.py", "digests.py", "objects.py"]
 
 
 def test_the_benchmark_compares_each_agent_with_itself(monkeypatch):

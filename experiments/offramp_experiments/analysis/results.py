@@ -36,7 +36,7 @@ def slug(text: str) -> str:
 def cell_name(cell: "Cell", training_key: str) -> str:
     """For the folder of a training's checkpoint or curve."""
     where = slug(f"{cell.experiment} {cell.setting} {cell.agent.text}")
-    return f"{where}-seed-{cell.seed}-{training_key[:8]}"
+    return f"{where}-seed-{cell.seed}-{training_key}"
 
 
 def append_csv(table: pd.DataFrame, path: Path) -> None:

@@ -17,9 +17,9 @@ from offramp_experiments.analysis.results import write_csv
 from offramp_experiments.commands.extras import require_extra
 from offramp_experiments.execution.cell_work import Setup
 from offramp_experiments.execution.monitor import Monitor
-from offramp_experiments.execution.plan import Plan
 from offramp_experiments.execution.pool import run_locally
-from offramp_experiments.execution.workspace import claimed
+from offramp_experiments.folder.plan import Plan
+from offramp_experiments.folder.workspace import claimed
 from offramp_experiments.study.cells import Cell
 
 

@@ -20,8 +20,8 @@ from offramp_agents.specs.guard import Guarded
 from offramp_agents.specs.objects import UserObject
 from offramp_experiments.analysis.measures import HEADLINE
 from offramp_experiments.execution.evaluation import evaluate
-from offramp_experiments.execution.store import CHECKPOINT, TASKS, Record, Tables, write_cell
-from offramp_experiments.execution.task_files import task_writer
+from offramp_experiments.folder.store import CHECKPOINT, TASKS, Record, Tables, write_cell
+from offramp_experiments.folder.task_files import task_writer
 from offramp_experiments.study.cells import Cell
 from offramp_experiments.study.metrics import Scores
 

@@ -27,7 +27,7 @@ from offramp_experiments.execution.cluster_worker import (
     portable_software,
 )
 from offramp_experiments.execution.monitor import Monitor
-from offramp_experiments.execution.store import CHECKPOINT
+from offramp_experiments.folder.store import CHECKPOINT
 from offramp_experiments.study.fingerprint import build_digest, file_digest
 from offramp_experiments.study.inputs import Inputs, inputs_of
 

@@ -6,9 +6,9 @@ from rich.console import Console
 
 from offramp_experiments.analysis.results import cell_name
 from offramp_experiments.execution.cell_work import Job, Report
-from offramp_experiments.execution.plan import Plan, Work
 from offramp_experiments.execution.terminal import Progress
-from offramp_experiments.execution.workspace import Workspace
+from offramp_experiments.folder.plan import Plan, Work
+from offramp_experiments.folder.workspace import Workspace
 from offramp_experiments.study.fingerprint import InputWatch
 
 

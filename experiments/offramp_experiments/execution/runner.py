@@ -18,16 +18,16 @@ from offramp_experiments.analysis.catalogue import Catalogue
 from offramp_experiments.analysis.parameters import parameter_table
 from offramp_experiments.analysis.results import ResultFolder, append_csv
 from offramp_experiments.commands.extras import require_extra
-from offramp_experiments.execution.assembly import Assembly
 from offramp_experiments.execution.cell_work import Setup
-from offramp_experiments.execution.growth import Growth, manifest_in
-from offramp_experiments.execution.manifest import judged_metrics, manifest_of
 from offramp_experiments.execution.monitor import Monitor
-from offramp_experiments.execution.plan import Plan
 from offramp_experiments.execution.pool import run_locally
-from offramp_experiments.execution.row_labels import RowLabels
 from offramp_experiments.execution.terminal import print_summary
-from offramp_experiments.execution.workspace import Workspace, claimed
+from offramp_experiments.folder.assembly import Assembly
+from offramp_experiments.folder.growth import Growth, manifest_in
+from offramp_experiments.folder.manifest import judged_metrics, manifest_of
+from offramp_experiments.folder.plan import Plan
+from offramp_experiments.folder.row_labels import RowLabels
+from offramp_experiments.folder.workspace import Workspace, claimed
 from offramp_experiments.report.notes import notes_on
 from offramp_experiments.report.page import write_report
 from offramp_experiments.study.cells import Cell, cells_of

@@ -21,10 +21,10 @@ from offramp_agents.specs.objects import UserObject
 from offramp_agents.specs.registry import AgentSpec
 from offramp_experiments.analysis.results import ResultFolder, slug
 from offramp_experiments.execution.cell_work import episode_seeds, made
-from offramp_experiments.execution.growth import CELLS, CHECKPOINTS, REPLACED
-from offramp_experiments.execution.store import Store
 from offramp_experiments.explain.explanation import Explanation
 from offramp_experiments.explain.replay import explain_task
+from offramp_experiments.folder.growth import CELLS, CHECKPOINTS, REPLACED
+from offramp_experiments.folder.store import Store
 from offramp_experiments.study.cells import Cell
 from offramp_experiments.study.fingerprint import listed
 

@@ -25,7 +25,7 @@ from offramp_agents.learning.training import Training
 from offramp_agents.protocol import AgentError
 from offramp_agents.remote.service import serving
 from offramp_agents.specs.registry import AgentSpec
-from offramp_experiments.execution.store import CHECKPOINT, Record, StoredCell, write_cell
+from offramp_experiments.folder.store import CHECKPOINT, Record, StoredCell, write_cell
 from support import DATA
 
 

@@ -76,7 +76,7 @@ from pathlib import Path
 from rich.console import Console
 from offramp.errors import StorageError
 from offramp.runtime.storage import replacing
-from offramp_experiments.execution.workspace import claimed, is_unfinished
+from offramp_experiments.folder.workspace import claimed, is_unfinished
 run = Path("out"), "name", {{}}, Console()
 with claimed(*run):
     if not os.fork():

@@ -8,9 +8,9 @@ from typing import Any
 from offramp_agents.specs.objects import UserObject
 from offramp_experiments.analysis.results import FORMAT
 from offramp_experiments.execution.cell_work import Setup
-from offramp_experiments.execution.plan import Plan
-from offramp_experiments.execution.row_labels import RowLabels
-from offramp_experiments.execution.store import StoredCell
+from offramp_experiments.folder.plan import Plan
+from offramp_experiments.folder.row_labels import RowLabels
+from offramp_experiments.folder.store import StoredCell
 from offramp_experiments.study.cells import Cell
 from offramp_experiments.study.definition import Study
 

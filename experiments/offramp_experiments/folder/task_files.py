@@ -10,7 +10,7 @@ import pyarrow
 from pyarrow import parquet
 
 from offramp.runtime.storage import writing
-from offramp_experiments.execution.store import TASKS, StoredCell
+from offramp_experiments.folder.store import TASKS, StoredCell
 
 _ROWS_A_GROUP = 2**16
 

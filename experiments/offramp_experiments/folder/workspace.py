@@ -17,7 +17,7 @@ from offramp.errors import SettingError, StorageError
 from offramp.runtime.forks import ending_forks
 from offramp.runtime.storage import PARTIAL, write_whole, writing
 from offramp_experiments.analysis.results import MANIFEST, UNFINISHED, slug
-from offramp_experiments.execution.store import Store
+from offramp_experiments.folder.store import Store
 from offramp_experiments.study.fingerprint import Fingerprint, what_changed
 
 _DISCARDED, _LOCK = ".discarded", ".lock"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 
 from offramp import SettingError
 from offramp_experiments.execution.cell_work import Setup
-from offramp_experiments.execution.store import Record, Store, StoredCell
+from offramp_experiments.folder.store import Record, Store, StoredCell
 from offramp_experiments.study.cells import Cell
 from offramp_experiments.study.fingerprint import Fingerprints, changes_between, listed
 

@@ -11,9 +11,9 @@ from rich.console import Console
 
 from offramp.runtime.storage import publish, writing
 from offramp_experiments.analysis.results import MANIFEST, ResultFolder, cell_name
-from offramp_experiments.execution.plan import HOW_TO_UPDATE, Entry, OutdatedError, Plan
-from offramp_experiments.execution.store import TASKS, Store
-from offramp_experiments.execution.workspace import (
+from offramp_experiments.folder.plan import HOW_TO_UPDATE, Entry, OutdatedError, Plan
+from offramp_experiments.folder.store import TASKS, Store
+from offramp_experiments.folder.workspace import (
     Workspace,
     begun_as,
     is_unfinished,
@@ -87,18 +87,18 @@ class Growth:
     def checkpoint_names(self, workspace: Workspace) -> list[str | None]:
         """Each cell's folder under checkpoints/, which is written once and keeps its name."""
         folder, plan = workspace.path / CHECKPOINTS, self._plan
-        known = {one.name[-8:]: one.name for one in folder.glob("*-seed-*")}
+        known = {one.name.rpartition("-")[2]: one.name for one in folder.glob("*-seed-*")}
         names: list[str | None] = []
         for cell, key in zip(plan.cells, plan.keys, strict=True):
             if holder := plan.trained_in(workspace.store, key):
                 training = holder.record.training
-                if (end := training[:8]) not in known:
-                    known[end] = cell_name(cell.training, training)
-                    holder.copy_checkpoint(copy := workspace.attempt(known[end]))
+                if training not in known:
+                    known[training] = cell_name(cell.training, training)
+                    holder.copy_checkpoint(copy := workspace.attempt(known[training]))
                     with writing(folder):
                         folder.mkdir(exist_ok=True)
-                    publish(copy, folder / known[end])
-            names.append(known[end] if holder else None)
+                    publish(copy, folder / known[training])
+            names.append(known[training] if holder else None)
         return names
 
     def holds(self, path: Path, manifest: Mapping[str, Any]) -> bool:

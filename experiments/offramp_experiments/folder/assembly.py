@@ -14,10 +14,10 @@ from offramp_experiments.analysis.distribution import SHARES, Distribution
 from offramp_experiments.analysis.measures import PERCENTILES, Count, Mean
 from offramp_experiments.analysis.results import append_csv
 from offramp_experiments.analysis.statistics import Comparison
-from offramp_experiments.execution.cell_checksums import require_undamaged
-from offramp_experiments.execution.row_labels import RowLabels
-from offramp_experiments.execution.store import TASKS, StoredCell
-from offramp_experiments.execution.task_files import join_tasks
+from offramp_experiments.folder.cell_checksums import require_undamaged
+from offramp_experiments.folder.row_labels import RowLabels
+from offramp_experiments.folder.store import TASKS, StoredCell
+from offramp_experiments.folder.task_files import join_tasks
 from offramp_experiments.report.caveats import how_trained
 from offramp_experiments.study.cells import Cell
 

@@ -13,7 +13,7 @@ import pyarrow
 from pyarrow import feather
 
 from offramp.runtime.storage import publish, writing
-from offramp_experiments.execution.cell_checksums import (
+from offramp_experiments.folder.cell_checksums import (
     damaged,
     require_undamaged,
     write_checksums,

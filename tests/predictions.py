@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from offramp import prediction
+from offramp import forecast, prediction
 from offramp.compiled import compiled
-from offramp_agents.rules import forecast
-from offramp_agents.rules.greedy import cost_s
+from offramp.earliest import cost_s
 
 
 @compiled

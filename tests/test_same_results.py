@@ -54,6 +54,8 @@ REWARDS = {
     "delay-strict": ["partial"],
     "completion": ["three-tier", "partial"],
 }
+FIRST_WEIGHTS = {"three-tier": "three-tier", "city": "three-tier", "combined": "combined"}
+"""Weights that were once bundled, and read fewer features. Users' checkpoints are like them."""
 ON_SAMPLE_APP5 = ["link-budget", "stock:PREDICTIVE"]
 
 
@@ -113,6 +115,8 @@ def reward_results(reward, where):
 def network_picks(agent, where):
     """One character for the server of each of the first tasks."""
     scenario, changes = SCENARIOS[where]
+    if where in FIRST_WEIGHTS:
+        agent = str(DATA / "first-weights" / FIRST_WEIGHTS[where])
     ended = outcomes_of(agent, scenario, [0], **changes | {"slots": 10})
     return "".join(chr(ord("0") + 1 + server) for server in ended.server[:200].tolist())
 

@@ -9,10 +9,10 @@ from offramp.action_forms import in_form
 from offramp.actions import SCHEMES, ActionScheme, Placer, action_scheme
 from offramp.controls import named_controls
 from offramp.errors import SettingError, look_up
-from offramp.observations import OBSERVATIONS, Observation
+from offramp.observations import OBSERVATIONS, Observation, finishes
 from offramp.rewards import REWARDS, AtDecision, Reward
 from offramp.scenario.keys import Scenario
-from offramp.selectors import SELECTORS, Selector
+from offramp.selectors import SELECTORS, Selector, earliest
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Interface:
     selector: str | Selector | None = None
     reward: str | Reward | None = None
     jobs: bool = False
-    """Whether the state lists the work at each server, which costs time."""
+    """Whether the state lists the work at each server, which costs time. A forecast turns it on."""
     controls: str | Sequence[str] = ()
     """Those that the agent sets: names, or "all". An action is then a dict, unless it is `flat`."""
     flat: bool = False
@@ -46,6 +46,12 @@ class Interface:
         if not isinstance(self.flat, bool):
             raise SettingError(f"flat must be True or False, not {self.flat!r:.60}.")
 
+    @property
+    def forecasts(self) -> bool:
+        """Whether its selector or its observation reads the state's jobs."""
+        selects = self.selector in ("earliest", earliest)
+        return selects or self.observation in ("finishes", finishes)
+
     def completed(self, scenario: Scenario) -> "Interface":
         reserved = scenario.all_reserved
         scored = "cost" if scenario.objective else "utility" if scenario.utility else None
@@ -54,6 +60,8 @@ class Interface:
         splitting = "offload" if roadside else "grid"
         actions = self.actions or (splitting if scenario.divisible and scenario.local else "tier")
         observation = "splits" if actions in ("grid", "split") else "tiers"
+        if observation == "tiers" and self.selector == "earliest":
+            observation = "finishes"
         return replace(
             self,
             pace=self.pace or ("task" if reserved else "slot"),
@@ -62,6 +70,7 @@ class Interface:
             or ("resources" if roadside or actions in ("offload", "spread") else observation),
             selector=self.selector or ("fastest" if reserved else "ss"),
             reward=self.reward or scored or ("delay" if reserved else "completion"),
+            jobs=self.jobs or self.forecasts,
             controls=named_controls(self.controls, scenario),
         )
 
@@ -75,6 +84,7 @@ class Wiring:
         assert given.observation is not None
         assert given.actions is not None
         assert given.reward is not None
+        self.jobs = given.jobs
         self.per_task = look_up("pace", str(given.pace), {"slot": False, "task": True})
         self.deadline_first = look_up("order", given.order, {"turns": False, "deadline": True})
         selector = given.selector
@@ -105,8 +115,8 @@ class Wiring:
         else:
             reward = user_functions.checked_reward(reward)
         parts = given.selector, given.observation, given.actions, given.reward
-        self.bundled = all(isinstance(part, str) for part in parts)
-        """Whether every function is offramp's own. Those keep nothing of what they are given."""
+        self.bundled = all(isinstance(part, str) for part in parts) and not given.forecasts
+        """Whether every function is offramp's own, keeps nothing of a state, and reads no jobs."""
         self.observe: Observation = observe
         self.observation_name = given.observation if isinstance(given.observation, str) else None
         self.scheme: ActionScheme = in_form(

@@ -12,7 +12,7 @@ PADDED = ("job_work_gi", "job_arrival_s", "job_share")
 
 
 class JobFact(IntEnum):
-    """The columns of `State.job_list`. Only a scenario with an `objective` has more than three."""
+    """The columns of `State.job_list`. Only a scenario with an `objective` has more than six."""
 
     WORK_GI = 0
     """What is left. A part at a lower `frequency` counts as that much longer."""
@@ -36,7 +36,7 @@ class JobFact(IntEnum):
 
 
 def facts_per_job(scenario: Scenario) -> int:
-    return len(JobFact) if scenario.objective else len(PADDED)
+    return len(JobFact) if scenario.objective else JobFact.DUE_S + 1
 
 
 class WithJobs:

@@ -6,11 +6,12 @@ from functools import partial
 import numpy as np
 
 from offramp.compiled import compiled
+from offramp.earliest import earliest_finishes_s
 from offramp.resource_observation import feature_names, largest_task, resources
 from offramp.scenario.keys import Hardware, Scenario
 from offramp.selectors import Selector
 from offramp.splitting import branches, split_servers
-from offramp.state import CLOUD, NOBODY, Array, State
+from offramp.state import CLOUD, NOBODY, Array, State, Tier
 
 Observation = Callable[[State], Array]
 SCALE_BPS_PER_HZ = 11
@@ -130,6 +131,17 @@ def _tiers(
     return seen
 
 
+def finishes(state: State) -> Array:
+    """The values of `tiers`, and then each tier's earliest predicted finish: 17 values.
+
+    A finish is given over twice the deadline, so 0.5 is just on time. It is 1 at most, and where
+    the tier is out of reach or full. The state must list the jobs.
+    """
+    due_s = np.maximum(state.deadline_s, _SHORTEST_DEADLINE_S)[..., None]
+    lateness = np.minimum(earliest_finishes_s(state) / (2 * due_s), 1)
+    return np.concatenate([tiers(state), lateness], axis=2, dtype=np.float32)
+
+
 def splits(state: State, selector: Selector) -> Array:
     """Partial Eq. 20, with the task, the rates and the backlog: 19 values.
 
@@ -210,6 +222,7 @@ def nothing(state: State) -> Array:
 
 OBSERVATIONS: dict[str, Callable[[Selector], Observation]] = {
     "tiers": lambda selector: tiers,
+    "finishes": lambda selector: finishes,
     "splits": lambda selector: partial(splits, selector=selector),
     "resources": lambda selector: resources,
     "none": lambda selector: nothing,
@@ -232,6 +245,7 @@ _SPLIT_FEATURES = (
 )
 FEATURE_NAMES: dict[str, Callable[[Scenario], Sequence[str]]] = {
     "tiers": lambda scenario: _TIER_FEATURES,
+    "finishes": lambda scenario: (*_TIER_FEATURES, *(f"{one.name.lower()}_finish" for one in Tier)),
     "splits": lambda scenario: _SPLIT_FEATURES,
     "resources": feature_names,
     "none": lambda scenario: (),

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from offramp.compiled import compiled
+from offramp.earliest import earliest_servers
 from offramp.scenario.keys import Scenario
 from offramp.state import CLOUD, DECLINE, NOBODY, Array, State, Tier
 
@@ -40,11 +41,20 @@ def fastest(state: State, tier: Array) -> Array:
     return _by_preference(state, tier, at_random=False)
 
 
+def earliest(state: State, tier: Array) -> Array:
+    """The earliest predicted finish within the tier. The state must list the jobs."""
+    tier = _for_each_row(state, tier)
+    columns = state.rsu_server, state.own_server, state.edge_server, state.edge_distance_m
+    found = earliest_servers(state, tier)
+    return np.where(found == NOBODY, _servers_without_choice(tier, *columns), found)
+
+
 SELECTORS: dict[str, Selector] = {
     "ss": ss,
     "ss-live": ss_live,
     "default": default,
     "fastest": fastest,
+    "earliest": earliest,
 }
 
 

@@ -4,6 +4,7 @@ Both run inside one compiled loop over a step's tasks. The picker follows the ru
 takes the candidate that a network scores best, or draws one by those scores for training.
 """
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -67,6 +68,8 @@ BY_ADVICE = Picker(
 class Menu(Protocol):
     interface: Interface
     features: int
+    readings: Mapping[int, Sequence[int]]
+    """The features that a network reads, by its number of inputs. New ones take the last."""
 
     def place(self, state: State, picker: Picker) -> Placement: ...
 

@@ -1,25 +1,13 @@
 """The menu where the edge is not reserved: the servers and the forecast of `greedy`."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from offramp import Interface, Placement, Scenario, State, Tier, prediction
 from offramp.compiled import compiled
-from offramp.prediction import Facts, in_loop
-from offramp.state import DECLINE, NOBODY, Array
-from offramp.workload import table_of
-from offramp_agents.candidate.menu import (
-    Offer,
-    Picker,
-    blank_offer,
-    describe,
-    describe_task,
-    needs_features,
-    pick,
-    squashed,
-)
-from offramp_agents.rules.forecast import (
+from offramp.forecast import (
     NONE_LISTED,
     Company,
     Forecast,
@@ -31,12 +19,35 @@ from offramp_agents.rules.forecast import (
     outlook_at,
     traffic_of,
 )
+from offramp.prediction import Facts, in_loop
+from offramp.state import DECLINE, NOBODY, Array
+from offramp_agents.candidate import crowd
+from offramp_agents.candidate.crowd import Crowd, Means
+from offramp_agents.candidate.menu import (
+    Offer,
+    Picker,
+    blank_offer,
+    describe,
+    describe_task,
+    needs_features,
+    pick,
+    squashed,
+)
 
 _KEPT_BUSY = 0.95
 """A part that stays on its vehicle fills this share of a slot, or of the deadline if less."""
 _SHARPNESS = 6
 """The heuristic prefers the earliest finish, and declines a task that would be late."""
-_TASK_FEATURES, _FEATURES = 8, 30
+_FIRST_OF_TASK, _FIRST_OF_CANDIDATE = 8, 21
+"""The features that the first checkpoints read. The later ones come after each group."""
+_TASK_FEATURES = _FIRST_OF_TASK + crowd.TASK_FEATURES
+_LATER_OF_CANDIDATE = _TASK_FEATURES + _FIRST_OF_CANDIDATE
+_FEATURES = _LATER_OF_CANDIDATE + crowd.CANDIDATE_FEATURES + 1
+_FIRST = [*range(_FIRST_OF_TASK), *range(_TASK_FEATURES, _LATER_OF_CANDIDATE), _FEATURES - 1]
+_IN_SLOTS = {_FIRST[index] for index in (1, 2, 3, 4, 6, 12, 13, 22, 23)}
+"""These change with the slot's length, so new networks leave them out."""
+_LATEST = [column for column in range(_FEATURES) if column not in _IN_SLOTS]
+_READINGS = {len(one): one for one in (_FIRST, _LATEST)}
 
 
 class _Context(NamedTuple):
@@ -54,21 +65,7 @@ class _Context(NamedTuple):
     server_present: Array
     last_slot_picks: Array
     rsu_server: Array
-
-
-def _mean_demand_gi(scenario: Scenario) -> float:
-    """The work that a slot brings on average."""
-    if scenario.workload is not None:
-        return float(table_of(scenario).length_gi.sum()) / scenario.slots
-    kinds = scenario.applications.values()
-    timed = scenario.arrivals in ("periodic", "poisson")
-    users = scenario.vehicles / (1 if scenario.application_mix == "all" else len(kinds))
-    usual_tasks = scenario.vehicles * scenario.task_probability / len(kinds)
-    return sum(
-        (users * scenario.slot_s / kind.interval_s if timed and kind.interval_s else usual_tasks)
-        * kind.mean_length_gi
-        for kind in kinds
-    )
+    means: Means
 
 
 def _constants(scenario: Scenario) -> tuple[bool, float, float, float, Array]:
@@ -78,7 +75,7 @@ def _constants(scenario: Scenario) -> tuple[bool, float, float, float, Array]:
         float(scenario.utility.reference_j) if scenario.utility else np.inf,
         -1.0
         if scenario.arrivals == "together" and not scenario.workload
-        else _mean_demand_gi(scenario),
+        else crowd.means_of(scenario).demand_gips * scenario.slot_s,
         np.array([kind.sensitivity for kind in scenario.applications.values()], np.float64),
     )
 
@@ -230,6 +227,7 @@ def _list_candidates(
     forecast: Forecast,
     row: int,
     rest: float,
+    others: Crowd,
     described: bool,
     offer: Offer,
     servers: Array,
@@ -255,6 +253,8 @@ def _list_candidates(
             if described:
                 own = _candidate_features(facts, traffic, context, env, row, outlook, prospect)
                 describe(offer, count, _TASK_FEATURES, own)
+                later = crowd.candidate_features(facts, forecast, others, row, outlook, share)
+                describe(offer, count, _LATER_OF_CANDIDATE, later)
             servers[count], shares[count] = server, share
             count += 1
     offer.advice[count] = -_SHARPNESS
@@ -276,22 +276,35 @@ def _place_in_turn(
         forecast = forecast_of(facts, traffic, env, listed)
         road = _road(facts, context, env, traffic.job_list[listed : forecast.listed])
         listed, most = forecast.listed, 2 * forecast.candidates.shape[1]
+        others = crowd.crowd_of(facts, forecast, context.server_present, described)
         offer = blank_offer(most, _FEATURES)
         servers, shares = np.empty(most, np.intp), np.empty(most)
         for turn in range(rows):
             row = (traffic.slot[env] + turn) % rows
             if not facts.active[env, row]:
                 continue
+            crowd.take_turn(facts, others, env, row)
             home = outlook_at(facts, traffic, forecast, row, forecast.candidates[row, -1])
             rest = _share_to_send(facts, context, forecast, row, home) if context.splits else 1.0
             count = _list_candidates(
-                facts, traffic, context, forecast, row, rest, described, offer, servers, shares
+                facts,
+                traffic,
+                context,
+                forecast,
+                row,
+                rest,
+                others,
+                described,
+                offer,
+                servers,
+                shares,
             )
             if count == 0:
                 continue
             if described:
                 task = _task_features(facts, traffic, context, road, env, row, turn)
-                describe_task(offer, count, task)
+                later = crowd.task_features(facts, traffic, context.means, others, env, row)
+                describe_task(offer, count, task + later)
             index = pick(picker, offer, count, turn, env, row)
             if index == count:
                 chosen[env, row] = DECLINE
@@ -301,6 +314,10 @@ def _place_in_turn(
             book(facts, traffic, forecast, row, outlook, shares[index])
             if shares[index] < 1:
                 book(facts, traffic, forecast, row, home, 1 - shares[index])
+            if described:
+                crowd.foresee_ends(facts, forecast, others, outlook.server)
+                if shares[index] < 1:
+                    crowd.foresee_ends(facts, forecast, others, home.server)
     return chosen, sent
 
 
@@ -309,6 +326,7 @@ class ServerMenu:
 
     interface = Interface(actions="server", observation="none", jobs=True)
     features = _FEATURES
+    readings: Mapping[int, Sequence[int]] = _READINGS
 
     def __init__(self, splits: bool) -> None:
         self._splits = splits
@@ -316,7 +334,7 @@ class ServerMenu:
     def place(self, state: State, picker: Picker) -> Placement:
         constants = state.constant(_constants)
         columns = state.server_present, state.last_slot_picks, state.rsu_server
-        context = _Context(self._splits, *constants, *columns)
+        context = _Context(self._splits, *constants, *columns, state.constant(crowd.means_of))
         server, sent = _place_in_turn(
             prediction.facts_of(state), traffic_of(state), context, picker
         )

@@ -3,6 +3,7 @@
 A task with no feasible candidate is not declined, so that it fails under its true cause.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from offramp import Interface, Placement, State, Tier
 from offramp.compiled import compiled
+from offramp.forecast import candidates
 from offramp.prediction import (
     Branch,
     Facts,
@@ -32,7 +34,6 @@ from offramp_agents.candidate.menu import (
     pick,
     squashed,
 )
-from offramp_agents.rules.forecast import candidates
 from offramp_agents.split_rules import Split, ThreeWay, equal_finish_of, outcome_of, shares_by
 
 _TASK_FEATURES, _FEATURES = 6, 14
@@ -40,6 +41,7 @@ _PATIENCE = (0.0, 0.25, 0.6, 1.0)
 """How far a split's finish lies from the earliest possible towards the deadline."""
 _DECLINING = -4
 """The advice against it, where a candidate's lies between -2 and 0."""
+_READINGS = {_FEATURES: range(_FEATURES)}
 
 
 class _Context(NamedTuple):
@@ -182,6 +184,7 @@ class SplitMenu:
 
     interface = Interface(actions="split", observation="none", order="deadline", pace="task")
     features = _FEATURES
+    readings: Mapping[int, Sequence[int]] = _READINGS
 
     def place(self, state: State, picker: Picker) -> Placement:
         return Placement(*_place_splits(facts_of(state), _context(state), picker))
@@ -192,6 +195,7 @@ class UnsplitMenu:
 
     interface = replace(SplitMenu.interface, actions="server")
     features = _FEATURES
+    readings: Mapping[int, Sequence[int]] = _READINGS
 
     def place(self, state: State, picker: Picker) -> Placement:
         server = _place_whole(facts_of(state), _context(state), state.edge_server, picker)

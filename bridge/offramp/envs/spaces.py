@@ -16,6 +16,7 @@ from offramp.state import DECLINE, Array, State
 
 _MAY_EXCEED_ONE: dict[str | None, list[int]] = {
     "tiers": [6, 9, 12],
+    "finishes": [6, 9, 12],
     "splits": [4, 6],
     "resources": [],
 }

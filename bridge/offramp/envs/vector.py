@@ -81,13 +81,13 @@ class VectorEnv:
             self.num_envs,
             per_task=self._wiring.per_task,
             deadline_first=self._wiring.deadline_first,
-            jobs=interface.jobs,
+            jobs=self._wiring.jobs,
             record=bool(record),
             threads=threads,
             timeout_s=timeout_s,
         )
         self.rows = self.batch.rows
-        self._lists_jobs = interface.jobs
+        self._lists_jobs = self._wiring.jobs
         self._seeded = False
         self._controlled = False
         self._state: State | None = None

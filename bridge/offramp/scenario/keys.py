@@ -388,9 +388,7 @@ class Scenario(Problem):
     def most_like(self) -> str:
         if self.edge_reserved:
             return "partial"
-        if self.objective:
-            return "highway"
-        return "combined" if self.divisible and self.local else "three-tier"
+        return "highway" if self.objective else "three-tier"
 
     def used_values(self) -> dict[str, Any]:
         return self.model_dump(exclude={"road": set(self.road.unused_keys)})

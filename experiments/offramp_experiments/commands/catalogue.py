@@ -26,7 +26,7 @@ def print_catalogue(console: Console) -> None:
         "Scenarios": _first_comments(scenario.BUNDLED),
         "Studies": _first_comments(study.BUNDLED),
         "Learners": {name: one.summary for name, one in agents.items() if one.learns},
-        "Trained": {PRETRAINED: "for three-tier, partial, combined, highway and app:sample_app5"},
+        "Trained": {PRETRAINED: "for any scenario or application"},
         "Baselines": {name: one.summary for name, one in agents.items() if not one.learns},
         "Applications": {
             f"app:{file.stem}": "" for file in sorted(application.BUNDLED.glob("*.yaml"))

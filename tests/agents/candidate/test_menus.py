@@ -5,7 +5,8 @@ import pytest
 from scipy.special import log_softmax
 
 from offramp import Tier, VectorEnv, load_scenario
-from offramp_agents.candidate.menu import BY_ADVICE, SHORTLIST, Draws, Picker
+from offramp_agents.candidate.experience import picker_for
+from offramp_agents.candidate.menu import BY_ADVICE, SHORTLIST, Draws
 from offramp_agents.candidate.menus import menu_for
 from offramp_agents.learning.acting import outputs_for
 from offramp_agents.learning.checkpoint import PRETRAINED
@@ -20,7 +21,7 @@ def test_a_draw_records_what_the_network_saw_and_without_noise_acts_as_it_does(n
     with VectorEnv(scenario, menu.interface, 3) as env:
         obs, info = env.reset(seed=0)
     draws = Draws.blank(np.zeros((env.rows, 3, SHORTLIST)), menu.features)
-    picker = Picker.scoring(agent.network.frozen())._replace(draws=draws)
+    picker = picker_for(menu, agent.network)._replace(draws=draws)
     drawn, best = menu.place(info["state"], picker), agent.act(obs, info)
     np.testing.assert_array_equal(drawn.server, best.server)
     np.testing.assert_array_equal(drawn.share, best.share)

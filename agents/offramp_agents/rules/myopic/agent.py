@@ -10,6 +10,7 @@ from offramp import ActionError, Interface, Placement, Scenario, SettingError, T
 from offramp.compiled import compiled
 from offramp.controls import LARGEST_WEIGHT, usable_control, usable_controls
 from offramp.envs.vector import Info
+from offramp.forecast import candidates
 from offramp.prediction import Facts, in_loop, plain_facts
 from offramp.rehearsal.board import LEGS, Air, air_of, blank_board, lay_out_jobs
 from offramp.rehearsal.plans import (
@@ -25,7 +26,6 @@ from offramp.rehearsal.stations import NONE, Board, Kind, Record, refresh
 from offramp.settings import Settings
 from offramp.state import DECLINE, NOBODY, Array
 from offramp.workload import task_kinds
-from offramp_agents.rules.forecast import candidates
 from offramp_agents.rules.myopic.added_cost import (
     LEAST_FREQUENCY,
     WEIGHED_PLAN,

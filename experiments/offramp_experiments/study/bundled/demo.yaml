@@ -3,8 +3,8 @@ episodes: 100
 experiments:
   - scenario: three-tier
     sweep: {vehicles: [5, 20]}
-    agents: [candidate-ppo:pretrained, mappo, madrlss, deadline-greedy, greedy, randomss, edge,
-      cloud]
+    agents: [candidate-ppo:pretrained, mappo, "mappo,selector=earliest", madrlss, deadline-greedy,
+      greedy, randomss, edge, cloud]
   - scenario: partial
     agents: [candidate-ppo:pretrained, ddqn, local, local-mec, full, grid, equal-finish,
       deadline-first, deadline-greedy]

@@ -13,8 +13,8 @@ import offramp.model.workload.Task;
  * The list has no limit, so the file holds a page of it at a time.
  */
 final class JobWriter {
-  /** The work left, the time to its arrival, and its VM share. Details may follow. */
-  private static final int BASIC_FACTS = 3;
+  /** Python's {@code JobFact} up to the time until the deadline. Details may follow. */
+  private static final int BASIC_FACTS = 6;
 
   private final int width;
   private final DoubleBuffer page;
@@ -50,6 +50,8 @@ final class JobWriter {
         facts.put(running ? simulation.host.remainingGi(part) : part.lengthGi);
         facts.put(Math.max(0, part.arrivalS - simulation.nowS()));
         facts.put(part.vmSharePct / 100);
+        Task task = part.task;
+        facts.put(task.id).put(task.vehicle).put(task.createdS + task.deadlineS - simulation.nowS());
         if (width > BASIC_FACTS) {
           putDetails(facts, part, simulation.nowS());
         }
@@ -60,8 +62,6 @@ final class JobWriter {
 
   /** In the order of Python's {@code JobFact}. */
   private static void putDetails(DoubleBuffer facts, Part part, double nowS) {
-    Task task = part.task;
-    facts.put(task.id).put(task.vehicle).put(task.createdS + task.deadlineS - nowS);
     facts.put(part.weight).put(part.receiver == null ? -1 : part.receiver.id);
     Upload upload = part.upload;
     if (upload == null) {

@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from offramp import Scenario, State, Tier, prediction
+from offramp import prediction
 from offramp.compiled import compiled
+from offramp.jobs import JobFact
 from offramp.prediction import Facts, Route, in_loop
-from offramp.state import CLOUD, NOBODY, Array
+from offramp.scenario.keys import Scenario
+from offramp.state import CLOUD, NOBODY, Array, State, Tier
 
-_WORK, _ARRIVAL, _SHARE = range(3)
-"""The columns of `State.job_list`."""
+WORK, ARRIVAL, _SHARE, DUE = range(4)
+"""The columns of a forecast's `jobs`. The first three are those of `State.job_list`."""
 NONE_LISTED: Any = np.intp(0)
 """For a batch's first forecast. A plain 0 would have `forecast_of` compiled once more."""
 
@@ -67,7 +69,7 @@ class Forecast(NamedTuple):
     env: int
     candidates: Array
     jobs: Array
-    """Like `State.job_list`, with room after each server's jobs for all that it may be given."""
+    """A row for each job, with room after each server's jobs for all that it may be given."""
     first_job: Array
     """[servers], like the rest."""
     job_count: Array
@@ -88,14 +90,15 @@ def _spread(job_list: Array, count: Array, offered: Array) -> tuple[Array, Array
     for server in offered.flat:
         if server != NOBODY:
             room[server] += 1
-    jobs = np.empty((len(job_list) + offered.size, 3))
+    jobs = np.empty((len(job_list) + offered.size, 4))
     place = listed = 0
     for server in range(len(count)):
         first_job[server] = place
         for job in range(count[server]):
             for column in range(3):
                 jobs[place + job, column] = job_list[listed + job, column]
-            work_gi[server] += job_list[listed + job, _WORK]
+            jobs[place + job, DUE] = job_list[listed + job, JobFact.DUE_S.value]
+            work_gi[server] += job_list[listed + job, WORK]
         listed += count[server]
         place += count[server] + room[server]
     return jobs, first_job, work_gi
@@ -204,8 +207,8 @@ def company_at(forecast: Forecast, outlook: Outlook, length_gi: Any) -> Company:
     held, jobs, longer_jobs = 0.0, 0, 0
     pace_gips = outlook.gips * outlook.vms / max(count / outlook.cores, 1.0)
     for job in range(first, first + count):
-        served_gi = max(outlook.arrival_s - forecast.jobs[job, _ARRIVAL], 0.0) * pace_gips
-        left_gi = max(forecast.jobs[job, _WORK] - served_gi, 0.0)
+        served_gi = max(outlook.arrival_s - forecast.jobs[job, ARRIVAL], 0.0) * pace_gips
+        left_gi = max(forecast.jobs[job, WORK] - served_gi, 0.0)
         held += forecast.jobs[job, _SHARE] * (left_gi > 0)
         others_gi += real(left_gi) if outlook.queues else min(real(left_gi), length_gi)
         all_gi += real(left_gi)
@@ -221,9 +224,10 @@ def book(
     """Adds that portion of the row's task to the server of the outlook."""
     server, work_gi = outlook.server, portion * facts.length_gi[forecast.env, row]
     job = forecast.first_job[server] + forecast.job_count[server]
-    forecast.jobs[job, _WORK] = work_gi
-    forecast.jobs[job, _ARRIVAL] = portion * outlook.arrival_s
+    forecast.jobs[job, WORK] = work_gi
+    forecast.jobs[job, ARRIVAL] = portion * outlook.arrival_s
     forecast.jobs[job, _SHARE] = portion * outlook.share
+    forecast.jobs[job, DUE] = facts.deadline_s[forecast.env, row]
     forecast.job_count[server] += 1
     if outlook.way.tier != Tier.LOCAL:
         forecast.uploads[outlook.way.radio] += 1

@@ -20,9 +20,13 @@ class LinkBudget:
         """The share of a link that its recent traffic may fill, in either direction."""
 
     def __init__(self, application: Application, config: Config) -> None:
-        if not {"edge", "cloud"} <= {target.tier for target in application.targets.values()}:
+        if not self.fits(application):
             raise SettingError("it needs an application with an edge and a cloud target")
         self.application, self.config = application, config
+
+    @staticmethod
+    def fits(application: Application) -> bool:
+        return {"edge", "cloud"} <= {target.tier for target in application.targets.values()}
 
     def layers(self) -> Layers:
         """The rule is piecewise linear, so it runs in the JVM as a network.

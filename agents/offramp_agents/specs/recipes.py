@@ -64,6 +64,7 @@ ALGORITHMS = {
     "myopic": Algorithm({"scenario": "rules.myopic.agent:Myopic"}),
     "deadline-greedy": Algorithm({"scenario": "rules.deadline_greedy:DeadlineGreedy"}),
     "link-budget": Algorithm({"application": "rules.link_budget:LinkBudget"}),
+    "quickest": Algorithm({"application": "rules.quickest:Quickest"}),
     **{name: _from_library(name) for name in _FROM_LIBRARIES},
 }
 
@@ -134,6 +135,7 @@ AGENTS = {
     "link-budget": Recipe(
         "link-budget", "keeps its own traffic within the rate of each link to the cloud"
     ),
+    "quickest": Recipe("quickest", "the target with the least predicted service time"),
 }
 
 

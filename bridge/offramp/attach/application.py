@@ -28,6 +28,11 @@ IN_BUILD = "$BUILD/"
 """A path that starts so lies in the linked checkout."""
 COMMON_FEATURES = ("length", "input", "output", "deadline", "edge_load", "cloud_load", "own_load")
 TARGET_FEATURES = ("delay", "upload", "download")
+FORECASTS = (
+    *("alone", "transfer", "service", "slowdown", "crowd", "neighbours"),
+    *("fill", "blocked", "refusals", "leaving", "quickness", "regret"),
+)
+"""Of each target, as `Forecaster.java` writes them."""
 _STANDARD_TARGETS = {
     "edge": {"id": 1003, "tier": "edge"},
     "cloud": {"id": 1000, "tier": "cloud"},
@@ -93,6 +98,8 @@ class Application(Problem):
     """Whether it gives `SimLogger` a QoE for each task."""
     probe: bool = False
     """Whether its network model's `getUploadDelay` may be called without side effects."""
+    forget_tasks: bool = False
+    """Whether it never reads earlier tasks from `getCloudletList`, so that may be kept empty."""
     event_gap_s: float = Field(0.01, gt=0)
     """The least time between events, as its `main` gives it to `CloudSim.init`."""
     adapter: Literal["plain", "vehicular"] = "plain"
@@ -110,6 +117,12 @@ class Application(Problem):
         """The names of an observation's values."""
         each = [f"{target}_{name}" for target in self.targets for name in TARGET_FEATURES]
         return [*COMMON_FEATURES, *each]
+
+    @property
+    def features_and_forecasts(self) -> list[str]:
+        """The names of the longer observation, which a network in the JVM can ask for."""
+        each = [f"{target}_{name}" for target in self.targets for name in FORECASTS]
+        return [*self.features, *each]
 
     def file(self, key: str) -> Path:
         """Of a linked application: `properties`, `edge_devices` or `applications`."""
@@ -221,7 +234,7 @@ class Application(Problem):
         return self.host()
 
     def most_like(self) -> str:
-        """EdgeCloudSim 4.0 swaps a task's input and output sizes, so it has weights of its own."""
+        """sample_app5 has weights of its own, and others on v4.0, which swaps its data sizes."""
         old = self.build and build_at(self.build).cloudsim == "cloudsim-4.0"
         return "sample_app5-v4" if old else "sample_app5"
 

@@ -24,7 +24,10 @@ _ADAPTERS = {
 
 
 def _widths(layers: Layers, application: Application) -> tuple[int, ...]:
-    widths = [len(application.features)]
+    """The first layer's width says whether the network reads the forecasts too."""
+    longer = len(application.features_and_forecasts)
+    reads_forecasts = len(layers) and np.shape(layers[0][0])[1:] == (longer,)
+    widths = [longer if reads_forecasts else len(application.features)]
     for weight, bias in layers:
         if np.ndim(bias) != 1 or np.shape(weight) != (len(bias), widths[-1]):
             raise SettingError(
@@ -64,9 +67,10 @@ class AppBatch(MappedBatch):
     """Call `start`, then `step` until `over`.
 
     With a stock `policy` or a `network`, the JVM decides by itself, `STEPS` tasks to a step. A
-    network that is `drawn` from leaves its decisions in `trajectory`. With neither, a step ends at
-    each simulation's next task, whose target is to be written to `orders`. With `record`, a
-    step gives `AppRecords`.
+    network that is `drawn` from leaves its decisions in `trajectory`, and so does a policy that is
+    `watched`, whose observations have the forecasts. With neither a policy nor a network, a step
+    ends at each simulation's next task, whose target is to be written to `orders`. With `record`,
+    a step gives `AppRecords`.
     """
 
     def __init__(
@@ -77,6 +81,7 @@ class AppBatch(MappedBatch):
         policy: str | None = None,
         network: Layers | None = None,
         drawn: bool = False,
+        watched: bool = False,
         record: bool = False,
         timeout_s: float = TIMEOUT_S,
     ) -> None:
@@ -84,17 +89,19 @@ class AppBatch(MappedBatch):
             raise SettingError(f"num_envs must be from 1 to {MAX_ENVS}, not {envs!r}.")
         self.application = application = application.linked()
         self.host = application.host()
-        mode, self._widths = "PYTHON", None
+        mode, self._widths, features = "PYTHON", None, len(application.features)
         if policy is not None:
             check_policy(application, policy)
             mode = "STOCK"
+            features = len(application.features_and_forecasts) if watched else features
         elif network is not None:
             mode, self._widths = "DRAWN" if drawn else "LIKELIEST", _widths(network, application)
+            features = self._widths[0]
         steps = 1 if mode == "PYTHON" else STEPS
         sizes = {
             "envs": envs,
             "rows": 1,
-            "features": len(application.features),
+            "features": features,
             "steps": steps,
             "outcomes": envs * (2 * steps + 64),
             "weights": sum(np.size(weight) + len(bias) for weight, bias in network or ()),
@@ -104,6 +111,7 @@ class AppBatch(MappedBatch):
             "application": _for_java(application, policy, str(self._scratch.path)),
             "mode": mode,
             "widths": self._widths,
+            "forecasts": features > len(application.features),
             "record": bool(record),
         }
         listing = AppRecords if record else AppOutcomes

@@ -81,7 +81,7 @@ class AppOrders(Block):
 
 
 class Trajectory(Block):
-    """The first `count` steps are the decisions that a network drew in the last call."""
+    """The first `count` steps are the last call's decisions, by a network or a watched policy."""
 
     count = Column("int32", "envs")
     obs = Column("float32", "envs steps features")

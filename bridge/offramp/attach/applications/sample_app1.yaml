@@ -5,3 +5,4 @@ targets: [edge, cloud]
 simulation_scenario: TWO_TIER_WITH_EO
 policies: [NEXT_FIT, RANDOM_FIT, WORST_FIT, BEST_FIT, FIRST_FIT]
 probe: true
+forget_tasks: true

@@ -4,3 +4,4 @@ config: $BUILD/scripts/sample_app4/config
 targets: [edge, cloud]
 libraries: {jFuzzyLogic: net.sourceforge.jFuzzyLogic.FIS}
 probe: true
+forget_tasks: true

@@ -4,6 +4,7 @@ import edu.boun.edgecloudsim.core.ScenarioFactory;
 import edu.boun.edgecloudsim.core.SimManager;
 import edu.boun.edgecloudsim.edge_client.Task;
 import edu.boun.edgecloudsim.edge_orchestrator.EdgeOrchestrator;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToIntFunction;
 import offramp.model.Settings;
@@ -31,6 +32,23 @@ public class Adapter {
         delayS[index] = orCutOff(SimManager.getInstance().getNetworkModel().getUploadDelay(
             task.getMobileDeviceId(), target.id(), task));
       }
+    }
+  }
+
+  /**
+   * Estimates the delay to each target and back, given the answers of {@link #probe}. The way back
+   * is probed as an upload of the result, since only uploads are known to have no side effect.
+   */
+  public void roundTrip(Task task, List<Target> targets, double[] probedS, double[] delayS) {
+    Task result = new Task(task.getMobileDeviceId(), task.getCloudletId(), task.getCloudletLength(),
+        task.getNumberOfPes(), task.getCloudletOutputSize(), task.getCloudletFileSize(),
+        task.getUtilizationModelCpu(), task.getUtilizationModelRam(), task.getUtilizationModelBw());
+    result.setTaskType(task.getTaskType());
+    result.setSubmittedLocation(task.getSubmittedLocation());
+    Arrays.fill(delayS, 0);
+    probe(result, targets, delayS);
+    for (int index = 0; index < delayS.length; index++) {
+      delayS[index] += probedS[index];
     }
   }
 

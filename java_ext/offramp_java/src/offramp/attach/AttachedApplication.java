@@ -40,14 +40,16 @@ public final class AttachedApplication implements Application {
     adapter.prepare(settings);
 
     SimLogger.getInstance().simStarted(scratch.toString(), "offramp");
-    OutcomeWatch watch = new OutcomeWatch(decider, settings.flag("qoe"));
-    StockState.field(SimLogger.class, "taskMap").set(SimLogger.getInstance(), watch);
     int vehicles = settings.count("vehicles");
     List<Target> targets = IntStream.range(0, settings.count("targets"))
                                .mapToObj(index -> Target.of(settings.section("targets." + index)))
                                .toList();
-    Observer observer = new Observer(targets, settings.flag("probe") ? adapter : null, vehicles);
-    Attachment choice = new Attachment(targets, observer, watch, decider);
+    Observer observer = new Observer(
+        targets, settings.flag("probe") ? adapter : null, vehicles, decider.forecasts());
+    OutcomeWatch watch = new OutcomeWatch(decider, observer, settings.flag("qoe"));
+    StockState.field(SimLogger.class, "taskMap").set(SimLogger.getInstance(), watch);
+    Attachment choice =
+        new Attachment(targets, observer, watch, decider, settings.flag("forget_tasks"));
 
     CloudSim.init(2, Calendar.getInstance(), false, settings.number("event_gap_s"));
     ScenarioFactory factory = withChoice(ownFactory(settings), adapter, settings, choice);

@@ -5,13 +5,15 @@ import edu.boun.edgecloudsim.core.SimSettings;
 import edu.boun.edgecloudsim.edge_client.Task;
 import java.util.List;
 import offramp.episode.Misfit;
+import offramp.episode.Request;
 import offramp.model.Tier;
 import org.cloudbus.cloudsim.Vm;
 import org.cloudbus.cloudsim.core.CloudSim;
 
 /**
  * What an agent sees: the task, what a stock orchestrator can ask at this moment, and the agent's
- * own past choices. Python's {@code Application.features} names the values.
+ * own past choices. Python's {@code Application.features} names the values. Forecasts may follow
+ * them.
  */
 final class Observer {
   /** Columns of {@code SimSettings}' table of applications. */
@@ -35,6 +37,9 @@ final class Observer {
   private final List<Target> targets;
   private final Adapter prober;
   private final boolean[] offered = new boolean[Tier.values().length];
+  private final Forecaster forecaster;
+  private final float[] loads = new float[Tier.values().length];
+  private final int features;
   private final float[] seen;
   private final double[] delayS;
   /** By target: the kilobytes lately sent each way, and those that would fill its link. */
@@ -44,10 +49,12 @@ final class Observer {
   private double lastS;
 
   /** With no {@code prober}, the delays read 0. */
-  Observer(List<Target> targets, Adapter prober, int vehicles) {
+  Observer(List<Target> targets, Adapter prober, int vehicles, boolean forecasts) {
     this.targets = targets;
     this.prober = prober;
-    seen = new float[COMMON_FEATURES + TARGET_FEATURES * targets.size()];
+    forecaster = forecasts ? new Forecaster(targets, prober) : null;
+    features = COMMON_FEATURES + TARGET_FEATURES * targets.size();
+    seen = new float[features + (forecasts ? Forecaster.VALUES * targets.size() : 0)];
     delayS = new double[targets.size()];
     upKb = new double[targets.size()];
     downKb = new double[targets.size()];
@@ -117,11 +124,26 @@ final class Observer {
       seen[at + 1] = share(upKb[index] + task.getCloudletFileSize(), fullKb[index]);
       seen[at + 2] = share(downKb[index] + task.getCloudletOutputSize(), fullKb[index]);
     }
+    if (forecaster != null) {
+      loads[Tier.EDGE.ordinal()] = seen[4];
+      loads[Tier.CLOUD.ordinal()] = seen[5];
+      loads[Tier.LOCAL.ordinal()] = seen[6];
+      forecaster.write(task, delayS, loads, seen, features);
+    }
     return seen;
   }
 
   void sent(Task task, int target) {
     upKb[target] += task.getCloudletFileSize();
     downKb[target] += task.getCloudletOutputSize();
+    if (forecaster != null) {
+      forecaster.sent(task, target);
+    }
+  }
+
+  void ended(Request request) {
+    if (forecaster != null) {
+      forecaster.ended(request);
+    }
   }
 }

@@ -52,9 +52,11 @@ final class OutcomeWatch extends AbstractMap<Integer, Object> {
   private final Map<Integer, Open> open = new HashMap<>();
   private final double[][] kinds = SimSettings.getInstance().getTaskLookUpTable();
   private final Decider decider;
+  private final Observer observer;
   private final boolean scored;
 
-  OutcomeWatch(Decider decider, boolean scored) {
+  OutcomeWatch(Decider decider, Observer observer, boolean scored) {
+    this.observer = observer;
     this.decider = decider;
     this.scored = scored;
   }
@@ -133,6 +135,7 @@ final class OutcomeWatch extends AbstractMap<Integer, Object> {
     } catch (Throwable error) {
       throw new IllegalStateException("task " + ended.request.task + " was never logged", error);
     }
+    observer.ended(ended.request);
     decider.ended(ended.request);
   }
 
@@ -149,7 +152,7 @@ final class OutcomeWatch extends AbstractMap<Integer, Object> {
         completed ? request.finishedS - (double) START.invokeExact(logged) : Double.NaN;
     request.qoe = !scored ? Double.NaN : completed ? (double) QOE.invokeExact(logged) / 100 : 0;
     request.counted = finished && !(boolean) WARMING_UP.invokeExact(logged);
-    if (decider.records()) {
+    if (decider.records() || decider.forecasts()) {
       readRecord(logged, request);
     }
   }

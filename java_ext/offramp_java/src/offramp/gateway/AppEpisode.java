@@ -25,6 +25,7 @@ final class AppEpisode implements Decider {
   private final AppArrays arrays;
   private final Mode mode;
   private final boolean records;
+  private final boolean forecasts;
   private final Perceptron network;
   private final SplittableRandom agentRandom;
   private int step;
@@ -36,6 +37,7 @@ final class AppEpisode implements Decider {
     long seed = arrays.seed(env);
     mode = Mode.valueOf(from.text("mode"));
     records = from.flag("record");
+    forecasts = from.flag("forecasts");
     network = from.has("widths") ? new Perceptron(from.counts("widths")) : null;
     agentRandom = new SplittableRandom(seed).split();
     work = new Coroutine<>(()
@@ -77,6 +79,16 @@ final class AppEpisode implements Decider {
     arrays.ask(env, request, observation, agentRandom.nextDouble());
     work.pause();
     return arrays.answer(env);
+  }
+
+  @Override
+  public boolean forecasts() {
+    return forecasts;
+  }
+
+  @Override
+  public void watched(Request request, float[] observation) {
+    arrays.record(env, sincePause - 1, observation, request.target, 0);
   }
 
   @Override

@@ -53,6 +53,12 @@ public final class VehicularAdapter extends Adapter {
     }
   }
 
+  /** Its probe has both ways already. */
+  @Override
+  public void roundTrip(Task task, List<Target> targets, double[] probedS, double[] delayS) {
+    System.arraycopy(probedS, 0, delayS, 0, delayS.length);
+  }
+
   private static double bothWaysS(NETWORK_DELAY_TYPES link, Task task) {
     VehicularNetworkModel network =
         (VehicularNetworkModel) SimManager.getInstance().getNetworkModel();

@@ -1,138 +1,172 @@
 """candidate-ppo on an attached application, where the candidates are its targets."""
 
-from math import exp
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from pydantic import Field
 from scipy.linalg import block_diag
 
-from offramp import SimulatorError
-from offramp.attach import AppBatch, Application, AppOutcomes, AppStatus, Layers
-from offramp.attach.application import COMMON_FEATURES, TARGET_FEATURES
+from offramp import SettingError
+from offramp.attach import Application, Layers
+from offramp.attach.application import COMMON_FEATURES, FORECASTS, TARGET_FEATURES
+from offramp.attach.deciders import Decider
 from offramp.runtime.jvm import Jvm
 from offramp.scenario.quantities import PositiveRange
 from offramp.state import Array
-from offramp_agents.candidate.credit import above_peers, around
-from offramp_agents.candidate.scorer import Decisions, Round, ScorerConfig, train_scorer
+from offramp_agents.candidate.app_credit import CreditConfig, advantages
+from offramp_agents.candidate.app_episode import play_episode, shortened
+from offramp_agents.candidate.app_teacher import BEST, Course, advice, find_course
+from offramp_agents.candidate.scorer import Decisions, Round, train_scorer
 from offramp_agents.learning.app_ppo import jvm_layers
 from offramp_agents.learning.checkpoint import Description, save_network
 from offramp_agents.learning.network_agent import Widths
 from offramp_agents.learning.networks import Stack
 from offramp_agents.learning.training import Training
-from offramp_agents.rules.link_budget import LinkBudget
 
-_TICK_S = 0.05
+_LEAST_DEVIATION = 0.5
+"""Advantages are not scaled up beyond this, or a calm episode would teach its noise."""
 _KINDS = ("edge", "cloud", "local", "wan", "gsm")
-_FEATURES = len(COMMON_FEATURES) + 2 * len(TARGET_FEATURES) + len(_KINDS)
+_BEFORE_FORECASTS = len(COMMON_FEATURES) + 2 * len(TARGET_FEATURES) + len(_KINDS)
+_FEATURES = _BEFORE_FORECASTS + 2 * len(FORECASTS)
 
 
-def _views(application: Application) -> tuple[Array, Array]:
-    """Each target's features as a linear map of the observation: [targets, features, values].
+class _Views:
+    """Each target's features as a linear map of the observation.
 
-    They are the common values, the target's own, their mean over all targets, and its kind.
+    They are the common values, the target's own, their mean over all targets, its kind, its
+    forecasts, and their mean over all targets.
     """
-    targets = application.targets.values()
-    values = np.eye(len(application.features), dtype=np.float32)
-    common, own = np.split(values, [len(COMMON_FEATURES)])
-    own = own.reshape(len(targets), len(TARGET_FEATURES), -1)
-    blank = np.zeros((len(_KINDS), len(values)), np.float32)
-    weight = np.stack([np.concatenate([common, one, own.mean(axis=0), blank]) for one in own])
-    bias = np.zeros(weight.shape[:2], np.float32)
-    bias[:, -len(_KINDS) :] = [[kind in (one.tier, one.link) for kind in _KINDS] for one in targets]
-    return weight, bias
+
+    def __init__(self, application: Application) -> None:
+        targets = application.targets.values()
+        values = np.eye(len(application.features_and_forecasts), dtype=np.float32)
+        common, *parts = np.split(values, [len(COMMON_FEATURES), len(application.features)])
+        own, forecasts = (part.reshape(len(targets), -1, len(values)) for part in parts)
+        blank = np.zeros((len(_KINDS), len(values)), np.float32)
+        self._weight = np.stack(
+            [
+                np.concatenate([common, one, own.mean(axis=0), blank, its, forecasts.mean(axis=0)])
+                for one, its in zip(own, forecasts, strict=True)
+            ]
+        )
+        self._bias = np.zeros(self._weight.shape[:2], np.float32)
+        kinds = [[kind in (one.tier, one.link) for kind in _KINDS] for one in targets]
+        self._bias[:, _BEFORE_FORECASTS - len(_KINDS) : _BEFORE_FORECASTS] = kinds
+
+    def describe(self, obs: Array) -> Array:
+        """From [decisions, values] to [decisions, targets, features]."""
+        return np.tensordot(obs, self._weight, (1, 2)) + self._bias
+
+    def layers(self, network: Stack) -> Layers:
+        """A copy of the network for each target, side by side, as the JVM takes it."""
+        (weight, bias), *rest = jvm_layers(network)
+        copies = len(self._weight)
+        first = np.concatenate(weight @ self._weight), (self._bias @ weight.T + bias).ravel()
+        return [first, *((block_diag(*[w] * copies), np.tile(b, copies)) for w, b in rest)]
+
+
+def _with_forecasts(weights: dict[str, Any]) -> dict[str, Any]:
+    """A checkpoint that knows no forecasts gives them the weight 0, and so acts as it did."""
+    first = weights.get("weight0")
+    if first is None or first.shape[-1:] != (_BEFORE_FORECASTS,):
+        return weights
+    return weights | {"weight0": torch.nn.functional.pad(first, (0, 2 * len(FORECASTS)))}
+
+
+def _round(
+    network: Stack, application: Application, course: Course, imitating: bool, seed: int
+) -> Round:
+    views, teacher = _Views(application), course.teacher
+    student = Decider(network=views.layers(network), drawn=True)
+    player = teacher if imitating and "policy" in teacher else student
+    episode = play_episode(application, player, seed)
+    ended, shape = episode.ended, (len(episode.obs), len(application.targets))
+    if (ended.target < 0).any():
+        raise SettingError(f"The teacher {teacher['policy']} chose outside of `targets`.")
+    decisions = Decisions(
+        views.describe(episode.obs),
+        np.ones(shape, bool),
+        advice(teacher, episode) if imitating else np.zeros(shape, np.float32),
+        ended.target.astype(np.int64),
+        episode.log_prob,
+    )
+    advantage = advantages(episode, course.prices)
+    advantage /= max(advantage.std(), _LEAST_DEVIATION)
+    return Round(decisions, advantage, 1, ended.reward, ended, scale=1)
+
+
+def _together(rounds: Sequence[Round]) -> Round:
+    """Several applications' rounds as one, whose learning curve is that of the first."""
+    most = max(one.decisions.allowed.shape[1] for one in rounds)
+
+    def padded(column: Array) -> Array:
+        if column.ndim == 1:
+            return column
+        return np.pad(column, [(0, 0), (0, most - column.shape[1]), (0, 0)][: column.ndim])
+
+    decisions = Decisions.joined([Decisions(*map(padded, one.decisions)) for one in rounds])
+    advantage = np.concatenate([one.advantage for one in rounds])
+    return rounds[0]._replace(decisions=decisions, advantage=advantage, episodes=len(rounds))
 
 
 class AppCandidatePpo:
-    class Config(ScorerConfig):
+    class Config(CreditConfig):
         hidden: Widths = Field((32, 16), min_length=1, max_length=8)
-        rounds: int = Field(80, ge=1, le=10**6)
+        rounds: int = Field(40, ge=1, le=10**6)
+        imitation: int = Field(3, ge=0)
         loads: PositiveRange = (0.08, 1.15)
-        harm: float = Field(0.5, ge=0, le=1)
-        harm_s: float = Field(0.3, gt=0)
-        minutes: float = Field(2, ge=0.5)
+        batch: int = Field(1024, ge=16)
+        minutes: float = Field(1.5, ge=0.5)
         """Of a training episode at the application's own fleet size; smaller fleets play longer."""
-        failure: float = Field(0.5, ge=0)
-        """What a failure costs beyond its lost reward."""
+        teacher: str = BEST
+        """What the first rounds imitate: `stock:POLICY`, a rule, or the best of all those."""
 
     network: Stack
     drawn = False
 
     def __init__(self, application: Application, config: Config) -> None:
         self.application, self.config, self.seed = application, config, 0
-        self._weight, self._bias = _views(application)
-        self._teacher = LinkBudget(application, LinkBudget.Config()).layers()
+        self._views = _Views(application)
 
     def describe(self, obs: Array) -> Array:
         """From [decisions, values] to [decisions, targets, features]."""
-        return np.tensordot(obs, self._weight, (1, 2)) + self._bias
+        return self._views.describe(obs)
 
     def layers(self) -> Layers:
-        """A copy of the network for each target, side by side, as the JVM takes it."""
-        (weight, bias), *rest = jvm_layers(self.network)
-        copies = len(self._weight)
-        first = np.concatenate(weight @ self._weight), (self._bias @ weight.T + bias).ravel()
-        return [first, *((block_diag(*[w] * copies), np.tile(b, copies)) for w, b in rest)]
+        return self._views.layers(self.network)
 
-    def train(self, training: Training) -> None:
-        def play(network: Stack, load: float, seed: int) -> Round:
-            self.network = network
-            return self._round(load, seed)
+    def train(self, training: Training, others: Sequence[Application] = ()) -> None:
+        """With `others`, every round has an episode of each of those applications too."""
+        config, self.seed = self.config, training.seed
+        applications = [one.linked() for one in (self.application, *others)]
+        with ExitStack() as stack:
+            for one in applications:
+                stack.enter_context(Jvm.lease(one.host()))  # Or each round would start one.
+            trials = [shortened(one, 1, config.minutes) for one in applications]
+            courses = [
+                find_course(config.teacher, one, config, training.env_seed) for one in trials
+            ]
 
-        self.seed = training.seed
-        with Jvm.lease(self.application.linked().host()):  # Or each round would start one.
-            self.network = train_scorer(_FEATURES, self.config, training, play)
+            def play(network: Stack, load: float, seed: int) -> Round:
+                imitating = seed - training.env_seed < config.imitation * len(applications)
+                rounds = []
+                for index, application in enumerate(applications):
+                    short = shortened(application, load, config.minutes)
+                    rounds.append(_round(network, short, courses[index], imitating, seed + index))
+                return _together(rounds)
 
-    def _play(self, load: float, seed: int) -> tuple[AppOutcomes, list[Array]]:
-        """The outcomes, and for each the observation, pick and odds of its decision."""
-        changes = {
-            "vehicles": max(1, round((self.application.vehicles or 1) * load)),
-            "minutes": self.config.minutes / min(1, max(load, 0.01)) ** 0.75,
-            "warm_up_minutes": 0,
-        }
-        outcomes, drawn = [], []
-        short = self.application.model_copy(update=changes)
-        with AppBatch(short, network=self.layers(), drawn=True) as batch:
-            batch.start([seed])
-            while not batch.over:
-                outcomes.append(batch.step())
-                made = batch.trajectory
-                drawn.append(
-                    [
-                        one[0, : made.count[0]].copy()
-                        for one in (made.obs, made.action, made.log_prob)
-                    ]
-                )
-        ended = AppOutcomes.joined(outcomes)
-        ended = ended.among((ended.step >= 0) & (ended.status != AppStatus.UNFINISHED))
-        if not len(ended.step):
-            raise SimulatorError("A training episode finished no task; raise `minutes`.")
-        return ended, [np.concatenate(column)[ended.step] for column in zip(*drawn, strict=True)]
-
-    def _round(self, load: float, seed: int) -> Round:
-        ended, (obs, chosen, log_prob) = self._play(load, seed)
-        (hidden, hidden_bias), (last, last_bias) = self._teacher
-        advice = 10 * (np.maximum(obs @ hidden.T + hidden_bias, 0) @ last.T + last_bias)
-        advice = advice.clip(-3).astype(np.float32)  # A veto would never be tried again.
-        decisions = Decisions(
-            self.describe(obs),
-            np.ones(advice.shape, bool),
-            advice,
-            chosen.astype(np.int64),
-            log_prob,
-        )
-        reward = ended.reward - self.config.failure * (ended.status != AppStatus.COMPLETED)
-        own = above_peers(reward, ended.application)
-        tick = (ended.created_s / _TICK_S).astype(np.intp)
-        others = around(own, np.zeros_like(tick), tick, exp(-_TICK_S / self.config.harm_s))
-        return Round(decisions, own + self.config.harm * others, 1, reward, ended)
+            self.network = train_scorer(_FEATURES, config, training, play)
 
     def save(self, folder: Path) -> None:
-        features = self.application.features
+        features = self.application.features_and_forecasts
         save_network(
             folder, self.network, "candidate-ppo", self.config, self.seed, features=features
         )
 
     def restore(self, description: Description, weights: dict[str, Any]) -> None:
-        self.network = Stack.holding(1, (_FEATURES, *self.config.hidden, 1), weights)
+        widths = (_FEATURES, *self.config.hidden, 1)
+        self.network = Stack.holding(1, widths, _with_forecasts(weights))

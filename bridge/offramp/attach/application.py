@@ -235,6 +235,8 @@ class Application(Problem):
 
     def most_like(self) -> str:
         """sample_app5 has weights of its own, and others on v4.0, which swaps its data sizes."""
+        if self.adapter != "vehicular":
+            return "applications"
         old = self.build and build_at(self.build).cloudsim == "cloudsim-4.0"
         return "sample_app5-v4" if old else "sample_app5"
 

@@ -122,7 +122,8 @@ def test_weights_for_other_processors_or_for_an_application_are_refused():
 
 def test_the_jvm_gets_the_same_scorer_for_each_target():
     agent = AgentSpec(PRETRAINED).make(load_application("sample_app5"))
-    obs = values = np.random.default_rng(0).random((5, 16), np.float32)
+    shape = 5, len(agent.application.features_and_forecasts)
+    obs = values = np.random.default_rng(0).random(shape, np.float32)
     *hidden, (weight, bias) = agent.layers()
     for inner, offset in hidden:
         values = np.maximum(values @ inner.T + offset, 0)

@@ -29,6 +29,8 @@ from offramp_agents.learning.training import Training
 
 _LEAST_DEVIATION = 0.5
 """Advantages are not scaled up beyond this, or a calm episode would teach its noise."""
+_WITH_QOE = {"rounds": 80, "imitation": 6, "minutes": 2.0, "batch": 2048}
+"""Other defaults. Credit for other tasks' QoE is noisy, so it takes more decisions."""
 _KINDS = ("edge", "cloud", "local", "wan", "gsm")
 _BEFORE_FORECASTS = len(COMMON_FEATURES) + 2 * len(TARGET_FEATURES) + len(_KINDS)
 _FEATURES = _BEFORE_FORECASTS + 2 * len(FORECASTS)
@@ -129,6 +131,11 @@ class AppCandidatePpo:
     drawn = False
 
     def __init__(self, application: Application, config: Config) -> None:
+        if application.qoe:
+            unset = {
+                key: one for key, one in _WITH_QOE.items() if key not in config.model_fields_set
+            }
+            config = config.model_copy(update=unset)
         self.application, self.config, self.seed = application, config, 0
         self._views = _Views(application)
 

@@ -164,3 +164,11 @@ def test_pretrained_is_quicker_than_the_best_stock_policy(edgecloudsim, name, ve
 def test_the_applications_of_the_bundled_weights_can_be_linked(edgecloudsim):
     found = [one.linked() for one in applications()]
     assert {one.factory.split(".")[-2] for one in found} == {f"sample_app{n}" for n in (1, 2, 3, 5)}
+
+
+def test_an_application_with_a_qoe_trains_longer_unless_told_otherwise():
+    plain, scored = (
+        AgentSpec("candidate-ppo,imitation=3").make(load_application(name)).config
+        for name in ("sample_app2", "sample_app5")
+    )
+    assert (plain.rounds, scored.rounds, scored.imitation) == (40, 80, 3)

@@ -136,7 +136,7 @@ def test_a_radio_with_no_power_fails_its_task():
 @examples("three-tier-qoe")
 def test_qoe(model, case):
     values = float(case.T), float(case.maxE), float(case.sen)
-    assert model.workload.Task.qoe(*values) == exactly(case.expected["QoE"])
+    assert model.workload.Task.qoeOf(*values) == exactly(case.expected["QoE"])
     assert prediction.qoe(*values) == exactly(case.expected["QoE"])
 
 

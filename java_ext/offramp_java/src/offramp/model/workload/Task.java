@@ -135,7 +135,7 @@ public final class Task {
   }
 
   /** Three-tier Eq. 12. */
-  public static double qoe(double serviceS, double deadlineS, double sensitivity) {
+  public static double qoeOf(double serviceS, double deadlineS, double sensitivity) {
     if (!isLate(serviceS, deadlineS)) {
       return 1;
     }
@@ -143,6 +143,6 @@ public final class Task {
   }
 
   public double qoe() {
-    return status == Status.COMPLETED ? qoe(finishedS - createdS, deadlineS, sensitivity) : 0;
+    return status == Status.COMPLETED ? qoeOf(finishedS - createdS, deadlineS, sensitivity) : 0;
   }
 }

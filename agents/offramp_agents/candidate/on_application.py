@@ -28,9 +28,10 @@ from offramp_agents.learning.networks import Stack
 from offramp_agents.learning.training import Training
 
 _LEAST_DEVIATION = 0.5
-"""Advantages are not scaled up beyond this, or a calm episode would teach its noise."""
-_WITH_QOE = {"rounds": 80, "imitation": 6, "minutes": 2.0, "batch": 2048}
-"""Other defaults. Credit for other tasks' QoE is noisy, so it takes more decisions."""
+"""With forecasts, advantages are scaled up no further, or a calm episode would teach its noise."""
+_WITH_QOE = {"rounds": 80, "imitation": 6, "minutes": 2.0, "batch": 2048, "rent": 0.0}
+_WITH_QOE |= {"forecasts": False}
+"""Other defaults. Credit for other tasks' QoE is noisy, and more inputs make it noisier."""
 _KINDS = ("edge", "cloud", "local", "wan", "gsm")
 _BEFORE_FORECASTS = len(COMMON_FEATURES) + 2 * len(TARGET_FEATURES) + len(_KINDS)
 _FEATURES = _BEFORE_FORECASTS + 2 * len(FORECASTS)
@@ -79,25 +80,31 @@ def _with_forecasts(weights: dict[str, Any]) -> dict[str, Any]:
     return weights | {"weight0": torch.nn.functional.pad(first, (0, 2 * len(FORECASTS)))}
 
 
+def _widened(network: Stack) -> Stack:
+    weights = _with_forecasts(network.state_dict())
+    return Stack.holding(1, (_FEATURES, *network.widths[1:]), weights)
+
+
 def _round(
     network: Stack, application: Application, course: Course, imitating: bool, seed: int
 ) -> Round:
     views, teacher = _Views(application), course.teacher
-    student = Decider(network=views.layers(network), drawn=True)
+    student = Decider(network=views.layers(_widened(network)), drawn=True)
     player = teacher if imitating and "policy" in teacher else student
     episode = play_episode(application, player, seed)
     ended, shape = episode.ended, (len(episode.obs), len(application.targets))
     if (ended.target < 0).any():
         raise SettingError(f"The teacher {teacher['policy']} chose outside of `targets`.")
     decisions = Decisions(
-        views.describe(episode.obs),
+        views.describe(episode.obs)[..., : network.widths[0]],
         np.ones(shape, bool),
         advice(teacher, episode) if imitating else np.zeros(shape, np.float32),
         ended.target.astype(np.int64),
         episode.log_prob,
     )
     advantage = advantages(episode, course.prices)
-    advantage /= max(advantage.std(), _LEAST_DEVIATION)
+    with_forecasts = network.widths[0] == _FEATURES
+    advantage /= max(advantage.std(), _LEAST_DEVIATION if with_forecasts else 1e-8)
     return Round(decisions, advantage, 1, ended.reward, ended, scale=1)
 
 
@@ -124,6 +131,8 @@ class AppCandidatePpo:
         batch: int = Field(1024, ge=16)
         minutes: float = Field(1.5, ge=0.5)
         """Of a training episode at the application's own fleet size; smaller fleets play longer."""
+        forecasts: bool = True
+        """Whether training gives the forecasts any weight."""
         teacher: str = BEST
         """What the first rounds imitate: `stock:POLICY`, a rule, or the best of all those."""
 
@@ -166,7 +175,8 @@ class AppCandidatePpo:
                     rounds.append(_round(network, short, courses[index], imitating, seed + index))
                 return _together(rounds)
 
-            self.network = train_scorer(_FEATURES, config, training, play)
+            features = _FEATURES if config.forecasts else _BEFORE_FORECASTS
+            self.network = _widened(train_scorer(features, config, training, play))
 
     def save(self, folder: Path) -> None:
         features = self.application.features_and_forecasts

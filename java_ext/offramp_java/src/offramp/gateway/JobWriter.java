@@ -51,7 +51,8 @@ final class JobWriter {
         facts.put(Math.max(0, part.arrivalS - simulation.nowS()));
         facts.put(part.vmSharePct / 100);
         Task task = part.task;
-        facts.put(task.id).put(task.vehicle).put(task.createdS + task.deadlineS - simulation.nowS());
+        facts.put(task.id).put(task.vehicle);
+        facts.put(task.createdS + task.deadlineS - simulation.nowS());
         if (width > BASIC_FACTS) {
           putDetails(facts, part, simulation.nowS());
         }

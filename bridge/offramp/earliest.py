@@ -53,11 +53,13 @@ def _pick_in_turn(facts: Facts, traffic: Traffic, tier: Array, by_tier_s: Array)
             row = (traffic.slot[env] + turn) % rows
             if not facts.active[env, row]:
                 continue
-            best_s, length_gi = np.inf, facts.length_gi[env, row]
+            best_s, length_gi, wanted = np.inf, facts.length_gi[env, row], tier[env, row]
             for index in range(forecast.candidates.shape[1]):
                 server = forecast.candidates[row, index]
-                own = tier_of(facts, env, row, server)
-                if server == NOBODY or (tier[env, row] != ANY_TIER and tier[env, row] != own):
+                if server == NOBODY:
+                    continue
+                own = tier_of(facts, env, row, server) if noting or wanted != ANY_TIER else ANY_TIER
+                if wanted != ANY_TIER and own != wanted:
                     continue
                 limit_s = (by_tier_s[env, row, own] if noting else best_s) + SLACK_S
                 if length_gi > limit_s * facts.gips[env, server] > 0:

@@ -62,6 +62,7 @@ ALGORITHMS = {
     "split": Algorithm({"scenario": "split_rules:SplitRule"}),
     "greedy": Algorithm({"scenario": "rules.greedy:Greedy"}),
     "myopic": Algorithm({"scenario": "rules.myopic.agent:Myopic"}),
+    "local-search": Algorithm({"scenario": "rules.local_search.agent:LocalSearch"}),
     "deadline-greedy": Algorithm({"scenario": "rules.deadline_greedy:DeadlineGreedy"}),
     "link-budget": Algorithm({"application": "rules.link_budget:LinkBudget"}),
     "quickest": Algorithm({"application": "rules.quickest:Quickest"}),
@@ -118,6 +119,7 @@ AGENTS = {
     "local": Recipe("tier", "always the own processor", {"tier": "local"}),
     "greedy": Recipe("greedy", "the earliest predicted finish over all servers"),
     "myopic": Recipe("myopic", "the servers, shares and controls that add the least cost"),
+    "local-search": Recipe("local-search", "myopic's plans, improved by rehearsing small changes"),
     "deadline-greedy": Recipe(
         "deadline-greedy", "the earliest finish, dropping late tasks: candidate-ppo's rule"
     ),

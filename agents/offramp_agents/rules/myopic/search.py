@@ -15,7 +15,7 @@ from offramp_agents.rules.myopic.added_cost import LEAST_FREQUENCY, Aims, weigh
 BEST, _TRIAL, _AT_HOME = range(3)
 """The places in `Search.plans`."""
 LEAST_WEIGHT = 1e-30
-_LEAST_POWER, _LEAST_SHARE = 1e-4, 1e-4
+LEAST_POWER, _LEAST_SHARE = 1e-4, 1e-4
 _POWER, _BALANCED_POWER, _BANDWIDTH, _KEPT = range(4)
 """What a search turns up and down. The second also moves the shares to fit the new power."""
 _PROMOTIONS = (1e3, 1e7, 1e12, 1e20, 1e45, 1e-12)
@@ -81,7 +81,7 @@ def _keeps(search: Search, plan: Record) -> bool:
 
 
 @in_loop
-def _normalise(plan: Record) -> None:
+def normalise(plan: Record) -> None:
     total = 0.0
     for leg in range(LEGS):
         if not plan.share[leg] > _LEAST_SHARE:
@@ -92,7 +92,7 @@ def _normalise(plan: Record) -> None:
 
 
 @in_loop
-def _keep(plan: Record, share: float) -> None:
+def keep(plan: Record, share: float) -> None:
     """Sets the local share. The other parts take the rest, in their present proportions."""
     for leg in range(1, LEGS):
         plan.share[leg] *= (1 - share) / (1 - plan.share[0])
@@ -116,10 +116,10 @@ def _balance(search: Search, plan: Record, frequency: float) -> None:
     for leg in range(LEGS):
         if plan.share[leg] > 0:
             plan.share[leg] += (weighted_s / speed - plan.end_s[leg]) / plan.pace_s[leg]
-    _normalise(plan)
+    normalise(plan)
     room = search.ways[plan.way[0]].room
     if room < plan.share[0] < 1:
-        _keep(plan, room)
+        keep(plan, room)
 
 
 @called
@@ -129,7 +129,7 @@ def _try_split(search: Search, first: int, second: int, third: int, frequency: f
     trial = _trial(search)
     _set_legs(trial, first, second, third)
     if _keeps(search, trial):
-        _keep(trial, min(kept, 0.9))
+        keep(trial, min(kept, 0.9))
     _try(search)
     _balance(search, trial, frequency)
     _try(search)
@@ -160,7 +160,7 @@ def _try_whole(search: Search) -> tuple[int, int, int]:
 def _turn(search: Search, plan: Record, knob: int, factor: float) -> bool:
     """Multiplies one value within its limits, and tells whether that changed it."""
     if knob in (_POWER, _BALANCED_POWER):
-        old, plan.power = plan.power, min(max(plan.power * factor, _LEAST_POWER), 1.0)
+        old, plan.power = plan.power, min(max(plan.power * factor, LEAST_POWER), 1.0)
         if knob == _BALANCED_POWER:
             _weigh(search, _TRIAL)
             _balance(search, plan, plan.frequency)
@@ -172,7 +172,7 @@ def _turn(search: Search, plan: Record, knob: int, factor: float) -> bool:
     if not (_keeps(search, plan) and old < 1):
         return False
     odds = factor * old / (1 - old)
-    _keep(plan, min(odds / (1 + odds), search.ways[plan.way[0]].room, 1 - _LEAST_SHARE))
+    keep(plan, min(odds / (1 + odds), search.ways[plan.way[0]].room, 1 - _LEAST_SHARE))
     return plan.share[0] != old
 
 

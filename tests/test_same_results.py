@@ -39,7 +39,7 @@ VARIANTS = {
     "poisson": ("three-tier", {"slots": 8, "arrivals": "poisson"}),
     "small-batteries": ("combined", {"slots": 16, "battery.capacity_j": 60}),
 }
-SCENARIOS = BUNDLED | VARIANTS
+SCENARIOS = BUNDLED | VARIANTS | {"highway": ("highway", {})}
 
 SELECTORS = ["ss", "ss-live", "default", "fastest"]
 RULES = ["edge", "cloud", "local", "greedy", "deadline-greedy"]
@@ -55,6 +55,7 @@ REWARDS = {
     "completion": ["three-tier", "partial"],
 }
 FIRST_WEIGHTS = {"three-tier": "three-tier", "city": "three-tier", "combined": "combined"}
+FIRST_WEIGHTS |= {"overload": "overload", "highway": "highway"}
 """Weights that were once bundled, and read fewer features. Users' checkpoints are like them."""
 ON_SAMPLE_APP5 = ["link-budget", "stock:PREDICTIVE"]
 
@@ -192,7 +193,7 @@ def record():
         ("observation", observation_results, product(["slot"], ["overload", "small-batteries"])),
         ("observation", observation_results, [("task", "poisson")]),
         ("reward", reward_results, rewards),
-        ("network", network_picks, product(["candidate-ppo:pretrained"], BUNDLED)),
+        ("network", network_picks, product(["candidate-ppo:pretrained"], BUNDLED | FIRST_WEIGHTS)),
     ]
     found = {key: one for key, one in RECORDED.items() if key.startswith("application")}
     for agent, build in product(ON_SAMPLE_APP5, linked_builds()):

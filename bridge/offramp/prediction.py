@@ -298,7 +298,7 @@ def nats_of(way: Route) -> float:
 
 
 @in_loop
-def upload_s(way: Route, uploads: int) -> float:
+def upload_s(way: Route, uploads: float) -> float:
     """Three-tier Eq. 2, with `uploads` on the radio, this one included."""
     if not way.shared or uploads <= way.places:
         return way.solo_upload_s

@@ -30,6 +30,8 @@ class Means(NamedTuple):
     deadline_s: float
     vehicle_bps: float
     """What one vehicle's tasks bring in a second."""
+    vehicle_hz: float
+    """How many tasks it makes in a second."""
 
 
 def means_of(scenario: Scenario) -> Means:
@@ -46,7 +48,8 @@ def means_of(scenario: Scenario) -> Means:
         input_kb = np.array([np.mean(kind.input_kb) for kind in kinds])
     means = (max(float(rate @ one / rate.sum()), 1e-9) for one in (length_gi, deadline_s))
     bits = BITS_PER_KB * float(rate @ input_kb)
-    return Means(float(rate @ length_gi), next(means), next(means), bits / scenario.vehicles)
+    each = bits / scenario.vehicles, float(rate.sum()) / scenario.vehicles
+    return Means(float(rate @ length_gi), next(means), next(means), *each)
 
 
 def capacity_gips(scenario: Scenario) -> float:
@@ -104,7 +107,7 @@ def foresee_ends(facts: Facts, forecast: Forecast, crowd: Crowd, server: int) ->
 
 
 @compiled(no_cpython_wrapper=True, no_cfunc_wrapper=True)
-def crowd_of(facts: Facts, forecast: Forecast, present: Array, with_ends: bool) -> Crowd:
+def crowd_of(facts: Facts, forecast: Forecast, present: Array) -> Crowd:
     env, servers = forecast.env, facts.gips.shape[1]
     able_gips = backlog_gi = step_gi = 0.0
     for server in range(servers):
@@ -121,7 +124,7 @@ def crowd_of(facts: Facts, forecast: Forecast, present: Array, with_ends: bool) 
                 undecided_at[facts.rsu[env, row]] += 1
     end_s = np.empty(len(forecast.jobs))
     crowd = Crowd(able_gips, backlog_gi, step_gi, np.full(1, step_gi), undecided_at, end_s)
-    for server in range(servers if with_ends else 0):
+    for server in range(servers):
         if forecast.job_count[server]:
             foresee_ends(facts, forecast, crowd, server)
     return crowd
@@ -207,11 +210,21 @@ def _meet(
     return _Meeting(arrival_s + compute_s, made_late, pressed, all_gi)
 
 
+class Stay(NamedTuple):
+    """A share of a task at a server, if all the step's undecided tasks in its cell sent too."""
+
+    sending: int
+    """The uploads that its radio has so far."""
+    coming: int
+    upload_s: float
+    finish_s: float
+    met: _Meeting
+
+
 @in_loop
-def candidate_features(
+def stay_at(
     facts: Facts, forecast: Forecast, crowd: Crowd, row: int, outlook: Outlook, share: float
-) -> tuple[float, ...]:
-    """The forecast expects every covered vehicle to send. These count the step's own tasks."""
+) -> Stay:
     env, way = forecast.env, outlook.way
     length_gi, deadline_s = share * facts.length_gi[env, row], max(facts.deadline_s[env, row], 1e-9)
     sending = 0 if way.tier == Tier.LOCAL else forecast.uploads[way.radio]
@@ -221,12 +234,19 @@ def candidate_features(
     arrival_s = way.queued_s + way.latency_s + share * (upload_s + way.backhaul_s)
     met = _meet(facts, forecast, crowd, outlook, length_gi, arrival_s, deadline_s)
     finish_s = met.finish_s + way.return_latency_s + share * way.result_s
-    lateness, able_gips = (
-        min(finish_s / deadline_s, 3.0),
-        outlook.gips * outlook.cores * outlook.vms,
-    )
+    return Stay(sending, coming, share * upload_s, finish_s, met)
+
+
+@in_loop
+def candidate_features(
+    facts: Facts, crowd: Crowd, env: int, row: int, outlook: Outlook, share: float, stay: Stay
+) -> tuple[float, ...]:
+    way, met, finish_s = outlook.way, stay.met, stay.finish_s
+    length_gi, deadline_s = share * facts.length_gi[env, row], max(facts.deadline_s[env, row], 1e-9)
+    lateness = min(finish_s / deadline_s, 3.0)
+    able_gips = outlook.gips * outlook.cores * outlook.vms
     solo = share * way.solo_upload_s * way.shared / deadline_s
-    linked_s = way.queued_s + share * upload_s if way.tier <= Tier.EDGE else finish_s
+    linked_s = way.queued_s + stay.upload_s if way.tier <= Tier.EDGE else finish_s
     return (
         lateness / 2,
         min(max(5 * lateness - 4.5, 0.0), 1.0),
@@ -235,8 +255,8 @@ def candidate_features(
         min(met.pressed, 3.0) / 2,
         squashed(2 * met.left_gi / (able_gips * deadline_s)),
         squashed(5 * able_gips / crowd.able_gips),
-        squashed(4 * solo * sending),
-        squashed(4 * solo * coming),
+        squashed(4 * solo * stay.sending),
+        squashed(4 * solo * stay.coming),
         1.0 * (linked_s > way.limit_s),
         1.0 * outlook.queues,
         1 - 1 / (outlook.cores * outlook.vms),

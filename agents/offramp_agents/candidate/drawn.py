@@ -151,3 +151,23 @@ def drawn_scenario(seed: int) -> Scenario:
             scenario = resolve_scenario(base, values, Path()).scenario
             most = _MOST_IN_CITY if in_city else _MOST_VEHICLES
             return _at_utilisation(scenario, dice.between(0.35, 1.9), most).linked()
+
+
+def drawn_highway(seed: int) -> Scenario:
+    """`highway` with its own radio, edge servers, tasks, objective and load."""
+    dice = _Dice(seed)
+    input_kb, delay = dice.between(40, 110), dice.between(0.3, 0.9)
+    values = {
+        "vehicles": dice.whole(10, 40),
+        "arrivals": dice.one_of(*["together"] * 6, "staggered", "poisson"),
+        "late": "drop" if dice.chance(0.15) else "finish",
+        "radio.v2i.sharing": dice.one_of(*["live", "channels"] * 3, "fixed", "queue"),
+        "radio.v2i.bandwidth_hz": dice.between(2e6, 1e7),
+        "edge.gips": dice.between(4, 14),
+        "edge.discipline": dice.one_of(*["shared"] * 6, "fifo", "edf"),
+        "local.gips": dice.between(0.6, 2),
+        "applications.task.input_kb": dice.around(input_kb),
+        "applications.task.deadline_s": dice.between(0.35, 1.2),
+        "objective": {"delay": delay, "vehicle_energy": 1 - delay, "late": dice.between(0.1, 1)},
+    }
+    return resolve_scenario(_bundled("highway"), values, Path()).scenario

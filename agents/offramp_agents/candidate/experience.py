@@ -5,13 +5,12 @@ from typing import Protocol
 
 import numpy as np
 
-from offramp import Outcomes, Placement, Scenario, SettingError, State, Status, VectorEnv
+from offramp import Outcomes, Placement, Scenario, SettingError, State, VectorEnv
 from offramp.rewards import utility
 from offramp.state import Array
 from offramp_agents.candidate.credit import above_peers, around, crowding
 from offramp_agents.candidate.crowd import capacity_gips
 from offramp_agents.candidate.menu import SHORTLIST, Draws, Menu, Picker
-from offramp_agents.candidate.menus import menu_for
 from offramp_agents.candidate.scorer import Decisions, Round
 from offramp_agents.learning.forward import freeze
 from offramp_agents.learning.networks import Stack
@@ -91,10 +90,10 @@ def _reward(scenario: Scenario, credit: Credit, ended: Outcomes) -> Array:
     if scenario.objective:
         return -ended.cost
     if weights := scenario.utility:
-        wasted = (ended.qoe < 1) & (ended.server >= 0)
+        wasted = (1 - ended.qoe) * (ended.server >= 0)
         return utility(ended.qoe - credit.waste * wasted, credit.energy * ended.energy_j, weights)
-    lateness = np.minimum((ended.finished_s - ended.created_s) / ended.deadline_s, 1)
-    return (ended.status == Status.COMPLETED) * (1 - credit.delay * lateness)
+    lateness = np.minimum(ended.service_s / ended.deadline_s, 1)
+    return ended.completed * (1 - credit.delay * lateness)
 
 
 def _advantage(
@@ -102,14 +101,13 @@ def _advantage(
 ) -> Array:
     slot_s = scenario.slot_s
     twins = ended.env // _TWINS * (int(ended.task.max()) + 1) + ended.task
-    completed = ended.status == Status.COMPLETED
-    served = ended.qoe if scenario.utility else completed
+    served = ended.qoe if scenario.utility else ended.completed
     if scenario.objective:  # In a unit of its own, and without its long tail.
         reward = served = 1 - np.minimum(ended.cost / _dear(ended.cost), 1)
     surprise = above_peers(reward, twins)
     slot = (ended.created_s / slot_s + 1e-6).astype(np.intp)
     others = around(surprise, ended.env, slot, exp(-slot_s / credit.harm_s))
-    done_gi = completed * length_gi
+    done_gi = ended.completed * length_gi
     able_gi = capacity_gips(scenario) * scenario.slots * slot_s * (ended.env.max() + 1)
     busy = min(done_gi.sum() / able_gi / _BUSY, 1) ** 2
     rent = busy * crowding(done_gi / length_gi.mean(), 1 - served, ended.env)
@@ -117,12 +115,17 @@ def _advantage(
 
 
 def experience(
-    scenario: Scenario, credit: Credit, network: Stack, training: Training, tasks: float, seed: int
+    scenario: Scenario,
+    menu: Menu,
+    credit: Credit,
+    network: Stack,
+    training: Training,
+    tasks: float,
+    seed: int,
 ) -> Round:
     """About that many tasks, in episodes with the seeds from `seed` on."""
     each = round(scenario.tasks_per_slot * scenario.slots, 6)
     episodes = min(max(1, int(tasks / _TWINS / each)), _MOST_EPISODES)
-    menu = menu_for(scenario)
     explorer, steps = _Explorer(menu, network, np.random.default_rng(seed)), []
     envs, host, threads = episodes * _TWINS, training.host, training.threads
     with VectorEnv(scenario, menu.interface, envs, host, autoreset=False, threads=threads) as env:

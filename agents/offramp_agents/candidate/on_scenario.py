@@ -16,17 +16,24 @@ from offramp.state import Array
 from offramp.traces import trace_of
 from offramp.traces.stretches import most_vehicles
 from offramp_agents.candidate.crowd import means_of
-from offramp_agents.candidate.drawn import drawn_scenario
+from offramp_agents.candidate.drawn import drawn_highway, drawn_scenario
 from offramp_agents.candidate.experience import experience, picker_for
+from offramp_agents.candidate.menu import Menu
 from offramp_agents.candidate.menus import family_of, menu_for
+from offramp_agents.candidate.plan_menu import PlanMenu
 from offramp_agents.candidate.scorer import Decisions, Round, ScorerConfig, train_scorer
 from offramp_agents.learning.checkpoint import Description, save_network
 from offramp_agents.learning.networks import Stack
 from offramp_agents.learning.training import Training
+from offramp_agents.rules.local_search.agent import SWEEPS
 
 _DRAWN_A_ROUND = 8
 _LEAST_SPREAD = 0.3
 """A scenario's advantages are divided by their spread plus this, so a quiet road counts less."""
+_TRAINING_SWEEPS = 1
+"""More would make training slower, and change little of what there is to learn."""
+_WITH_PLANS: dict[str, Any] = {"rounds": 40, "imitation": 8, "tasks": 8000, "slots": 8}
+_WITH_PLANS |= {"loads": (0.8, 2.6), "harm_s": 1, "rent": 0, "learning_rate": 2e-3, "batch": 1024}
 _DEFAULTS = {
     "shared": {"rounds": 96, "loads": (0.5, 2.6), "harm": 1, "harm_s": 1.5, "rent": 0.8},
     "reserved": {"rounds": 48, "loads": (0.3, 2), "harm": 1, "harm_s": 0.01, "rent": 0},
@@ -43,11 +50,21 @@ class CandidateConfig(ScorerConfig):
     energy: float = Field(0.3, ge=0)
     """The reward's weight on energy, as a multiple of the scenario's."""
     waste: float = Field(0, ge=0)
-    """The QoE that the reward takes off a task that was placed, and was then late or failed."""
+    """A task that was placed is charged this share of the QoE that it then lost."""
     rent: float = Field(ge=0)
     """The share of an episode's lost QoE that tasks pay for, by the work that they were given."""
     delay: float = Field(0.008, ge=0, lt=1)
     """With no objective or utility, a completed task earns 1 - this x its delay / its deadline."""
+    sweeps: int = Field(SWEEPS, ge=0, le=1000)
+    """Under an objective: those of `local-search`, which makes the plans that it picks from."""
+
+
+def _plays_plans(scenario: Scenario) -> bool:
+    return scenario.objective is not None and not scenario.edge_reserved
+
+
+def _menu_to_learn(scenario: Scenario, sweeps: int) -> Menu:
+    return PlanMenu(scenario, sweeps) if _plays_plans(scenario) else menu_for(scenario)
 
 
 def _at_load(scenario: Scenario, load: float, slots: int) -> Scenario:
@@ -83,11 +100,15 @@ class CandidatePpo:
 
     def __init__(self, scenario: Scenario, **settings: Any) -> None:
         self.scenario, self.seed = scenario, 0
-        self.config = CandidateConfig.parse(_DEFAULTS[family_of(scenario)] | settings, "settings")
-        self._menu = menu_for(scenario)
+        defaults = _DEFAULTS[family_of(scenario)] | (_WITH_PLANS if _plays_plans(scenario) else {})
+        self.config = CandidateConfig.parse(defaults | settings, "settings")
+        self._menu = _menu_to_learn(scenario, self.config.sweeps)
         self.interface = self._menu.interface
 
     def _adopt(self, network: Stack) -> None:
+        """Weights that were trained on whole servers pick from those, also under an objective."""
+        if network.widths[0] not in self._menu.readings:
+            self._menu = menu_for(self.scenario)
         self.network, self._picker = network, picker_for(self._menu, network)
 
     def act(self, obs: Array, info: Info) -> Placement:
@@ -95,8 +116,8 @@ class CandidatePpo:
 
     def train(self, training: Training) -> None:
         own = self.scenario
-        if self.config.drawn and (own.edge_reserved or own.objective or not own.utility):
-            raise SettingError("`drawn` needs a scenario that is scored by QoE, like three-tier")
+        if self.config.drawn and (own.edge_reserved or not (own.objective or own.utility)):
+            raise SettingError("`drawn` needs a scenario like three-tier or highway")
         self.seed = training.seed
         play = partial(self._round, training)
         with Jvm.lease(find_host(training.host)):  # Or each round would start one.
@@ -105,15 +126,21 @@ class CandidatePpo:
     def _round(self, training: Training, network: Stack, load: float, seed: int) -> Round:
         """Only its own scenario's tasks enter the learning curve."""
         config, tasks = self.config, self.config.tasks
+
+        def play(scenario: Scenario, credit: CandidateConfig, share: float, first: int) -> Round:
+            menu = _menu_to_learn(scenario, min(config.sweeps, _TRAINING_SWEEPS))
+            return experience(scenario, menu, credit, network, training, share, first)
+
         scenario = _at_load(self.scenario, load, config.slots)
-        own = experience(scenario, config, network, training, tasks * (1 - config.drawn), seed)
+        own = play(scenario, config, tasks * (1 - config.drawn), seed)
         if not config.drawn:
             return own
         played, episodes = [own], own.episodes
+        draw = drawn_highway if self.scenario.objective else drawn_scenario
         for _ in range(_DRAWN_A_ROUND):
-            scenario, credit = _like_its_own(drawn_scenario(seed + episodes), self.scenario, config)
+            scenario, credit = _like_its_own(draw(seed + episodes), self.scenario, config)
             share = tasks * config.drawn / _DRAWN_A_ROUND
-            played.append(experience(scenario, credit, network, training, share, seed + episodes))
+            played.append(play(scenario, credit, share, seed + episodes))
             episodes += played[-1].episodes
         played = [one for one in played if len(one.advantage)]
         advantages = [one.advantage / (one.advantage.std() + _LEAST_SPREAD) for one in played]
@@ -128,5 +155,7 @@ class CandidatePpo:
         assert description.scenario is not None
         if (family := family_of(description.scenario)) != family_of(self.scenario):
             raise SettingError(f"it was trained on {family} processors; train it on this scenario")
+        if description.widths[0] in PlanMenu.readings and not _plays_plans(self.scenario):
+            raise SettingError("it was trained under an `objective`, and needs one to act")
         self.seed = description.seed
         self._adopt(Stack.holding(1, description.widths, weights))

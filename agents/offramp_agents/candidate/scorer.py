@@ -34,6 +34,8 @@ class ScorerConfig(Settings):
     """Rounds draw their load from this range, as a multiple of the scenario's."""
     learning_rate: float = Field(4e-3, gt=0)
     batch: int = Field(2048, ge=16)
+    epochs: int = Field(1, ge=1, le=100)
+    """Passes over each round's decisions."""
     clip: float = Field(0.2, gt=0)
     entropy: float = Field(0.01, ge=0)
     harm: float = Field(ge=0, le=1)
@@ -90,7 +92,7 @@ def _imitation_losses(
 
 
 def _learn(ppo: Ppo, config: ScorerConfig, number: int, played: Round) -> None:
-    """One pass over the decisions of round `number`."""
+    """From the decisions of round `number`."""
     features, allowed, advice, chosen, log_prob = played.decisions
     done, every = number / config.rounds, np.ones(len(chosen), bool)
     if number < config.imitation:
@@ -120,6 +122,7 @@ def train_scorer(
         learning_rate=config.learning_rate,
         clip=config.clip,
         entropy=config.entropy,
+        epochs=config.epochs,
         adam_epsilon=1e-8,
     )
 

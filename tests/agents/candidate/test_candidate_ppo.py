@@ -58,7 +58,7 @@ def test_it_learns_to_save_energy_where_the_heuristic_that_it_imitates_does_not(
     assert shares[1].mean() > 0.95
 
 
-@pytest.mark.parametrize("name", ["three-tier", "partial", "combined"])
+@pytest.mark.parametrize("name", ["three-tier", "partial", "combined", "highway"])
 def test_it_repeats_under_a_seed_and_survives_saving(name, tmp_path):
     scenario = load_scenario(name, {"slots": 6})
     agents = [trained(TINY, scenario, seed) for seed in (1, 1, 2)]
@@ -68,7 +68,7 @@ def test_it_repeats_under_a_seed_and_survives_saving(name, tmp_path):
     assert_same(*(outcomes_of(one, scenario, range(2)) for one in (agents[0], str(tmp_path))))
 
 
-@pytest.mark.parametrize("name", ["three-tier", "partial", "combined"])
+@pytest.mark.parametrize("name", ["three-tier", "partial", "combined", "highway"])
 def test_pretrained_decides_alike_alone_in_a_batch_and_on_each_host(name, host):
     batch = outcomes_of(PRETRAINED, name, [7, 8, 9], slots=10)
     alone = outcomes_of(PRETRAINED, name, [7], host, slots=10)

@@ -24,15 +24,15 @@ def test_a_seed_fixes_a_scenario_and_the_draws_differ_in_kind():
     )
 
 
-def test_training_on_drawn_scenarios_repeats_and_needs_a_scenario_with_qoe():
+def test_training_on_drawn_scenarios_repeats_and_refuses_reserved_processors():
     text, weights = "candidate-ppo,rounds=2,imitation=1,tasks=200,slots=2,drawn=0.5", []
     for _ in range(2):
         agent = AgentSpec(text).make(scenario := load_scenario("three-tier"))
         agent.train(Training(scenario))
         weights.append(agent.network.weight0.tolist())
     assert weights[0] == weights[1]
-    with pytest.raises(SettingError, match="scored by QoE"):
-        AgentSpec(text).make(scenario := load_scenario("highway")).train(Training(scenario))
+    with pytest.raises(SettingError, match="like three-tier or highway"):
+        AgentSpec(text).make(scenario := load_scenario("partial")).train(Training(scenario))
 
 
 def seen(rows, **changes):

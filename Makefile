@@ -2,10 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 JAVA := $(shell find java_ext -name '*.java')
 
-.PHONY: experiment test lint format
+.PHONY: experiment install test lint format
 
 experiment: .venv/installed
 	$(BIN)/offramp run
+
+install: .venv/installed
 
 test: .venv/installed
 	$(BIN)/pytest -n 2
@@ -23,6 +25,8 @@ format: .venv/installed
 	@$(BIN)/clang-format -i $(JAVA)
 
 .venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) .ci/check_tools.py
+	@echo "Installing offramp and its libraries into .venv. The first time, this takes some minutes."
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
 	touch $@

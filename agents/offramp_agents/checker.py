@@ -70,6 +70,17 @@ def _checks(spec: AgentSpec, scenario: Scenario, opened: ExitStack) -> Iterator[
 
 
 def check_agent(agent: str, scenario: Scenario) -> Iterator[str]:
-    """Yields each check that passes, and raises at the first that fails. Learners train twice."""
+    """Checks that an agent keeps the protocol and repeats its results. Learners train twice.
+
+    Nothing runs until you iterate, as in `list(check_agent(...))`. The first check that fails
+    raises an `OfframpError`.
+
+    Args:
+        agent: Its name, as on the command line.
+        scenario: What `load_scenario` returned.
+
+    Yields:
+        A sentence for each check that passes.
+    """
     with ExitStack() as opened:
         yield from _checks(AgentSpec(agent), scenario, opened)

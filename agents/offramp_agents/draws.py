@@ -10,7 +10,15 @@ _STEPS = 2.0**53
 
 @compiled
 def uniforms(luck: Array, count: int) -> Array:
-    """[envs, rows, count] numbers in [0, 1): the SplitMix64 sequence that each `luck` seeds."""
+    """Makes several repeatable random numbers for each task.
+
+    Args:
+        luck: `state.luck` [envs, rows]. Each value seeds a SplitMix64 sequence.
+        count: How many numbers each task gets.
+
+    Returns:
+        Numbers in [0, 1): [envs, rows, count].
+    """
     envs, rows = luck.shape
     drawn = np.empty((envs, rows, count))
     for env in range(envs):

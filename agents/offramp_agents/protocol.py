@@ -14,19 +14,42 @@ class AgentError(OfframpError):
 
 
 class Agent(Protocol):
+    """What offramp asks of an agent. Your class need not inherit from it, and needs only `act`."""
+
     @property
-    def interface(self) -> Interface: ...
+    def interface(self) -> Interface:
+        """What it observes and decides. Without one, it gets the defaults of the scenario."""
 
     def act(self, obs: Array, info: Info) -> Any:
-        """The actions for a batch, as `VectorEnv.step` takes them."""
+        """Decides for a whole batch of simulations.
+
+        Args:
+            obs: The observations: float32 [envs, rows, features].
+            info: Has `state`, `active` and `action_mask`. After a step it also has `outcomes` and
+                `credit`.
+
+        Returns:
+            The actions, as `VectorEnv.step` takes them.
+        """
 
 
 @runtime_checkable
 class Learner(Agent, Protocol):
-    def train(self, training: Training) -> None: ...
+    """An agent with `train`. A study trains it before it evaluates it."""
+
+    def train(self, training: Training) -> None:
+        """Learns, and keeps the result in the agent.
+
+        Args:
+            training: Opens the environments, and has the seeds to use.
+        """
 
     def save(self, folder: Path) -> None:
-        """Writes into an existing, empty folder."""
+        """Writes a checkpoint. A method `load(folder)` reads it again. Both are optional.
+
+        Args:
+            folder: An existing, empty folder.
+        """
 
 
 def close(agent: object) -> None:

@@ -216,7 +216,18 @@ def action_scheme(
     shape: tuple[int, ...] = (),
     mask: Callable[[State], Array] | None = None,
 ) -> type[ActionScheme]:
-    """A scheme whose actions are one of `choices`, or else real numbers of that `shape`."""
+    """Defines your own kind of action.
+
+    Args:
+        function: Takes the state and the actions. It returns a `Placement`, or server ids [envs,
+            rows].
+        choices: The number of choices, if an action is one whole number.
+        shape: The shape of one action, if it consists of real numbers.
+        mask: Takes the state, and returns which choices are open: bool [envs, rows, choices].
+
+    Returns:
+        A class to pass as `actions` to an environment or an `Interface`.
+    """
     if choices is not None and (choices < 1 or shape):
         raise SettingError("An action scheme has either `choices`, at least 1, or a `shape`.")
 

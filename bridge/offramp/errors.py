@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 class OfframpError(Exception):
-    pass
+    """The base class of the errors that offramp raises on purpose."""
 
 
 class SettingError(OfframpError, ValueError):

@@ -17,20 +17,27 @@ from offramp.selectors import SELECTORS, Selector, earliest
 
 @dataclass(frozen=True)
 class Interface:
-    """Whatever is left as None follows from the scenario."""
+    """When an agent decides, and what it observes, chooses and earns.
+
+    Give the fields as keywords. A field that is left as None follows from the scenario.
+    """
 
     pace: Literal["slot", "task"] | None = None
-    """All vehicles decide on one snapshot, or one task at a time, seeing the earlier choices."""
+    """`slot`: all vehicles decide on one snapshot. `task`: each step decides one task."""
     order: Literal["turns", "deadline"] = "turns"
-    """The order in which a slot's tasks are served."""
+    """The order in which a slot's tasks are served: in turns, or earliest deadline first."""
     observation: str | Observation | None = None
+    """A bundled name such as `tiers`, or a function of the state."""
     actions: str | type[ActionScheme] | Placer | None = None
+    """What an action means: a bundled name such as `tier`, or what `action_scheme` returned."""
     selector: str | Selector | None = None
+    """What picks a server in the chosen tier: a bundled name such as `ss`, or a function."""
     reward: str | Reward | None = None
+    """A bundled name such as `utility`, a function of the outcomes, or an `AtDecision`."""
     jobs: bool = False
     """Whether the state lists the work at each server, which costs time. A forecast turns it on."""
     controls: str | Sequence[str] = ()
-    """Those that the agent sets: names, or "all". An action is then a dict, unless it is `flat`."""
+    """The controls that the agent sets, or "all". An action is then a dict, unless `flat`."""
     flat: bool = False
     """Whether an action is one array of numbers from 0 to 1, with or without controls."""
 

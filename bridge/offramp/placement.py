@@ -18,16 +18,19 @@ NONE_WRONG = -1
 
 @dataclass(frozen=True, init=False)
 class Placement:
-    """The server and the share of each part: [envs, rows, parts]. It is also an action.
+    """Where each task runs. `step` takes it in place of any other form of action.
 
-    Controls are optional, and each is [envs, rows]: `Placement(server, share, power=fraction)`.
+    A task has up to three parts, each with a server and a share. Controls are optional keywords,
+    and each is an array [envs, rows]: `Placement(server, share, power=fraction)`.
     `offramp.controls` declares them.
     """
 
     server: Array
+    """The id of each part's server: [envs, rows, parts]."""
     share: Array
+    """Each part's fraction of its task: [envs, rows, parts]. A task's shares add up to 1."""
     controls: Mapping[str, Array]
-    """Those that are set, by name."""
+    """The controls that are set, by name."""
 
     def __init__(
         self,
@@ -41,14 +44,29 @@ class Placement:
 
     @classmethod
     def whole(cls, server: Array, **controls: Array) -> "Placement":
-        """Each task on one server: [envs, rows]."""
+        """Puts each task on one server, without splitting it.
+
+        Args:
+            server: Server ids [envs, rows].
+            **controls: Arrays [envs, rows] by name, such as `power`.
+
+        Returns:
+            A placement with one part for each task.
+        """
         server = server[..., None]
         share = np.empty(server.shape)
         share.fill(1)  # Three times as quick as `np.ones`, and this runs in every step.
         return cls(server, share, controls)
 
     def declining(self, declined: Array) -> "Placement":
-        """The same placement, but the tasks that `declined` marks [envs, rows] are not run."""
+        """Gives up on some tasks, which then fail at once and use nothing.
+
+        Args:
+            declined: A mask [envs, rows] of those tasks.
+
+        Returns:
+            A new placement, which is the same for all other tasks.
+        """
         server = np.where(declined[..., None], DECLINE, self.server)
         return Placement(server, self.share, self.controls)
 

@@ -16,8 +16,11 @@ class Recorded(Ended):
     """
 
     input_bits = Column("float64", "outcomes")
+    """The size of its upload."""
     output_bits = Column("float64", "outcomes")
+    """The size of its result."""
     length_gi = Column("float64", "outcomes")
+    """Its work, in billions of instructions."""
     wait_s = Column("float64", "outcomes")
     """From its creation until sending or local work can begin."""
     upload_s = Column("float64", "outcomes")
@@ -33,15 +36,19 @@ class Recorded(Ended):
 
 
 class Records(Outcomes, Recorded):
-    """Those of a scenario.
+    """`Outcomes` with each task's full record, which `record=True` asks for.
 
-    `control_power` and the other `CONTROL_COLUMNS` hold each control's value, whether it was set
+    The six times, from `wait_s` to `return_s`, follow the part that ended last. They add up to
+    `service_s`.
+
+    `control_power` and the other `control_*` columns hold each control's value, whether it was set
     or not. They are NaN where the control acts on none of the task's parts.
     """
 
     x_m = Column("float32", "outcomes")
     """Where its vehicle was when the task was created, like `y_m` and `rsu`."""
     y_m = Column("float32", "outcomes")
+    """The other coordinate of that place."""
     rsu = Column("int32", "outcomes")
     """The covering RSU's server; -1 in a gap."""
     upload_rate_bps = Column("float64", "outcomes")
@@ -49,6 +56,7 @@ class Records(Outcomes, Recorded):
     part_server = Column("int32", "outcomes parts")
     """In the placement's order: the server that was to compute each part; -1 for none."""
     part_share = Column("float64", "outcomes parts")
+    """Each part's fraction of the task."""
     part_finished_s = Column("float64", "outcomes parts")
     """NaN for a part with no share."""
     last_part = Column("int32", "outcomes")

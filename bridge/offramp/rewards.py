@@ -21,21 +21,26 @@ OutcomeReward = Callable[[Outcomes], Array]
 
 @dataclass(frozen=True)
 class AtDecision:
-    """Marks a function of the state and the placement, with values [envs, rows]."""
+    """Marks a reward that is paid when a task is decided, and not when it ends."""
 
     function: Callable[[State, Placement], Array]
+    """Takes the state and the placement, and returns the rewards [envs, rows]."""
 
 
 Reward = OutcomeReward | AtDecision
 
 
 class Credit(NamedTuple):
-    """A step's reward as flat lists, each value with the decision that earned it."""
+    """A step's rewards as flat lists, each with the decision that earned it: `info["credit"]`."""
 
     env: Array
+    """The simulation."""
     step: Array
+    """The step of its episode at which the task was decided."""
     row: Array
+    """The row that decided it."""
     value: Array
+    """The reward."""
 
 
 class _Weights(NamedTuple):

@@ -125,10 +125,19 @@ def _branches(facts: Facts, server: Array) -> Array:
 
 
 def branches(state: State, server: Array, controls: Mapping[str, Array] | None = None) -> Branches:
-    """The times of each row's task on the servers [envs, rows, k].
+    """Predicts the times of each row's task on some servers.
 
-    They are exact for a lone task and on reserved processors, and else an estimate from present
-    loads. They follow the `power`, `frequency` and `channel` among a placement's `controls`.
+    They are exact for a lone task and on reserved processors. Otherwise they are an estimate from
+    the present loads.
+
+    Args:
+        state: The state at the decision.
+        server: Server ids [envs, rows, k].
+        controls: A placement's controls. The times follow its `power`, `frequency` and `channel`.
+
+    Returns:
+        The times for the whole task on each server. Their `outcome(share)` gives the delay of a
+        split, and whether it keeps every limit.
     """
     server = np.array(server, np.intp, order="C").reshape(*state.active.shape, -1)
     relays, columns = state.constant(_layout)

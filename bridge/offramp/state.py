@@ -33,6 +33,8 @@ DECLINE = -2
 
 
 class Tier(IntEnum):
+    """A kind of place where a task can run. `VEHICLE` is another vehicle, and `LOCAL` the own."""
+
     CLOUD = 0
     EDGE = 1
     VEHICLE = 2
@@ -40,6 +42,8 @@ class Tier(IntEnum):
 
 
 class Discipline(IntEnum):
+    """How a processor orders its work."""
+
     SHARED = 0
     RESERVED = 1
     FIFO = 2
@@ -47,6 +51,8 @@ class Discipline(IntEnum):
 
 
 class Status(IntEnum):
+    """How a task ended: it completed, on time or late, or it failed for one of these causes."""
+
     COMPLETED = 0
     NO_LINK = 1
     VM_FULL = 2
@@ -95,17 +101,28 @@ class Block:
 
 
 class State(Block):
-    """The facts at a decision. Each step makes a new, read-only one."""
+    """The facts at a decision: `info["state"]`. Each step makes a new, read-only one.
+
+    The axis `envs` runs over the simulations, `rows` over the deciding vehicles, and `servers` over
+    all server ids. `edges` and `helpers` run over the servers that a row is offered, and `jobs`
+    over the work at a server. `cells` and `listeners` run over the server ids up to the last RSU's,
+    and are empty for radios that do not need them.
+    """
 
     time_s = Column("float64", "envs")
+    """The simulated time since the start of the episode."""
     slot = Column("int32", "envs")
+    """The present slot, from 0."""
     step = Column("int32", "envs")
     """Steps taken in this episode."""
     over = Column("bool", "envs")
+    """Whether the episode has ended."""
     tier_completed = Column("int32", "envs tiers")
-    """Parts so far in this episode, like `tier_failed`."""
+    """The parts that have completed in each tier, so far in this episode."""
     tier_failed = Column("int32", "envs tiers")
+    """The parts that have failed there."""
     tier_uploading = Column("int32", "envs tiers")
+    """The parts that are being uploaded for each tier."""
 
     active = Column("bool", "envs rows")
     """Whether the row has a task. Other rows' actions are ignored."""
@@ -114,20 +131,31 @@ class State(Block):
     task = Column("int32", "envs rows")
     """Ids rise with time, and then with turns, which start at vehicle (slot mod vehicles)."""
     vehicle = Column("int32", "envs rows")
+    """The index of the row's vehicle."""
     application = Column("int32", "envs rows")
+    """The index of the task's application."""
     input_bits = Column("float64", "envs rows")
+    """The size of the task's upload."""
     output_bits = Column("float64", "envs rows")
+    """The size of its result."""
     length_gi = Column("float64", "envs rows")
+    """Its work, in billions of instructions."""
     deadline_s = Column("float64", "envs rows")
+    """The longest service time that is on time."""
     luck = Column("float64", "envs rows")
     """Uniform in [0, 1), from the episode's seed. An agent that draws with it is repeatable."""
     selector_luck = Column("float64", "envs rows")
+    """Another such number, for a selector that draws."""
     x_m = Column("float32", "envs rows")
+    """The vehicle's place."""
     y_m = Column("float32", "envs rows")
+    """The other coordinate of that place."""
     speed_mps = Column("float32", "envs rows")
+    """The vehicle's speed."""
     power_w = Column("float64", "envs rows")
+    """Its full transmit power."""
     own_server = Column("int32", "envs rows")
-    """-1 where task vehicles have no processor."""
+    """The id of the vehicle's own processor; -1 where task vehicles have none."""
     rsu = Column("int32", "envs rows")
     """The covering RSU's server; -1 in a gap, where `v2i_rate_bps` and `dwell_s` are 0."""
     rsu_server = Column("int32", "envs rows")
@@ -151,13 +179,19 @@ class State(Block):
     """The power that an RSU receives from all uploads under way, which a new one would meet."""
 
     edge_server = Column("int32", "envs rows edges")
+    """The ids of the edge servers that the task is offered."""
     edge_distance_m = Column("float32", "envs rows edges")
+    """The distance to each of them."""
     helper_count = Column("int32", "envs rows")
+    """The number of helpers that the task is offered."""
     helper_server = Column("int32", "envs rows helpers")
     """Vehicles that are in range and would serve, then -1."""
     helper_distance_m = Column("float32", "envs rows helpers")
+    """The distance to each helper."""
     helper_rate_bps = Column("float64", "envs rows helpers")
+    """The upload rate to each helper."""
     helper_contact_s = Column("float64", "envs rows helpers")
+    """The time for which each helper will stay in range."""
 
     server_tier = Column("int32", "envs servers")
     """The server's kind: `Tier.CLOUD`, `Tier.EDGE` or `Tier.VEHICLE`."""
@@ -174,7 +208,9 @@ class State(Block):
     server_present = Column("bool", "envs servers")
     """False for a server with no VMs, and for a vehicle that is off the road."""
     server_x_m = Column("float32", "envs servers")
+    """The server's place."""
     server_y_m = Column("float32", "envs servers")
+    """The other coordinate of that place."""
     load = Column("float64", "envs servers")
     """From 0 to 1: `held_share`, plus the backlog of the tasks that hold none over the slot."""
     held_share = Column("float64", "envs servers")
@@ -184,6 +220,7 @@ class State(Block):
     wait_s = Column("float64", "envs servers")
     """Reserved: the next task's exact wait. Others: the backlog of the tasks that hold no share."""
     last_slot_picks = Column("int32", "envs servers")
+    """Parts sent to the server in the previous slot."""
     picks = Column("int32", "envs servers")
     """Parts sent to the server by earlier steps of this slot."""
     uploads = Column("int32", "envs servers")
@@ -200,6 +237,7 @@ class State(Block):
     job_arrival_s = Column("float64", "envs servers jobs")
     """From now; 0 if it is running, or was placed in this instant."""
     job_share = Column("float64", "envs servers jobs")
+    """The share of a VM that each job holds."""
     job_list = Column("float64", "listed job_facts")
     """A row for each job, by simulation and server. `offramp.jobs.JobFact` names its columns."""
 
@@ -217,14 +255,29 @@ class State(Block):
         return self._constants[key]
 
     def at(self, per_server: Array, server: Array) -> Array:
-        """Looks up [envs, servers] values for server ids [envs, ...]. Id -1 gets any value."""
+        """Looks up a value of some servers, as in `state.at(state.load, state.rsu)`.
+
+        Args:
+            per_server: Values [envs, servers].
+            server: Server ids [envs, ...]. The id -1 gets an arbitrary value.
+
+        Returns:
+            The values, in the shape of `server`.
+        """
         envs, servers = per_server.shape
         if envs > 1:
             server = server + self.constant(_first_cells, envs, servers, server.ndim)
         return per_server.take(server)
 
     def per_application(self, key: str) -> Array:
-        """A setting of each row's application: [envs, rows, ...]."""
+        """Looks up a setting of each row's application.
+
+        Args:
+            key: A key of an application in the scenario, such as `sensitivity`.
+
+        Returns:
+            Its values [envs, rows, ...].
+        """
         return self.constant(_by_application, key).take(self.application, axis=0)
 
 
@@ -271,17 +324,25 @@ class Ended(Listing):
     """The tasks that ended in a step, over the whole batch."""
 
     env = Column("int32", "outcomes")
+    """The simulation that the task belongs to."""
     step = Column("int32", "outcomes")
     """The step of its episode at which the task was decided; -1 if an application never asked."""
     task = Column("int32", "outcomes")
+    """Its id in its episode."""
     vehicle = Column("int32", "outcomes")
+    """The vehicle that made it."""
     application = Column("int32", "outcomes")
+    """The index of its application."""
     status = Column("int32", "outcomes")
+    """How it ended: a `Status`."""
     created_s = Column("float64", "outcomes")
+    """When it was made."""
     finished_s = Column("float64", "outcomes")
+    """When it completed or failed."""
     deadline_s = Column("float64", "outcomes")
+    """The longest service time that is on time."""
     qoe = Column("float64", "outcomes")
-    """NaN where there is none."""
+    """Its quality of experience, from 0 to 1; NaN where that is not modelled."""
 
     @property
     def completed(self) -> Array:
@@ -295,19 +356,20 @@ class Ended(Listing):
 
 
 class Outcomes(Ended):
-    """Those of a scenario."""
+    """The tasks that ended in a step, over the whole batch: `info["outcomes"]`."""
 
     server = Column("int32", "outcomes")
     """Where its largest part was sent; -1 for nowhere."""
     tier_share = Column("float32", "outcomes tiers")
-    """All 0 for a declined task."""
+    """Its fraction in each `Tier`; all 0 for a declined task."""
     energy_j = Column("float64", "outcomes")
+    """All the energy that was spent on it."""
     vehicle_energy_j = Column("float64", "outcomes")
     """The part of `energy_j` that the task's own vehicle spent."""
     server_energy_j = Column("float64", "outcomes")
-    """The rest."""
+    """The rest of `energy_j`."""
     cost = Column("float64", "outcomes")
-    """NaN where the scenario has no objective."""
+    """Its cost under the scenario's objective; NaN where there is none."""
 
 
 class Orders(Block):

@@ -60,11 +60,30 @@ def run(
     snapshot_every_s: float = SNAPSHOT_EVERY_S,
     quiet: bool = False,
 ) -> Results:
-    """Trains and evaluates what the folder `out` lacks of a study, and writes tables and report.
+    """Runs a study: trains, evaluates on unseen episodes, and writes the tables and the report.
 
-    `study` is a bundled name, a YAML file, or a dict with the keys of such a file. In a dict,
-    agents and metrics may be Python objects. The options are those of `offramp run`, and `quiet`
-    prints nothing.
+    Only the cells that the folder `out` lacks are run.
+
+    Args:
+        study: A bundled name, a YAML file, or a dict with the keys of such a file. In a dict,
+            agents and metrics may be Python objects.
+        out: A new folder, or one to resume or add to. By default, one under `results/`.
+        tasks: Whether to store every task's record too.
+        update: Whether to run outdated cells again. The results that they replace are kept.
+        style: `report` or `ieee`; by default the study's.
+        host: Where agents are evaluated: `builtin` or `edgecloudsim`. The default is `edgecloudsim`
+            if a build is linked.
+        train_host: Where learners train.
+        jobs: The number of processes, which does not change the results. By default one for each
+            core, up to 8, or the whole cluster.
+        ray: The address of a Ray cluster to run the cells on.
+        device: Where learners train: `cpu`, `cuda` or `cuda:NUMBER`.
+        tensorboard: Whether to write learning curves for TensorBoard as they grow.
+        snapshot_every_s: How often a training stores its state.
+        quiet: Whether to print nothing.
+
+    Returns:
+        The study's results.
     """
     if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
         raise SettingError(f"jobs is a whole number from 1 to {MAX_JOBS}, not {jobs!r}.")
@@ -113,12 +132,30 @@ def compare(
     name: str | None = None,
     **options: Any,
 ) -> Results:
-    """Runs a study of one experiment, and takes the `options` of `run`.
+    """Trains the learners among some agents, then evaluates all on the same unseen episodes.
 
-    `agents` is a list, or a dict from label to agent. An agent is a name as on the command line,
-    a class, a `functools.partial` of a class, an object with `act`, or a function `act(obs, info)`.
-    A metric is a function of one episode's outcomes that gives a number for each task, or a single
-    one. The other arguments are the keys of a study file.
+    Args:
+        scenario: A bundled name, a YAML file, a loaded scenario, or `app:NAME`.
+        agents: A list, or a dict from label to agent. An agent is a name as on the command line, a
+            class, a `functools.partial` of a class, an object with `act`, or a function `act(obs,
+            info)`.
+        set: Scenario keys, each with one new value.
+        sweep: Scenario keys, each with a list of values. Every combination is run. A key
+            `agent.NAME` is a setting of the agents.
+        train_at: Values of swept keys at which learners train. By default they train anew at each
+            point.
+        seeds: Each seed trains every learner anew, and has its own evaluation episodes.
+        episodes: Evaluation episodes for each seed. By default 100, or 3 for an application.
+        metrics: Your own measures, by name. Each is a function of one episode's outcomes that gives
+            a number for each task, or a single one.
+        rank_by: The measure that says which agent is best. By default the cost, or QoE, or the
+            failures.
+        labels: Names for the swept keys, for tables and axes.
+        name: The experiment's heading in the report.
+        **options: Those of `run`, such as `out` and `jobs`.
+
+    Returns:
+        The study's results.
     """
     if unknown := [key for key in options if key not in (run.__kwdefaults__ or {})]:
         known = [*(compare.__kwdefaults__ or {}), *(run.__kwdefaults__ or {})]

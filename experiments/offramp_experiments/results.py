@@ -130,11 +130,18 @@ class Results:
 
     @property
     def experiments(self) -> list[str]:
-        """Their names, in the study's order."""
+        """The experiments' names, in the study's order."""
         return [one.title for one in self._study.experiments]
 
     def figures(self, experiment: str | int | None = None) -> list[str]:
-        """The names that `figure` takes for an experiment, or for any of them."""
+        """Lists the figures that the study has.
+
+        Args:
+            experiment: Its name, or its number from 1. By default, all experiments count.
+
+        Returns:
+            The names that `figure` takes.
+        """
         study, style = self._study, self._style(None)
         with study.reading():
             views = study.experiments if experiment is None else [study.experiment(experiment)]
@@ -161,6 +168,9 @@ class Results:
             at: Only the settings with these swept values, as in `{"vehicles": 20}`.
             x: The swept key on the x axis of a measure. The other keys make panels or lines.
             width_in: In place of the style's width. Both columns of an IEEE page are 7.16 inches.
+
+        Returns:
+            The figure. Save it with `savefig`.
         """
         chosen = self._style(style)
         if width_in is not None:
@@ -205,6 +215,9 @@ class Results:
             agents: Only these, in this order, by label or by full name.
             at: Only the settings with these swept values, as in `{"vehicles": 20}`.
             width: In the style `ieee`, whether it must fit a `column` or the `page`.
+
+        Returns:
+            The LaTeX source.
         """
         chosen = self._style(style)
         if width not in WIDTHS_PT:
@@ -225,7 +238,14 @@ class Results:
         return compact_table(shown.text, width) if chosen.for_paper else latex_table(shown.text)
 
     def report(self, style: str | None = None) -> Path:
-        """Writes the page, the figures and the LaTeX tables anew. Gives the page's path."""
+        """Writes the page, the figures and the LaTeX tables anew.
+
+        Args:
+            style: `report` or `ieee`; by default the study's.
+
+        Returns:
+            The path of `report.html`.
+        """
         write_report(self._folder, style)
         return self.path / PAGE
 
@@ -250,6 +270,9 @@ class Results:
             setting: In a sweep, as in `vehicles=20`.
             experiment: Its name, if the agent is in several.
             using: The agent itself, if it was a Python object and these results were loaded.
+
+        Returns:
+            The task's story. Print it, or draw its `figure()`.
         """
         from offramp_experiments.explain.stored import explain_stored
 
@@ -276,7 +299,14 @@ class Results:
 
 
 def load_results(path: str | PathLike[str]) -> Results:
-    """Opens the result folder of a finished study."""
+    """Opens the result folder of a finished study, and runs nothing.
+
+    Args:
+        path: The folder.
+
+    Returns:
+        The study's results.
+    """
     folder = ResultFolder(Path(path).expanduser().absolute())
     folder.manifest()
     return Results(folder)

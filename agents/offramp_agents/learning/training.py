@@ -29,9 +29,12 @@ def evaluation_seed(seed: int, episode: int) -> int:
 
 @dataclass
 class Training:
+    """What a learner's `train` is given. It also keeps the learning curve."""
+
     scenario: Problem
     """What to train on: a scenario or an application."""
     seed: int = 0
+    """For the learner's own random numbers."""
     host: str | Host = "builtin"
     threads: int | None = None
     on_progress: Callable[[float], None] = lambda share: None
@@ -43,7 +46,7 @@ class Training:
     device: str = "cpu"
     """Where networks and their updates belong, as torch names it."""
     snapshot_file: Path | None = None
-    """With none, `snapshot` stores nothing and `resume` finds nothing."""
+    """Where snapshots go. With None, `snapshot` stores nothing and `resume` finds nothing."""
     snapshot_every_s: float = SNAPSHOT_EVERY_S
 
     def __post_init__(self) -> None:
@@ -56,7 +59,7 @@ class Training:
 
     @property
     def env_seed(self) -> int:
-        """For the first `reset`. Its episodes are never used for evaluation."""
+        """The seed for the first `reset`. Its episodes are never used for evaluation."""
         return FIRST_TRAINING_SEED + evaluation_seed(self.seed, 0)
 
     @property
@@ -66,9 +69,18 @@ class Training:
         return cast(Scenario, self.scenario)
 
     def open(self, interface: Interface, num_envs: int, autoreset: bool = True) -> VectorEnv:
-        """A vector environment of a scenario, whose tasks enter the learning curve.
+        """Opens a vector environment of the scenario, whose tasks enter the learning curve.
 
-        Learners bootstrap at the time limit, so its last step does not pay for tasks in flight.
+        Learners bootstrap at the time limit, so its last step does not pay for unfinished tasks. If
+        yours does not, set `env.pay_in_flight = True`.
+
+        Args:
+            interface: What the learner observes, decides and earns.
+            num_envs: The number of simulations.
+            autoreset: Whether the step that ends an episode also starts the next one.
+
+        Returns:
+            The environment. Reset it with `env_seed`.
         """
         env = _WatchedEnv(
             self._with_slots,
@@ -83,7 +95,11 @@ class Training:
         return env
 
     def progress(self, share: float) -> None:
-        """Says how much of the training is done, from 0 to 1."""
+        """Moves the progress bar, and adds a point to the learning curve.
+
+        Args:
+            share: How much of the training is done, from 0 to 1.
+        """
         marks = self._marks if share >= 1 and not self.curve else []
         before = np.zeros_like(self._sums)
         for slots, sums in [*marks, (self._slots, self._sums)]:
@@ -107,7 +123,13 @@ class Training:
         return bool(tasks and rewards)
 
     def record(self, episodes: int, reward: Array, ended: Ended) -> None:
-        """Adds a point to the curve, for a learner that opens its own environments."""
+        """Adds a point to the curve, for a learner that opens its own environments.
+
+        Args:
+            episodes: The number of episodes so far.
+            reward: The rewards since the last point.
+            ended: The outcomes of the tasks since the last point.
+        """
         self.curve.append(
             {
                 "episodes": episodes,
@@ -118,7 +140,12 @@ class Training:
         )
 
     def snapshot(self, state: Callable[[], Any]) -> None:
-        """Marks a point from which training could go on, and stores `state()` when that is due."""
+        """Marks a point from which a stopped training could go on.
+
+        Args:
+            state: Returns what to store: dicts, lists, numbers, text, arrays and tensors. It is
+                called only when a snapshot is due, by default once a minute.
+        """
         if self.snapshot_file is None or time.monotonic() < self._stored_at + self.snapshot_every_s:
             return
         from offramp_agents.learning.snapshot import write_snapshot  # It loads torch.
@@ -128,7 +155,11 @@ class Training:
         self._stored_at = time.monotonic()
 
     def resume(self) -> Any:
-        """The state that `snapshot` last stored, or None. The curve goes back to that moment."""
+        """Reads the latest snapshot, and takes the learning curve back to that moment.
+
+        Returns:
+            The state that `snapshot` last stored, or None.
+        """
         if self.snapshot_file is None or not self.snapshot_file.exists():
             return None
         from offramp_agents.learning.snapshot import read_snapshot

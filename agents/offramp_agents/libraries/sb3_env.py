@@ -76,7 +76,17 @@ class Sb3VecEnv(VecEnv):
 
 
 def sb3_vec_env(scenario: Named = "three-tier", num_envs: int = 1, **settings: Any) -> Sb3VecEnv:
-    """Opens `num_envs` simulations. `settings` are those of `offramp.gymnasium_vector_env`."""
+    """Opens a batch of simulations for Stable-Baselines3. It needs the extra `baselines`.
+
+    Args:
+        scenario: A bundled name, a YAML file, a loaded scenario, or `app:NAME` for an EdgeCloudSim
+            application.
+        num_envs: The number of simulations.
+        **settings: Those of `offramp.gymnasium_vector_env`.
+
+    Returns:
+        A Stable-Baselines3 `VecEnv`.
+    """
     env = gymnasium_vector_env(scenario, num_envs, **settings)
     try:
         return Sb3VecEnv(env)

@@ -313,7 +313,16 @@ class Application(Problem):
 def load_application(
     source: str | Path, changes: Mapping[str, Any] | None = None, beside: Path = Path()
 ) -> Application:
-    """A bundled description or a YAML file, whose paths are relative to that file."""
+    """Reads the description of an EdgeCloudSim application, and checks it.
+
+    Args:
+        source: A bundled name, or a YAML file, whose paths are relative to that file.
+        changes: New values for its keys.
+        beside: The folder that paths in `source` and `changes` are relative to.
+
+    Returns:
+        The description, which `compare`, `gymnasium_env` and `AppEnv` take.
+    """
     path = find_yaml("application", str(source).removeprefix(APP_PREFIX), BUNDLED, beside)
     values = merged(extended_values("application", path, BUNDLED), changes or {})
     given = Application.parse(values, f"Application {source}")

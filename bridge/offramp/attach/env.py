@@ -39,12 +39,14 @@ class TargetWiring(NamedTuple):
 
 
 class AppEnv:
-    """Shaped like `VectorEnv` at the pace of a task a step: arrays have the axes [envs, 1].
+    """A batch of simulations of an application. Each step decides one task in each of them.
 
-    An action is the index of a target. A finished simulation idles until `reset`. The reward is
-    that of the tasks that ended in the step; `info["outcomes"]` names the decision behind each.
-    `observation` and `reward` replace the application's own. With `record`, the outcomes are
-    `AppRecords`.
+    It is used like `VectorEnv`, and its arrays have the axes [envs, 1]. An action is the index of a
+    target. A finished simulation idles until `reset`. The reward is that of the tasks that ended in
+    the step, and `info["outcomes"]` names the decision behind each.
+
+    `AppEnv(application, num_envs, observation=..., reward=...)` takes functions that replace the
+    application's own. With `record`, the outcomes are `AppRecords`.
     """
 
     rows = 1
@@ -78,7 +80,15 @@ class AppEnv:
         return partial(AppEnv, **functions, record=self.record), (self.application, self.num_envs)
 
     def reset(self, *, seed: int | Sequence[int] | Array | None = 0) -> tuple[Array, Info]:
-        """Simulation i gets `seed + i`, or `seed[i]`. With None, the last seed draws the next."""
+        """Starts a new episode in every simulation.
+
+        Args:
+            seed: Simulation i gets `seed + i`, or `seed[i]` from a list. With None, new seeds are
+                drawn from the last one.
+
+        Returns:
+            `(obs, info)`.
+        """
         if seed is None:
             seeds = self._later_seeds.integers(_FIRST_LATER_SEED, MAX_SEED, self.num_envs)
         else:
@@ -93,6 +103,14 @@ class AppEnv:
         return self._advance()
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
+        """Sends each simulation's task to a target, and simulates until the next task.
+
+        Args:
+            actions: The targets' indices [envs, 1].
+
+        Returns:
+            `(obs, reward, terminated, truncated, info)`.
+        """
         if self._state is None:
             raise SimulatorError("Call reset() before step(), and again after an interrupted step.")
         self.batch.orders.target[:] = self._checked(actions, self._state.over)
@@ -138,6 +156,7 @@ class AppEnv:
         return user_functions.features(self._observation, values, active.shape), info
 
     def close(self) -> None:
+        """Frees its simulations. A `with` block does this at its end."""
         self.batch.__exit__()
 
     def __enter__(self) -> Self:
@@ -150,5 +169,15 @@ class AppEnv:
 def app_env(
     application: str | Path, num_envs: int = 1, *, record: bool = False, **settings: Any
 ) -> AppEnv:
-    """Opens `num_envs` simulations. `settings` are keys of the application's description."""
+    """Opens a batch of simulations of an EdgeCloudSim application. It needs a linked build.
+
+    Args:
+        application: A bundled name such as `sample_app1`, or the YAML file that describes yours.
+        num_envs: The number of simulations.
+        record: Whether `info["outcomes"]` has each task's full record.
+        **settings: Keys of the application's description, such as `minutes=10`.
+
+    Returns:
+        The environment.
+    """
     return AppEnv(load_application(application, settings), num_envs, record=record)

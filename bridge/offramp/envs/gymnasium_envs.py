@@ -74,6 +74,11 @@ def _fitting(actions: Any, space: Space[Any], what: str) -> Array:
 
 
 class GymnasiumEnv(gymnasium.Env[Array, Any]):
+    """A Gymnasium environment, in which one agent decides for every vehicle.
+
+    `gymnasium_env` opens one. `GymnasiumEnv(env)` wraps a `VectorEnv` of one simulation.
+    """
+
     metadata = METADATA
 
     def __init__(self, env: Environment, render_mode: str | None = None) -> None:
@@ -85,7 +90,11 @@ class GymnasiumEnv(gymnasium.Env[Array, Any]):
         return self.view.pickled(type(self))
 
     def action_masks(self) -> Array:
-        """Which choices can succeed, as MaskablePPO asks: bool, with all rows end to end."""
+        """Tells which choices are open, in the form that MaskablePPO asks for.
+
+        Returns:
+            A bool array, with the choices of all rows end to end.
+        """
         return self.view.open_choices().ravel()
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
@@ -112,10 +121,11 @@ def _mode(named: str | AutoresetMode) -> AutoresetMode:
 
 
 class GymnasiumVectorEnv(gymnasium.vector.VectorEnv):
-    """By default the step that ends an episode starts the next; `info["final_obs"]` has its last.
+    """A Gymnasium vector environment. `GymnasiumVectorEnv(env)` wraps a `VectorEnv`.
 
-    Under `NextStep` the following step starts it, and ignores its action. Under `Disabled` the
-    caller does, with `reset(options={"reset_mask": truncated})`.
+    By default the step that ends an episode starts the next, and `info["final_obs"]` has the last
+    observation. Under `NextStep` the following step starts it, and ignores its action. Under
+    `Disabled` the caller does, with `reset(options={"reset_mask": truncated})`.
     """
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.SAME_STEP}
@@ -178,7 +188,11 @@ class GymnasiumVectorEnv(gymnasium.vector.VectorEnv):
         return obs, reward.astype(np.float64), np.zeros_like(over), ended & ~over, info
 
     def action_masks(self) -> Array:
-        """bool [envs, choices], with each simulation's rows end to end."""
+        """Tells which choices are open.
+
+        Returns:
+            A bool array [envs, choices], with each simulation's rows end to end.
+        """
         return self.view.open_choices().reshape(self.num_envs, -1)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -199,7 +213,18 @@ def _per_task(settings: dict[str, Any]) -> dict[str, Any]:
 def gymnasium_env(
     scenario: Named = "three-tier", *, render_mode: str | None = None, **settings: Any
 ) -> GymnasiumEnv:
-    """`settings` are those of `vector_env`, with `pace="task"` as the default."""
+    """Opens one simulation as a Gymnasium environment.
+
+    Args:
+        scenario: A bundled name, a YAML file, a loaded scenario, or `app:NAME` for an EdgeCloudSim
+            application.
+        render_mode: With `rgb_array`, `render` returns a picture of the road.
+        **settings: Those of `vector_env`. Here the default is `pace="task"`, so each step places
+            one task.
+
+    Returns:
+        The environment.
+    """
     return viewed(GymnasiumEnv, scenario, 1, render_mode, _per_task(settings))
 
 
@@ -211,7 +236,20 @@ def gymnasium_vector_env(
     autoreset_mode: str | AutoresetMode = AutoresetMode.SAME_STEP,
     **settings: Any,
 ) -> gymnasium.vector.VectorEnv:
-    """A batch of applications restarts only as a whole, so they get an environment each."""
+    """Opens a batch of simulations as a Gymnasium vector environment.
+
+    Args:
+        scenario: A bundled name, a YAML file, a loaded scenario, or `app:NAME` for an EdgeCloudSim
+            application.
+        num_envs: The number of simulations.
+        render_mode: With `rgb_array`, `render` returns a picture of the road.
+        autoreset_mode: When the next episode starts: `SameStep`, `NextStep` or `Disabled`.
+        **settings: Those of `vector_env`. Here the default is `pace="task"`.
+
+    Returns:
+        A `GymnasiumVectorEnv`. A batch of applications can restart only as a whole, so an
+        application gets Gymnasium's `SyncVectorEnv` instead.
+    """
     mode = _mode(autoreset_mode)
     if not kind_of(scenario).restarts_singly:
         single = partial(gymnasium_env, scenario, render_mode=render_mode, **settings)

@@ -53,9 +53,12 @@ class _Part:
 
 
 class ParallelEnv(PettingZooEnv):  # type: ignore[misc]
-    """Every vehicle stays to the episode's end; `info["active"]` says whether it has a task.
+    """A PettingZoo parallel environment, with an agent for each task vehicle.
 
-    At the pace of a task a step, one vehicle is active and the others observe zeros.
+    `parallel_env` opens one. `ParallelEnv(env)` wraps a `VectorEnv` of one simulation.
+
+    Every vehicle stays to the episode's end, and its `info["active"]` says whether it has a task.
+    If the pace is `task`, one vehicle is active and the others observe zeros.
     """
 
     metadata = METADATA | {"name": "offramp_v0"}
@@ -152,7 +155,11 @@ class ParallelEnv(PettingZooEnv):  # type: ignore[misc]
         return dict(zip(names, self._by_vehicle(self.view.obs[0]).copy(), strict=False)), infos
 
     def state(self) -> Array:
-        """All vehicles' observations end to end, for a central critic."""
+        """Gives the input of a central critic.
+
+        Returns:
+            All vehicles' observations, end to end in one array.
+        """
         return self._by_vehicle(self.view.obs[0]).flatten()
 
     def render(self) -> Array | None:
@@ -175,5 +182,15 @@ def parallel_env(
     render_mode: str | None = None,
     **settings: Any,
 ) -> ParallelEnv:
-    """`settings` are those of `vector_env`."""
+    """Opens one simulation as a PettingZoo parallel environment.
+
+    Args:
+        scenario: A bundled name, a YAML file, a loaded scenario, or `app:NAME` for an EdgeCloudSim
+            application.
+        render_mode: With `rgb_array`, `render` returns a picture of the road.
+        **settings: Those of `vector_env`.
+
+    Returns:
+        The environment. Its agents are named `vehicle_0`, `vehicle_1` and so on.
+    """
     return viewed(ParallelEnv, scenario, 1, render_mode, settings)

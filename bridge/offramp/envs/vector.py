@@ -36,13 +36,16 @@ class _LiveBatch(Batch):
 
 
 class VectorEnv:
-    """Arrays have the axes [envs, rows]: a row per task vehicle, or one row at the task pace.
+    """A batch of simulations. `vector_env` opens one, and describes its arguments.
+
+    Arrays have the axes [envs, rows]. There is a row for each task vehicle, or only one row if the
+    pace is `task`.
 
     An episode ends by its time limit, so it is truncated and never terminated. With `autoreset`,
     the step that ends it also starts the next, and `info["final_obs"]` has the last observation.
-    Without, a finished simulation idles until `reset`.
+    Without it, a finished simulation idles until `reset`.
 
-    The last step runs the tasks in flight to their end, and its reward includes theirs. The last
+    The last step runs the unfinished tasks to their end, and its reward includes theirs. The last
     observation still shows them, so a learner that adds its value sets `pay_in_flight=False`.
     `info["credit"]` and `info["outcomes"]` list them either way.
 
@@ -108,9 +111,17 @@ class VectorEnv:
     def reset(
         self, *, seed: int | Sequence[int] | Array | None = None, which: bool | Array = True
     ) -> tuple[Array, Info]:
-        """Simulation i gets `seed + i`, or `seed[i]`. With none, each starts its next episode.
+        """Starts new episodes.
 
-        After the first call, `which` may mark some simulations, and the others go on.
+        Args:
+            seed: Simulation i gets `seed + i`, or `seed[i]` from a list. With None, each starts the
+                next episode of its seed, and the first call draws a seed.
+            which: A mask [envs] of the simulations to reset. The others go on. The first call must
+                reset all.
+
+        Returns:
+            `(obs, info)`. `obs` is float32 [envs, rows, features]. `info` has `state`, `active` and
+            `action_mask`.
         """
         orders = self.batch.orders
         if seed is None and self._seeded:
@@ -123,7 +134,15 @@ class VectorEnv:
         return self.restart(0, which)
 
     def restart(self, episode: int | Array, which: bool | Array = True) -> tuple[Array, Info]:
-        """The simulations that `which` marks start that episode of their seeds, counted from 0."""
+        """Starts a given episode of the seeds that `reset` has set.
+
+        Args:
+            episode: Its number from 0, for all simulations or as an array [envs].
+            which: A mask [envs] of the simulations to restart. The others go on.
+
+        Returns:
+            `(obs, info)`, as from `reset`.
+        """
         if not self._seeded:
             raise SimulatorError("Call reset() before restart().")
         orders = self.batch.orders
@@ -148,7 +167,17 @@ class VectorEnv:
         return seeds if seeds.ndim else int(seeds) + np.arange(self.num_envs)
 
     def step(self, actions: Any, priority: Any = None) -> tuple[Array, Array, Array, Array, Info]:
-        """Takes the scheme's actions, or a `Placement`. Lower `priority` is served first."""
+        """Places the waiting tasks, and simulates until the next decision.
+
+        Args:
+            actions: An action for each row, in the form that the interface names, or a `Placement`.
+                A wrong one raises `ActionError`, and the episode does not move.
+            priority: Numbers [envs, rows]. The task with the lower number is served first.
+
+        Returns:
+            `(obs, reward, terminated, truncated, info)`. The middle three are [envs, rows]. `info`
+            has the keys of `reset`, and also `outcomes` and `credit`.
+        """
         if self._state is None:
             raise SimulatorError("Call reset() before step(), and again after an interrupted step.")
         before = self._live or self._state
@@ -227,6 +256,7 @@ class VectorEnv:
         return self._wiring.observe(seen)
 
     def close(self) -> None:
+        """Frees its simulations. A `with` block does this at its end."""
         self.batch.close()
 
     def __enter__(self) -> Self:
@@ -275,7 +305,26 @@ def vector_env(
     timeout_s: float = TIMEOUT_S,
     **settings: Any,
 ) -> VectorEnv:
-    """Opens `num_envs` simulations. `settings` are `Interface` fields or scenario keys."""
+    """Opens a batch of simulations that step together.
+
+    Args:
+        scenario: A bundled name, a YAML file, or what `load_scenario` returned.
+        num_envs: The number of simulations, from 1 to 65,536.
+        host: What runs them: `builtin` or `edgecloudsim`.
+        interface: What the agent observes, decides and earns. By default it follows from the
+            scenario.
+        autoreset: Whether the step that ends an episode also starts the next one.
+        pay_in_flight: Whether an episode's last reward includes the tasks that end after the time
+            limit. Set it to False if your learner bootstraps there.
+        record: Whether `info["outcomes"]` has each task's full record.
+        threads: The number of Java threads that step the batch. It does not change the results.
+        timeout_s: How long to wait for an answer from Java before raising an error.
+        **settings: Fields of `Interface`, such as `pace="task"`, or scenario keys, such as
+            `vehicles=20`.
+
+    Returns:
+        The environment. Call `reset` before its first `step`.
+    """
     own = {
         field.name: settings.pop(field.name)
         for field in fields(Interface)

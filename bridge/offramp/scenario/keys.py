@@ -139,6 +139,8 @@ class Selection(Settings):
 
 
 class Scenario(Problem):
+    """A checked scenario: the road, the servers, the radios and the tasks."""
+
     kind = "scenario"
     usual_episodes = 100
     needs_edgecloudsim = False
@@ -520,10 +522,19 @@ def _changed(
 def load_scenario(
     source: Named, changes: Mapping[str, Any] | None = None, beside: Path = Path()
 ) -> Scenario:
-    """A bundled scenario or a YAML file, with `changes` under plain or dotted keys.
+    """Reads a scenario and checks it.
 
-    Paths in `source` and `changes` are relative to `beside`, and those in a file to that file.
-    A key that is set to no effect is refused, and so is a link that is too slow for any task.
+    A key that is set to no effect raises `SettingError`, and so does a link that is too slow for
+    any task.
+
+    Args:
+        source: A bundled name, a YAML file, or a scenario that is already loaded.
+        changes: New values, under plain or dotted keys, as in `{"edge.gips": 60}`.
+        beside: The folder that paths in `source` and `changes` are relative to. Paths in a file are
+            relative to that file.
+
+    Returns:
+        The scenario. Its keys are attributes, as in `scenario.edge.gips`.
     """
     if isinstance(source, Problem) and not changes:
         return Scenario.parse(source.model_dump(), "scenario")

@@ -16,6 +16,7 @@ class Explanation:
     """The story of one task. Print it, or let Jupyter show it together with its picture."""
 
     text: str
+    """The story, as `offramp explain` prints it."""
     record: pd.Series
     """The task's row of the table of tasks."""
     totals: pd.Series
@@ -23,7 +24,11 @@ class Explanation:
     timeline: Timeline
 
     def figure(self) -> Figure:
-        """A new picture of the task's times, with its creation, its deadline and its end."""
+        """Draws the task's times, with its creation, its deadline and its end.
+
+        Returns:
+            A new Matplotlib figure.
+        """
         return self.timeline.figure()
 
     def __str__(self) -> str:

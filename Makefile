@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 JAVA := $(shell find java_ext -name '*.java')
 
-.PHONY: experiment install test lint format
+.PHONY: experiment install test lint format docs reference
 
 experiment: .venv/installed
 	$(BIN)/offramp run
@@ -23,6 +23,16 @@ format: .venv/installed
 	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format .
 	@$(BIN)/clang-format -i $(JAVA)
+
+docs: .venv/installed
+	rm -rf site
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs/tools . site
+	@echo "Open site/index.html"
+
+reference: .venv/installed
+	$(BIN)/python docs/tools/reference.py
+	$(BIN)/offramp scenario --keys > docs/scenario-keys.md
+	$(BIN)/offramp scenario --schema > docs/scenario.schema.json
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) .ci/check_tools.py

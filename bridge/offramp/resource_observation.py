@@ -30,7 +30,7 @@ FEATURES = (
     "edge_backlog",
     "edge_new_work",
 )
-"""Then the cloud's backlog, if there is one, and what `channels` adds. docs/environment.md says
+"""Then the cloud's backlog, if there is one, and what `channels` adds. docs/observations.md says
 what each means."""
 _BASE = len(FEATURES)
 _LEVELS_DB = -20, 50

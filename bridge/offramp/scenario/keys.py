@@ -66,7 +66,7 @@ MAX_INTERFERING_LINKS = 2_000_000
 
 class Fibre(Settings):
     rate_bps: Positive
-    """Rate of each flow."""
+    """Rate of each transfer. Transfers do not slow each other."""
     latency_s: Amount
     """Propagation delay, one way."""
     power_w: Amount = 0
@@ -100,15 +100,15 @@ class Hardware(Settings):
 
 class Collaboration(Settings):
     threshold: Share
-    """Least mobility, compute and battery score of a collaborator."""
+    """A collaborator's scores for mobility, speed and battery must all reach this."""
     battery_low: Share
-    """Charge that scores 0."""
+    """Charge at or below which the battery score is 0."""
     battery_high: Share
-    """Charge that scores 1."""
+    """Charge at or above which the battery score is 1."""
     idle_vehicles: bool
     """Whether task vehicles with no task in a slot may collaborate."""
     exclusive: bool
-    """Whether a collaborator serves one requester a slot."""
+    """Whether a collaborator serves only one other vehicle in a slot."""
 
 
 class Battery(Settings):
@@ -122,16 +122,16 @@ class Utility(Settings):
     qoe_weight: Share
     """Weight of QoE against energy."""
     reference_j: Positive
-    """Energy is counted in this unit."""
+    """The utility divides a task's energy by this."""
 
 
 class Selection(Settings):
     threshold: Share = 0.7
-    """Edge load above which SS looks for another edge server."""
+    """Edge load above which the selector `ss` looks for another edge server."""
     edge_weights: tuple[Share, Share] = (0.7, 0.3)
-    """SS's weights for load and distance at the edge."""
+    """The weights of load and distance when `ss` scores edge servers."""
     vehicle_weights: tuple[Share, Share] = (0.5, 0.5)
-    """SS's weights for load and distance among vehicles."""
+    """The weights of load and distance when `ss` scores vehicles."""
     edge_distance_m: Positive = 1000
     """Distance that halves an edge server's distance score."""
     candidates: int = Field(16, ge=1, le=256)
@@ -153,7 +153,7 @@ class Scenario(Problem):
     parked_vehicles: int = Field(0, ge=0, le=MAX_VEHICLES)
     """How many of the service vehicles stand still, at random places on the road."""
     parked_at_m: tuple[tuple[Coordinate, Coordinate], ...] = ()
-    """Fixed places [x, y] for the first of them."""
+    """Fixed places [x, y] for the first parked vehicles."""
     task_probability: float = Field(gt=0, le=1)
     """Chance that a vehicle has a task in a slot."""
     slots: int = Field(ge=1, le=1_000_000)
@@ -161,17 +161,17 @@ class Scenario(Problem):
     slot_s: float = Field(ge=1e-6)
     """Length of a slot."""
     arrivals: Literal["together", "staggered", "periodic", "poisson"] = "together"
-    """Tasks come at a slot's start, evenly across it, at fixed intervals, or at random times."""
+    """When tasks come: at a slot's start, evenly across it, at fixed intervals, or at random."""
     slotted: bool = False
     """Whether periodic or Poisson tasks arrive at the start of the slot that they fall in."""
     application_mix: Literal["one", "all"] = "one"
-    """Vehicle m runs application m mod their number, or every vehicle runs them all."""
+    """With `one`, vehicle m runs application m mod their number. With `all`, it runs each."""
     divisible: bool
     """Whether a task may be split into up to three parts."""
     discipline: Literal["shared", "reserved", "fifo", "edf"]
-    """Tasks share a processor, book it at their decision, or queue by arrival or by deadline."""
+    """Whether tasks share a processor, book it in advance, or queue by arrival or by deadline."""
     late: Literal["finish", "drop"] = "finish"
-    """Whether a task goes on after its deadline, or leaves and fails then."""
+    """Whether a task that misses its deadline runs to its end, or is dropped and fails."""
     timing: Literal["exact", "stock"] = "exact"
     """`stock` keeps CloudSim's rounding and delays, and needs the edgecloudsim host."""
     road: Road
@@ -199,7 +199,7 @@ class Scenario(Problem):
     battery: Battery = Battery()
     """Vehicles' batteries."""
     utility: Utility | None = None
-    """Without it, QoE is not modelled."""
+    """How the utility weighs QoE against energy. Without this section, QoE is not modelled."""
     objective: Objective | None = None
     """The weights of each task's cost. With it, the best agent has the lowest mean cost."""
     selection: Selection = Selection()

@@ -46,7 +46,7 @@ class Channel(Settings):
     bandwidth_hz: Positive
     """Bandwidth of each receiver."""
     shared: bool = True
-    """Whether the uploads that are under way when one starts divide its bandwidth."""
+    """Whether a new upload divides the bandwidth with those that are under way at its start."""
     path_loss: (
         Annotated[Annotated[PathLoss, OTHER] | Annotated[LawName, TEXT], TEXT_OR_OTHER] | None
     ) = None
@@ -60,7 +60,7 @@ class Channel(Settings):
     ) = "law"
     """Deviation of log-normal shadowing. `law` means that of a named law, and none otherwise."""
     shadowing_m: Positive | None = None
-    """Distance driven over which its correlation falls to 1/e. Null means a named law's, or 50."""
+    """Distance over which shadowing's correlation falls to 1/e. Null means a named law's, or 50."""
     fading: Literal["none", "rayleigh"] = "none"
     """Rayleigh fading multiplies the received power by a new draw for each task and receiver."""
 
@@ -114,9 +114,9 @@ class Channel(Settings):
 
 class RoadsideChannel(Channel):
     sharing: Literal["fixed", "live", "queue", "channels"] = "fixed"
-    """Rates stay as they start, follow the uploads under way, take turns, or meet interference."""
+    """How uploads share an RSU: at fixed rates, at changing rates, in turn, or on channels."""
     channels: int = Field(1, ge=1, le=MAX_CHANNELS)
-    """Equal parts of the bandwidth under `sharing: channels`. Every RSU uses them all."""
+    """Number of equal channels under `sharing: channels`. Every RSU uses them all."""
 
     @property
     def solo_hz(self) -> float:
@@ -141,7 +141,7 @@ class Radio(Settings):
     v2v: Channel
     """Between vehicles."""
     v2v_range_m: Positive
-    """Range between vehicles."""
+    """Greatest distance at which two vehicles can communicate."""
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

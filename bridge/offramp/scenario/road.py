@@ -73,7 +73,7 @@ class Site(Settings):
     x_m: Coordinate
     """The RSU's x."""
     y_m: Coordinate | None = None
-    """Its y. Null means `road.rsu_y_m`."""
+    """The RSU's y. Null means `road.rsu_y_m`."""
     radius_m: Positive | None = None
     """Radius of its coverage. Null means `road.rsu_radius_m`."""
     gips: Gips | None = None
@@ -108,11 +108,11 @@ class Road(Settings):
     segment_speeds_kmh: tuple[Positive, ...] = Field((50,), min_length=1)
     """Speeds on equal segments of the loop."""
     speed_factor: Range = (1, 1)
-    """Each vehicle's multiple of those speeds."""
+    """A factor, drawn for each vehicle, that multiplies the segments' speeds."""
     lanes_y_m: tuple[Coordinate, ...] = Field((0,), min_length=1)
-    """The loop's lane offsets, drawn evenly."""
+    """Each lane's offset from the road's axis. Each vehicle gets a lane at random."""
     lane_width_m: Amount = 0
-    """A vehicle keeps a uniform place across this width."""
+    """Width of a lane. Each vehicle keeps one random place across it."""
     two_way: bool = False
     """Whether the lanes at negative y run the other way."""
     trace: Path | None = None
@@ -126,17 +126,17 @@ class Road(Settings):
     trace_origin: tuple[Longitude, Latitude] | None = None
     """The [lon, lat] of x = y = 0 for a trace in degrees. Null means the traffic's middle."""
     trace_start_s: Range | None = None
-    """An episode's start, from the first sample. Null keeps training and evaluation apart."""
+    """Time in the trace at which episodes start. Null keeps training and evaluation apart."""
     trace_gap_s: Positive | None = None
-    """A vehicle is off the road between samples further apart. Null follows the sampling."""
+    """A vehicle is off the road between samples further apart than this. Null infers it."""
     trace_top_speed_kmh: Positive = TOP_SPEED_KMH
-    """A faster step between two samples is a gap, and not motion."""
+    """A vehicle that would be faster between two samples is off the road between them."""
     trace_shuffle: bool = True
     """Whether each episode draws its vehicles and their roles, or takes them as they appear."""
     rsus: int = Field(ge=1, le=MAX_RSUS)
     """Roadside units, each at the middle of an equal stretch of the loop. `sites` replaces it."""
     rsu_y_m: Coordinate = 0
-    """Their offset from the road's axis."""
+    """The RSUs' offset from the road's axis."""
     rsu_radius_m: Positive | None = None
     """Radius of each RSU's coverage. With null, an evenly spaced RSU covers its whole stretch."""
     sites: tuple[Site, ...] | None = Field(

@@ -40,13 +40,13 @@ class TaskKind(Settings):
     interval_s: Positive | None = None
     """Mean time between a vehicle's periodic or Poisson tasks. Null follows `task_probability`."""
     sensitivity: Share = 0
-    """QoE lost at once by being late."""
+    """The part of its QoE that a task loses as soon as it is late."""
     vm_share_pct: VmShares = VmShares()
-    """A VM rejects a task that would take it past 100%."""
+    """The share of a VM that a task holds. A VM rejects a task that would take it past 100%."""
     tier_weights: tuple[Share, Share, Share] = (1 / 3, 1 / 3, 1 / 3)
     """The shaped reward's weights for cloud, edge and vehicle."""
     no_link_penalty: Amount = 0
-    """The shaped reward's price for choosing a vehicle with none in range."""
+    """The shaped reward's penalty for choosing the vehicle tier with no vehicle in range."""
 
     @model_validator(mode="after")
     def _has_a_length(self) -> Self:

@@ -18,14 +18,17 @@ _BOUNDS = {"minimum": "from", "exclusiveMinimum": "above", "maximum": "up to"}
 _TABLE_HEAD = """\
 # Scenario keys
 
-`offramp scenario --keys` prints this page, and `offramp scenario --schema` prints
-[the JSON schema](scenario.schema.json). [Scenarios](scenarios.md) explains the models.
+This page lists every key of a [scenario file](scenarios.md). `offramp scenario --keys` prints it,
+and `offramp scenario --schema` prints [the JSON schema](scenario.schema.json).
 
-A file inherits the values of the scenario that it `extends`; a default holds where neither sets the
-key. Defaults are our choice. The last column has the value in the first bundled scenario that sets
-the key, and its source: the paper, EdgeCloudSim's sample_app5, fitted, or ours. A range is
-`[low, high]`, drawn uniformly, or one number. A number with a unit may be written in
-[another one](resources.md#units), such as `23 dBm`.
+- A file inherits the values of the scenario that it `extends`. The default applies only if neither
+  sets the key. The defaults are our choice.
+- A *range* is `[low, high]`, from which values are drawn uniformly, or a single number.
+- You can write a number in [another unit](scenarios.md#units) of the same kind, such as `23 dBm`.
+- `NAME` stands for the name of an application, and `N` for an index in a list.
+- The last column has the key's value in the first bundled scenario that sets it. It also says where
+  that value comes from: the scenario's paper, EdgeCloudSim's sample_app5, *fitted* by us to the
+  paper's figures, or *ours* if we chose it.
 
 | Key | Meaning | Unit | Values | Default | Bundled value and source |
 |---|---|---|---|---|---|

@@ -50,7 +50,8 @@ def _add_sidebar(app: Sphinx, page: str, source: list[str]) -> None:
 def _write_math(translator: HTML5Translator, node: nodes.Element) -> None:
     """Browsers draw MathML themselves, so the site needs no network."""
     block = isinstance(node, nodes.math_block)
-    translator.body.append(convert(node.astext(), display="block" if block else "inline"))
+    latex = node.astext().replace(r"\log", r"\,\log")  # Or "b log" would be drawn as one word.
+    translator.body.append(convert(latex, display="block" if block else "inline"))
     raise nodes.SkipNode
 
 

@@ -123,12 +123,15 @@ class Reader:
 
 
 @pytest.fixture
-def reader(tmp_path, monkeypatch, capsys, unlinked, no_report):
+def reader(tmp_path, monkeypatch, capsys, unlinked):
     reader, modules = Reader(capsys), set(sys.modules)
 
     def run_study(study, *arguments, **options):
         study = small(study) if reader.shrinks else study
-        return runner.run_study(study, *arguments, **options | {"jobs": 1})
+        with monkeypatch.context() as patch:
+            if options["out"] is None and study.name != "demo":  # No page opens these reports.
+                patch.setattr(runner, "write_report", lambda folder: None)
+            return runner.run_study(study, *arguments, **options | {"jobs": 1})
 
     monkeypatch.setattr(api, "run_study", run_study)
     monkeypatch.setattr(sys, "path", [*sys.path])
@@ -144,14 +147,15 @@ def without_a_build(page):
 
 def test_the_readme(reader, tmp_path):
     reader.follow(without_a_build(README))
-    [demo] = tmp_path.glob("results/demo-*")
-    assert {"madrlss", "ddqn"} <= set(load_results(demo).training["agent"])
+    [report] = tmp_path.glob("results/demo-*/report.html")
+    assert {"madrlss", "ddqn"} <= set(load_results(report.parent).training["agent"])
     assert (tmp_path / "qoe.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_the_tutorial(reader, tmp_path):
     printed = reader.follow(without_a_build(TUTORIAL))
     assert "builtin: ok" in printed
+    assert (tmp_path / "tutorial/first/report.html").is_file()
     assert r"\begin{tabular}" in printed
     assert (tmp_path / "tutorial/qoe.pdf").read_bytes().startswith(b"%PDF")
     assert set(load_results(tmp_path / "tutorial/study").training["agent"]) == {"My learner"}

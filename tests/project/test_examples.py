@@ -11,6 +11,7 @@ import os
 import re
 import runpy
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -105,7 +106,9 @@ class Reader:
 
     def make(self, target):
         """Takes its recipe from the Makefile. test_make.py covers the installation."""
-        ask = ["make", "--silent", "--dry-run", "--assume-old=.venv/installed", target]
+        if not shutil.which("make"):
+            pytest.skip("make is not installed")
+        ask = ["make", "-s", "--dry-run", "--assume-old=.venv/installed", "BIN=.venv/bin", target]
         recipe = subprocess.check_output(ask, cwd=ROOT, text=True)
         for program, *arguments in map(shlex.split, recipe.splitlines()):
             if program == ".venv/bin/offramp":

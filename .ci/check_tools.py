@@ -8,11 +8,6 @@ import sys
 from pathlib import Path
 
 OLDEST_PYTHON = (3, 11)
-HOW_TO_GET_A_JDK = """
-  Debian, Ubuntu:  sudo apt install default-jdk-headless
-  Fedora:          sudo dnf install java-latest-openjdk-devel
-  conda:           conda install -c conda-forge openjdk
-Nothing was installed. Get a JDK, and run make again."""
 
 
 def main() -> None:
@@ -28,7 +23,7 @@ def main() -> None:
     try:
         find_jdk()
     except JavaError as error:
-        sys.exit(f"{error}{HOW_TO_GET_A_JDK}")
+        sys.exit(f"{error}\nNothing was installed. Get a JDK, and run make again.")
 
 
 if __name__ == "__main__":

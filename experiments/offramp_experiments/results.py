@@ -13,9 +13,8 @@ from matplotlib.figure import Figure
 
 from offramp import SettingError
 from offramp_experiments.analysis.old_summaries import labelled_summary
-from offramp_experiments.analysis.results import MANIFEST, ResultFolder
+from offramp_experiments.analysis.results import MANIFEST, PAGE, ResultFolder
 from offramp_experiments.report.figures.gallery import Gallery, plans_of
-from offramp_experiments.report.files import PAGE
 from offramp_experiments.report.latex import WIDTHS_PT, compact_table, latex_table
 from offramp_experiments.report.notebook import notebook_html
 from offramp_experiments.report.page import write_report

@@ -12,6 +12,10 @@ from offramp_java import JavaError
 
 OLDEST_JAVA = 17
 _ANSWER_S = 30
+_PACKAGES = """
+  Debian, Ubuntu:  sudo apt install default-jdk-headless
+  Fedora:          sudo dnf install java-latest-openjdk-devel
+  conda:           conda install -c conda-forge openjdk"""
 _INSTALL_FOLDERS = (
     ("/usr/lib/jvm", "*"),
     ("/Library/Java/JavaVirtualMachines", "*/Contents/Home"),
@@ -106,5 +110,5 @@ def find_jdk(at_least: int = OLDEST_JAVA, needed_by: str = "offramp") -> Jdk:
     found = ", ".join(jdk.version for jdk in jdks) or "none (a JRE is not enough)"
     raise JavaError(
         f"{needed_by} needs a JDK of version {at_least} or newer; found {found}. "
-        "Install one, or point JAVA_HOME at it."
+        f"Install one, or point JAVA_HOME at it.{_PACKAGES if at_least == OLDEST_JAVA else ''}"
     )

@@ -105,7 +105,7 @@ def _round(
     advantage = advantages(episode, course.prices)
     with_forecasts = network.widths[0] == _FEATURES
     advantage /= max(advantage.std(), _LEAST_DEVIATION if with_forecasts else 1e-8)
-    return Round(decisions, advantage, 1, ended.reward, ended, scale=1)
+    return Round(decisions, advantage, 1, ended.reward, ended, scaled=True)
 
 
 def _together(rounds: Sequence[Round]) -> Round:
@@ -147,10 +147,6 @@ class AppCandidatePpo:
             config = config.model_copy(update=unset)
         self.application, self.config, self.seed = application, config, 0
         self._views = _Views(application)
-
-    def describe(self, obs: Array) -> Array:
-        """From [decisions, values] to [decisions, targets, features]."""
-        return self._views.describe(obs)
 
     def layers(self) -> Layers:
         return self._views.layers(self.network)

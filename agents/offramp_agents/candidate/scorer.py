@@ -65,8 +65,8 @@ class Round(NamedTuple):
     reward: Array
     """Of each task that `ended`, for the learning curve."""
     ended: Ended
-    scale: float | None = None
-    """What the advantages are divided by. With None, it is their standard deviation."""
+    scaled: bool = False
+    """Unless they are already, the advantages are divided by their standard deviation."""
 
 
 class _Candidates(Choices):
@@ -99,7 +99,7 @@ def _learn(ppo: Ppo, config: ScorerConfig, number: int, played: Round) -> None:
         losses, columns = partial(_imitation_losses, ppo.actors), (features, allowed, advice)
         ppo.descend(losses, columns, every, config.batch // 8, 3 * config.learning_rate, done)
         return
-    advantage = played.advantage / (played.scale or played.advantage.std() + 1e-8)
+    advantage = played.advantage / (1 if played.scaled else played.advantage.std() + 1e-8)
     own = features.reshape(len(chosen), -1), allowed, chosen, log_prob, advantage, every
     obs, mask, action, log_prob, advantage, acted = (one[:, None] for one in own)
     ppo.update(Samples(obs, mask, action, log_prob, advantage, acted, every), config.batch, done)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 MANIFEST, UNFINISHED = "study.json", ".unfinished"
+PAGE = "report.html"
 _FORMULA = r"^([=+\-@\t\r'])"
 """Text that a spreadsheet would evaluate gets an apostrophe in front."""
 
@@ -37,6 +38,11 @@ def cell_name(cell: "Cell", training_key: str) -> str:
     """For the folder of a training's checkpoint or curve."""
     where = slug(f"{cell.experiment} {cell.setting} {cell.agent.text}")
     return f"{where}-seed-{cell.seed}-{training_key}"
+
+
+def cells_in(manifest: Mapping[str, Any]) -> list[Any]:
+    """Empty for a folder of the first release, which kept only its tables."""
+    return cells if isinstance(cells := manifest.get("cells"), list) else []
 
 
 def append_csv(table: pd.DataFrame, path: Path) -> None:

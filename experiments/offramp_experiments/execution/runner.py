@@ -16,7 +16,7 @@ from offramp_agents.learning.devices import require_device
 from offramp_agents.specs.objects import UserObject
 from offramp_experiments.analysis.catalogue import Catalogue
 from offramp_experiments.analysis.parameters import parameter_table
-from offramp_experiments.analysis.results import ResultFolder, append_csv
+from offramp_experiments.analysis.results import PAGE, ResultFolder, append_csv
 from offramp_experiments.commands.extras import require_extra
 from offramp_experiments.execution.cell_work import Setup
 from offramp_experiments.execution.monitor import Monitor
@@ -144,8 +144,7 @@ def run_study(
         one.extension_class_path()
     plan, labels = Plan(cells, setup, beside), RowLabels(cells, setup.host, list(metrics))
     growth, notes = Growth(plan, update, console), notes_on(cells)
-    where = " and on ".join(dict.fromkeys(str(one) for one in labels.hosts if one))
-    where = f"Evaluated on {where}."
+    where = f"Evaluated on {' and on '.join(labels.evaluated_on)}."
     if host is None and setup.host.build is None:
         where += f" No EdgeCloudSim build is linked; to use one, {HOW_TO_LINK}."
 
@@ -171,7 +170,7 @@ def run_study(
                 write_report(folder)
     for note in notes:
         console.print(f"\n{note}")
-    console.print(f"\n{where}\nReport: {folder.path / 'report.html'}")
+    console.print(f"\n{where}\nReport: {folder.path / PAGE}")
     if failures:
         raise MetricError(
             f"{' '.join(failures)} All else is in {folder.path}. Mend it and run the study again "

@@ -19,7 +19,7 @@ from offramp_agents.learning.global_seeds import globally_seeded
 from offramp_agents.learning.training import Training
 from offramp_agents.specs.objects import UserObject
 from offramp_agents.specs.registry import AgentSpec
-from offramp_experiments.analysis.results import ResultFolder, slug
+from offramp_experiments.analysis.results import ResultFolder, cells_in, slug
 from offramp_experiments.execution.cell_work import episode_seeds, made
 from offramp_experiments.explain.explanation import Explanation
 from offramp_experiments.explain.replay import explain_task
@@ -74,7 +74,7 @@ class _Stored:
 
     def __init__(self, folder: ResultFolder, episodes: pd.DataFrame, using: Any) -> None:
         self._folder, self._manifest, row = folder, folder.manifest(), episodes.iloc[0]
-        entries = cells if isinstance(cells := self._manifest.get("cells"), list) else []
+        entries = cells_in(self._manifest)
         own = (one for one in entries if all(one[key] == row[key] for key in _KEYS))
         self._entry: Mapping[str, Any] = next(own, {})
         self._home = home = folder.path.resolve()

@@ -10,7 +10,7 @@ from typing import Any
 from rich.console import Console
 
 from offramp.runtime.storage import publish, writing
-from offramp_experiments.analysis.results import MANIFEST, ResultFolder, cell_name
+from offramp_experiments.analysis.results import MANIFEST, PAGE, ResultFolder, cell_name, cells_in
 from offramp_experiments.folder.plan import HOW_TO_UPDATE, Entry, OutdatedError, Plan
 from offramp_experiments.folder.store import TASKS, Store
 from offramp_experiments.folder.workspace import (
@@ -25,7 +25,7 @@ from offramp_experiments.study.fingerprint import Fingerprint, digest_of, listed
 CELLS, CHECKPOINTS, REPLACED = "cells", "checkpoints", "replaced"
 _TABLES = ("summary", "episodes", "paired", "delays", "timing", "training", "facts", "road")
 _FILES = (*(f"{name}.csv" for name in (*_TABLES, "parameters")), TASKS)
-_REPORT = ("report.html", "figures", "tables")
+_REPORT = (PAGE, "figures", "tables")
 
 
 def manifest_in(path: Path | None) -> dict[str, Any]:
@@ -49,7 +49,7 @@ class Growth:
 
     @property
     def _entries(self) -> list[Entry]:
-        return entries if isinstance(entries := self._earlier.get("cells"), list) else []
+        return cells_in(self._earlier)
 
     @property
     def _has_no_cells(self) -> bool:
@@ -103,7 +103,7 @@ class Growth:
 
     def holds(self, path: Path, manifest: Mapping[str, Any]) -> bool:
         """Whether the folder has the tables and the report of this very study already."""
-        whole = all((path / name).is_file() for name in ("summary.csv", "report.html"))
+        whole = all((path / name).is_file() for name in ("summary.csv", PAGE))
         return whole and not self._was_stopped and self._earlier == json.loads(json.dumps(manifest))
 
     def _loses_results(self, manifest: Mapping[str, Any]) -> bool:
@@ -114,12 +114,11 @@ class Growth:
         changed = gone or self._differing or metrics(self._earlier) - metrics(manifest)
         return bool(changed or self._has_no_cells)
 
-    def _replaced_checkpoints(self, path: Path, manifest: Mapping[str, Any]) -> Iterable[Path]:
+    def _outdated_checkpoints(self, path: Path) -> Iterable[Path]:
         if self._has_no_cells:
             return list((path / CHECKPOINTS).glob("[0-9][0-9][0-9]*"))
         names = {old["checkpoint"] for _, old in self._plan.outdated(self._entries)}
-        names -= {None, *(entry["checkpoint"] for entry in manifest["cells"])}
-        return [path / CHECKPOINTS / name for name in names]
+        return [path / CHECKPOINTS / name for name in names if name]
 
     def _keep(self, workspace: Workspace, manifest: Mapping[str, Any]) -> None:
         """It can be repeated after a stop, since study.json is the last file to be replaced."""
@@ -137,7 +136,7 @@ class Growth:
                         )
                 kept.parent.mkdir(exist_ok=True)
                 publish(copy, kept)
-            for one in self._replaced_checkpoints(path, manifest):
+            for one in self._outdated_checkpoints(path):
                 if one.exists() and one.name not in current:
                     (kept / CHECKPOINTS).mkdir(exist_ok=True)
                     one.replace(kept / CHECKPOINTS / one.name)

@@ -53,7 +53,7 @@ def manifest_of(
         "beside": os.path.relpath(beside.resolve(), out.resolve()),
         "host": str(setup.host),
         "train_host": str(setup.train_host),
-        "evaluated_on": list(dict.fromkeys(str(one) for one in labels.hosts if one)),
+        "evaluated_on": labels.evaluated_on,
         "tasks": setup.keep_tasks,
         "device": setup.device,
         **plan.fingerprints.software,

@@ -49,6 +49,7 @@ class RowLabels:
         self._texts = {key for key, (number, _) in values if number is None}
         self.text_columns = [name for key, name in self._columns.items() if key in self._texts]
         self.hosts = hosts_of(cells, usual)
+        self.evaluated_on = list(dict.fromkeys(str(one) for one in self.hosts if one))
         self.of_cells = self._table(cells, cells, usual)
         self.of_trainings = self._table(trainings, cells, usual)
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from offramp.runtime.storage import PARTIAL, write_whole, writing
+from offramp_experiments.analysis.results import PAGE
 from offramp_experiments.report.styles import STYLES, Style
 
-PAGE = "report.html"
 _LIST = ".report-files"
 _SUBFOLDERS = "|".join(re.escape(style.subfolder) for style in STYLES.values())
 _OURS = rf"(?:figures|tables)/(?:{_SUBFOLDERS})\d[A-Za-z0-9.-]*\.(?:pdf|tex)"

@@ -16,6 +16,7 @@ from offramp.problem import Problem
 from offramp.runtime.builds import Build
 from offramp_agents.specs.files import files_in
 from offramp_experiments.execution.cell_work import Setup
+from offramp_experiments.report import words
 from offramp_experiments.study.cells import Cell
 from offramp_experiments.study.inputs import inputs_of
 
@@ -144,8 +145,7 @@ def changes_between(old: Fingerprint, new: Fingerprint) -> list[str]:
 
 
 def listed(found: Sequence[str]) -> str:
-    more = f"; and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
-    return "; ".join(found[:_MOST_NAMED]) + more
+    return words.listed(found, _MOST_NAMED, "; ")
 
 
 def what_changed(old: Fingerprint, new: Fingerprint) -> str:

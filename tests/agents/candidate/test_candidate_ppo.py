@@ -127,7 +127,7 @@ def test_the_jvm_gets_the_same_scorer_for_each_target():
     *hidden, (weight, bias) = agent.layers()
     for inner, offset in hidden:
         values = np.maximum(values @ inner.T + offset, 0)
-    expected = outputs_for(agent.network.frozen(), agent.describe(obs))[..., 0]
+    expected = outputs_for(agent.network.frozen(), agent._views.describe(obs))[..., 0]
     np.testing.assert_allclose(values @ weight.T + bias, expected, atol=1e-3)
 
 

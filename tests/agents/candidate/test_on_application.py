@@ -137,7 +137,7 @@ def test_a_checkpoint_without_forecasts_scores_as_it_did(tmp_path):
     save_network(tmp_path, old, "candidate-ppo", CONFIG, 0, features=application.features)
     agent = AgentSpec(str(tmp_path)).make(application)
     obs = np.random.default_rng(0).random((5, 16 + 3 * len(FORECASTS)), np.float32)
-    features = agent.describe(obs)
+    features = agent._views.describe(obs)
     np.testing.assert_allclose(
         outputs_for(agent.network.frozen(), features),
         outputs_for(old.frozen(), features[..., :18].copy()),

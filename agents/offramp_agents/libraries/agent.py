@@ -122,9 +122,14 @@ class LibraryAgent(ABC):
     def _decide(self, seen: Array, info: Info) -> Array:
         """Members of `action_space` [envs, rows, ...], with no exploration."""
 
+    @classmethod
+    def library_settings(cls) -> set[str]:
+        """The names of those that it hands on to the library."""
+        return inspect.signature(cls.receiver).parameters.keys() - set(cls.reserved)
+
     def _completed(self, config: LibraryConfig) -> LibraryConfig:
         """With every default filled in, so that a checkpoint does not depend on them."""
-        known = inspect.signature(type(self).receiver).parameters.keys() - set(self.reserved)
+        known = self.library_settings()
         for key in config.library.keys() - known:
             choices = sorted(known | type(config).model_fields.keys() - {"library"})
             raise SettingError(f"unknown setting {key!r}; {suggest(key, choices)}")

@@ -119,7 +119,8 @@ def _restored(folder: Path, problem: Problem, settings: Mapping[str, Any]) -> An
 def _has_setting(agent: Any, key: str) -> bool:
     """Of a bundled agent."""
     config = getattr(agent, "Config", None) or type(getattr(agent, "config", None))
-    return key in getattr(config, "model_fields", ())
+    handed_on = agent.library_settings() if hasattr(agent, "library_settings") else ()
+    return key in getattr(config, "model_fields", ()) or key in handed_on
 
 
 def require_shared_network(agent: Any, trained_on: Problem, problem: Problem) -> None:

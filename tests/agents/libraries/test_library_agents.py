@@ -155,6 +155,19 @@ def test_a_mistake_gets_one_line_before_any_training(text, message):
     assert "\n" not in str(refusal.value)
 
 
+@pytest.mark.parametrize(
+    ("name", "swept"),
+    [
+        ("sb3:ppo", "sb3:ppo,learning_rate=0.01,envs=2"),
+        ("sb3:ppo,learning_rate=0.5", "sb3:ppo,learning_rate=0.5,envs=2"),
+        ("torchrl:masac", "torchrl:masac,alpha_init=0.1,envs=2"),
+    ],
+)
+def test_a_sweep_reaches_the_settings_that_go_to_the_library(name, swept):
+    settings = {"learning_rate": 0.01, "alpha_init": 0.1, "envs": 2, "seed": 1}
+    assert AgentSpec(name).with_those_it_takes(settings, HIGHWAY).text == swept
+
+
 def test_an_application_is_refused():
     with pytest.raises(SettingError, match="sb3:ppo acts on no application; did you mean 'ppo'"):
         AgentSpec("sb3:ppo").on("application").learns  # noqa: B018

@@ -189,6 +189,7 @@ class Results:
                 raise unknown("figure", name, [one.name for one in plans])
             said = self._gallery.fonts.advice
             figure = self._gallery.draw(plan, view, chosen, x)
+        self._gallery.fonts.provide(figure)
         if self._gallery.fonts.advice != said:
             logging.getLogger(__name__).warning(self._gallery.fonts.advice)
         return figure

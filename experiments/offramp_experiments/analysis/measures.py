@@ -68,14 +68,17 @@ class Measure:
         return self.low * self.scale, self.high * self.scale
 
     def text(self, value: float, half_width: float = nan, sign: str = "") -> str:
-        """A value just under the top of the range gets the digits that show it: 99.96, not 100."""
+        """A value just under the top of the range gets the digits that show it: 99.96, not 100.
+
+        One that differs from the top only by a rounding error counts as the top.
+        """
         if pd.isna(value):
             return ""
         shown, top, digits = value * self.scale, self.high * self.scale, _SIGNIFICANT
-        while abs(shown) < top <= float(significant(abs(shown), "", digits)):
-            if digits == _MOST_DIGITS:
-                break
-            digits += 1
+        if abs(shown) < top:
+            tried = range(_SIGNIFICANT, _MOST_DIGITS + 1)
+            below = (one for one in tried if float(significant(abs(shown), "", one)) < top)
+            digits = next(below, _SIGNIFICANT)
         mean = significant(shown, sign, digits)
         return mean if pd.isna(half_width) else f"{mean} ± {significant(half_width * self.scale)}"
 

@@ -23,7 +23,7 @@ _ESCAPES = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "±": r"$\pm$",
-        "µ": r"$\mu$",
+        **dict.fromkeys("\N{MICRO SIGN}\N{GREEK SMALL LETTER MU}", r"$\mu$"),
         "\N{EN DASH}": "--",
         "`": r"\textasciigrave{}",
         **dict.fromkeys(map(chr, (*range(32), 127)), " "),

@@ -13,7 +13,14 @@ from rich.console import Console
 from agent_tools import ROOT, TEN_LINES, checkpoint
 from offramp import Status, load_scenario
 from offramp.tally import is_late
-from offramp_experiments.analysis.measures import ENERGY, HEADLINE, QOE, SERVICE_TIME, UTILITY
+from offramp_experiments.analysis.measures import (
+    ENERGY,
+    FAIRNESS,
+    HEADLINE,
+    QOE,
+    SERVICE_TIME,
+    UTILITY,
+)
 from offramp_experiments.analysis.old_summaries import labelled_summary
 from offramp_experiments.analysis.results import ResultFolder, write_csv
 from offramp_experiments.execution.evaluation import episode_table
@@ -67,6 +74,9 @@ def shown(folder, *rows, **manifest):
         (QOE, 0.9999993, "99.9999"),
         (QOE, -0.9996, "-99.96"),
         (QOE, 1.0, "100"),
+        (QOE, 1 - 1e-11, "99.999999999"),
+        (QOE, 1 - 2e-16, "100"),
+        (FAIRNESS[0], 1 - 1e-16, "1.00"),
         (UTILITY, -0.00004, "-4.00e-05"),
     ],
 )
@@ -238,6 +248,13 @@ def test_a_name_gets_an_installed_font_or_one_line_of_advice(
     assert caplog.messages == []
     for figure in ("measures", "fates"):
         assert b"Triangles" in (tmp_path / f"figures/1-e-{figure}.pdf").read_bytes()
+
+
+def test_a_figure_without_a_legend_gives_the_advice_too(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
+    assert not stored(tmp_path, episodes("导航")).figure("qoe").legends
+    [line] = caplog.messages
+    assert "Noto Sans CJK" in line
 
 
 @pytest.mark.filterwarnings("error")

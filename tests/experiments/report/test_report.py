@@ -91,6 +91,12 @@ def test_a_name_stays_one_cell_of_text_in_latex():
     assert "\n{[}a]    \\textbackslash{}input\\{b\\} \\\\\n" in latex_table(TextTable(names, 1))
 
 
+@pytest.mark.parametrize("micro", ["\N{MICRO SIGN}", "\N{GREEK SMALL LETTER MU}"])
+def test_each_spelling_of_micro_that_a_unit_may_have_is_maths_in_latex(micro):
+    slots = pd.DataFrame({f"Slot length ({micro}s)": ["500"]})
+    assert r"Slot length ($\mu$s)" in latex_table(TextTable(slots, 1))
+
+
 def test_late_tasks_are_in_every_table(folder):
     episodes, summary = folder.table("episodes"), folder.table("summary")
     assert summary["late"].sum() == episodes["late"].sum() > 0

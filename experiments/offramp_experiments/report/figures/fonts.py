@@ -46,9 +46,8 @@ class Fonts:
         """The font's file for each character that the default font lacks."""
         self._missing: set[str] = set()
 
-    @contextmanager
-    def drawing(self, figure: Figure) -> Iterator[None]:
-        """Draw the figure inside this block. `advice` takes the place of Matplotlib's warnings."""
+    def provide(self, figure: Figure) -> list[str]:
+        """Gives its texts the further fonts that they need, and returns those fonts' files."""
         texts = [text for text in figure.findobj(Text) if not text.get_text().isascii()]
         characters = {
             one
@@ -63,8 +62,13 @@ class Fonts:
         files = sorted({self._files[one] for one in lacking - self._missing})
         for text in texts:
             text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), _DEFAULT, *files])))
+        return files
+
+    @contextmanager
+    def drawing(self, figure: Figure) -> Iterator[None]:
+        """Draw the figure inside this block. `advice` takes the place of Matplotlib's warnings."""
         # A PDF's font type 42 can only hold TrueType outlines.
-        kind = 42 if all(map(_is_truetype, files)) else 3
+        kind = 42 if all(map(_is_truetype, self.provide(figure))) else 3
         with warnings.catch_warnings(), rc_context({"pdf.fonttype": kind, "ps.fonttype": kind}):
             warnings.filterwarnings(
                 "ignore", "(?s)Glyph .* missing from|Matplotlib currently does not"

@@ -94,9 +94,7 @@ class Stack(nn.Module):
         require_not_diverged(weights)
         if self.device.type == "cpu":
             return self
-        copy = Stack(self.copies, self.widths, 1, torch.Generator())
-        copy.load_state_dict(weights)
-        return copy
+        return Stack.holding(self.copies, self.widths, weights)
 
 
 @contextmanager

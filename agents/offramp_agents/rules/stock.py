@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from offramp import Interface, Outcomes, Scenario, SettingError, Status, Tier, VectorEnv
+from offramp import Interface, Outcomes, Scenario, SettingError, Tier, VectorEnv
 from offramp.attach.application import Texts
 from offramp.envs.vector import Info
 from offramp.errors import look_up
@@ -143,7 +143,7 @@ class StockAgent:
                 obs, *_, info = env.step(self.act(obs, info))
                 steps.append(info["outcomes"])
         ended = Outcomes.joined(steps)
-        scores = ended.qoe if self.scenario.utility else ended.status == Status.COMPLETED
+        scores = ended.qoe if self.scenario.utility else ended.completed
         if self.scenario.objective:
             scores = -ended.cost
         return float(scores.sum() / max(1, len(scores)))

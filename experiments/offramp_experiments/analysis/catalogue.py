@@ -28,6 +28,8 @@ from offramp_experiments.analysis.measures import (
 
 LABELS = ("experiment", "scenario", "host", "build", "agent", "agent_name", "setting", "vehicles")
 """The columns that say which row of the summary a table's row belongs to."""
+ROW_KEY = ["experiment", "setting", "agent"]
+"""The fewest of them that do."""
 TEXTS = {*LABELS, "baseline", "note", "workload", "training", "not_paired"} - {"vehicles"}
 TEXTS |= {"kind", "fact", "key", "text", "source"}
 """The columns of all tables that hold text."""

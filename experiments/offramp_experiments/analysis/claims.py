@@ -10,6 +10,7 @@ import pandas as pd
 
 from offramp import load_scenario
 from offramp.settings import flattened
+from offramp_experiments.analysis.catalogue import ROW_KEY
 from offramp_experiments.analysis.estimates import Estimate, Verdict, all_of, lead, weighted_sum
 from offramp_experiments.analysis.measures import (
     ENERGY,
@@ -34,7 +35,6 @@ _VARIED = {"three-tier": {"vehicles", _POWER}, "partial": {_PROBABILITY, _DEADLI
 
 _SUBJECTS = {"three-tier": "madrlss", "partial": "ddqn"}
 """The agent that all of a paper's claims are about."""
-_KEYS = ["experiment", "setting", "agent"]
 _ROUNDS_TO_FULL = 0.995
 _TIGHT_GAIN = 0.015
 _MOST_NAMED = 12
@@ -51,7 +51,7 @@ class _Rows:
 
     def __init__(self, table: pd.DataFrame) -> None:
         self._table = table
-        self._places = {} if table.empty else table.groupby(_KEYS).indices
+        self._places = {} if table.empty else table.groupby(ROW_KEY).indices
 
     def of(self, key: Key) -> pd.DataFrame:
         return self._table.iloc[self._places.get(key, [])]
@@ -72,7 +72,7 @@ class _Evidence:
     def _episodes(self) -> _Rows:
         """Read only if a claim bears on some row."""
         columns = [column for one in _JUDGED_BY for column in (one.column, one.over.column)]
-        return _Rows(self._read([*_KEYS, "seed", "episode", *dict.fromkeys(columns)]))
+        return _Rows(self._read([*ROW_KEY, "seed", "episode", *dict.fromkeys(columns)]))
 
     def _estimate(self, measure: Measure, row: dict[Any, Any]) -> Estimate | None:
         key = row["experiment"], row["setting"], row["agent"]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from offramp_experiments.analysis.catalogue import Catalogue
+from offramp_experiments.analysis.catalogue import ROW_KEY, Catalogue
 from offramp_experiments.analysis.measures import (
     STORED,
     Count,
@@ -104,8 +104,8 @@ class Comparison:
         ]
 
     def _take(self, percentiles: pd.DataFrame) -> None:
-        keys = ["experiment", "setting", "agent"]
-        found = self._first[keys].reset_index(names="row").merge(percentiles).drop(columns=keys)
+        found = self._first[ROW_KEY].reset_index(names="row")
+        found = found.merge(percentiles).drop(columns=ROW_KEY)
         together = found["seed"] < 0
         wholes = found[together].drop(columns="seed").set_index("row")
         seeds = found[~together & self._by_seed.to_numpy()[found["row"]]]

@@ -19,6 +19,7 @@ from offramp_agents.learning.global_seeds import globally_seeded
 from offramp_agents.learning.training import Training
 from offramp_agents.specs.objects import UserObject
 from offramp_agents.specs.registry import AgentSpec
+from offramp_experiments.analysis.catalogue import ROW_KEY
 from offramp_experiments.analysis.results import ResultFolder, cells_in, slug
 from offramp_experiments.execution.cell_work import episode_seeds, made
 from offramp_experiments.explain.explanation import Explanation
@@ -28,7 +29,7 @@ from offramp_experiments.folder.store import Store
 from offramp_experiments.study.cells import Cell
 from offramp_experiments.study.fingerprint import listed
 
-_KEYS = ["experiment", "setting", "agent", "seed"]
+_KEYS = [*ROW_KEY, "seed"]
 _TOTALS = ["tasks", "completed", "service_time_s", "qoe", "share_cloud", "share_edge"]
 
 
@@ -172,5 +173,5 @@ def explain_stored(
             f"{now[name]:.7g}. The agent, the scenario's files or offramp have changed since, or "
             "the agent does not repeat its choices."
         )
-    where = " | ".join(filter(None, (*row[_KEYS[:3]], f"seed {cell.seed}")))
+    where = " | ".join(filter(None, (*row[ROW_KEY], f"seed {cell.seed}")))
     return replace(found, text=f"{where}\n\n{found.text}")

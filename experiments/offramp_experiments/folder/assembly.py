@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow
 
-from offramp_experiments.analysis.catalogue import Catalogue
+from offramp_experiments.analysis.catalogue import ROW_KEY, Catalogue
 from offramp_experiments.analysis.distribution import SHARES, Distribution
 from offramp_experiments.analysis.measures import PERCENTILES, Count, Mean
 from offramp_experiments.analysis.results import append_csv
@@ -22,7 +22,6 @@ from offramp_experiments.report.caveats import how_trained
 from offramp_experiments.study.cells import Cell
 
 _ROWS_AT_A_TIME = 50_000
-_ROW_KEY = ["experiment", "setting", "agent"]
 _FLAGS = ("episode_seed", "learner", "repeats")
 _SHARES = np.array([one.share for one in PERCENTILES])
 
@@ -94,7 +93,7 @@ class Assembly:
         own = table.reindex(columns=list(self.digests.values())).set_axis(self.digests, axis=1)
         table = pd.concat([table.reindex(columns=[*self.labels.of_cells, *ours]), own], axis=1)
         learns = table["learner"].groupby(level=0).any()
-        first = self.labels.of_cells.loc[numbers].reset_index().groupby(_ROW_KEY)["index"]
+        first = self.labels.of_cells.loc[numbers].reset_index().groupby(ROW_KEY)["index"]
         row_of = pd.Series(first.transform("first").to_numpy(), numbers)
         trained = {at: self._how_trained(at, learns[at]) for at in row_of.unique()}
         whole = (name for name in ours if isinstance(self.catalogue.definition_of(name), Count))
@@ -122,13 +121,13 @@ class Assembly:
         delays = labels.take(np.repeat(list(quantiles), len(SHARES)).astype(int)).assign(
             share=np.tile(SHARES, len(quantiles)), service_s=np.ravel(list(quantiles.values()))
         )
-        columns = [*_ROW_KEY, "seed", *(one.column for one in PERCENTILES)]
+        columns = [*ROW_KEY, "seed", *(one.column for one in PERCENTILES)]
         return delays, pd.DataFrame(percentiles, columns=columns)
 
     def _timing(self, numbers: list[int]) -> pd.DataFrame:
         if (table := self._joined("timing", numbers)).empty:
             return table
-        sums = table.groupby(_ROW_KEY, sort=False)[["decisions", "calls", "seconds"]].sum()
+        sums = table.groupby(ROW_KEY, sort=False)[["decisions", "calls", "seconds"]].sum()
         sums = sums[sums["decisions"] > 0]
         seconds = sums.pop("seconds")
         sums = sums.assign(decision_s=seconds / sums["decisions"], call_s=seconds / sums["calls"])
@@ -136,11 +135,9 @@ class Assembly:
 
     def _labelled(self, table: pd.DataFrame, numbers: list[int]) -> pd.DataFrame:
         """With all labels of its rows in front."""
-        labels = self.labels.of_cells.loc[numbers].drop(columns="seed").drop_duplicates(_ROW_KEY)
-        rest = table.drop(
-            columns=[name for name in labels if name not in _ROW_KEY], errors="ignore"
-        )
-        return labels.merge(rest, on=_ROW_KEY) if len(table) else table
+        labels = self.labels.of_cells.loc[numbers].drop(columns="seed").drop_duplicates(ROW_KEY)
+        rest = table.drop(columns=[name for name in labels if name not in ROW_KEY], errors="ignore")
+        return labels.merge(rest, on=ROW_KEY) if len(table) else table
 
     def _tables(self, numbers: list[int], ours: list[str]) -> dict[str, pd.DataFrame]:
         episodes = self._episodes(numbers, ours)
@@ -156,7 +153,7 @@ class Assembly:
 
     def _write_of_trainings(self, name: str, path: Path) -> None:
         """A training that serves a whole sweep stands once."""
-        once = self.labels.of_trainings.drop_duplicates([*_ROW_KEY, "seed"]).index
+        once = self.labels.of_trainings.drop_duplicates([*ROW_KEY, "seed"]).index
         numbers = [at for at in once if (one := self.trained_in[at]) and one.has(name)]
         sources = filter(None, (self.trained_in[at] for at in numbers))
         own = dict.fromkeys(column for one in sources for column in one.table(name).column_names)

@@ -10,14 +10,13 @@ import pandas as pd
 
 from offramp import SettingError
 from offramp.state import Array
-from offramp_experiments.analysis.catalogue import Catalogue
+from offramp_experiments.analysis.catalogue import ROW_KEY, Catalogue
 from offramp_experiments.analysis.measures import REWARD, Measure
 from offramp_experiments.analysis.old_summaries import labelled_summary
 from offramp_experiments.analysis.results import ResultFolder, slug
 from offramp_experiments.report.grid import Grid
 from offramp_experiments.report.words import listed
 
-_ROW = ["experiment", "setting", "agent"]
 _MOST_CHOICES = 60
 TIMES = (
     Measure("decision_s", "Time per decision (µs)", 1e6),
@@ -61,9 +60,9 @@ class StudyView:
             return labelled_summary(self.folder)
         curves = [one.column for one in (REWARD, *self.catalogue.headline)]
         columns = {
-            "training": [*_ROW, "seed", "episodes", *curves],
-            "delays": [*_ROW, "share", "service_s"],
-            "road": [*_ROW, "seed", "kind", "x_m", "y_m", "value"],
+            "training": [*ROW_KEY, "seed", "episodes", *curves],
+            "delays": [*ROW_KEY, "share", "service_s"],
+            "road": [*ROW_KEY, "seed", "kind", "x_m", "y_m", "value"],
         }
         return self.folder.table(name, columns.get(name))
 

@@ -25,11 +25,6 @@ class Step:
     """Each key of the axis with its value, as it was written."""
     label: str | None = None
 
-    @property
-    def number(self) -> float | None:
-        """The first key's value in that key's own unit, if it is one number."""
-        return number_of(*next(iter(self.changes.items())))
-
 
 @dataclass(frozen=True)
 class Axis:

@@ -27,6 +27,11 @@ MAX_SEED = 2**62
 _NO_CREDIT = Credit._make(np.empty(0, kind) for kind in (np.int32, np.int32, np.int32, np.float64))
 
 
+def random_training_seed() -> int:
+    """For a first `reset` with no seed. It never replays the traffic that evaluation keeps."""
+    return FIRST_TRAINING_SEED + secrets.randbits(60)
+
+
 class _LiveBatch(Batch):
     def live_state(self) -> State:
         """The file itself, with no jobs listed. It costs nothing, but changes with every step."""
@@ -128,7 +133,7 @@ class VectorEnv:
             return self.restart(orders.episode + 1, which)
         if not (self._seeded or np.all(which)):
             raise SimulatorError("The first reset() must start every simulation.")
-        seed = FIRST_TRAINING_SEED + secrets.randbits(60) if seed is None else seed
+        seed = random_training_seed() if seed is None else seed
         np.copyto(orders.seed, self._seeds(seed), where=which)
         self._seeded = True
         return self.restart(0, which)

@@ -1,6 +1,5 @@
 """What the PettingZoo and Gymnasium environments share: seeding, stepping and drawing."""
 
-import secrets
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -8,7 +7,7 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from offramp.envs.spaces import TaskActions, observation_space
-from offramp.envs.vector import Info, VectorEnv
+from offramp.envs.vector import Info, VectorEnv, random_training_seed
 from offramp.errors import SettingError, SimulatorError, look_up
 from offramp.problem import Environment, Named, open_problem
 from offramp.state import Array, State
@@ -78,7 +77,7 @@ class View:
 
     def reset(self, seed: int | Sequence[int] | None) -> None:
         if seed is None and not self._started:
-            seed = secrets.randbits(61)
+            seed = random_training_seed()
         self.obs, self.info = self.env.reset(seed=seed)
         self._started = True
         if self._draws:

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from offramp import SettingError, load_scenario, vector_env
+from offramp import SettingError, gymnasium_vector_env, load_scenario, vector_env
 from offramp.traces import trace_of
 from offramp.traces.stretches import most_vehicles
 from offramp_agents.learning.training import Training
@@ -44,6 +45,14 @@ def test_a_training_loop_that_is_seeded_once_leaves_the_evaluation_stretch(tmp_p
     with vector_env(on_trace(tmp_path, CLOCK, slots=60), 128) as env:
         env.reset(seed=0)
         assert env.reset()[1]["state"].x_m.max() <= 200 - 30
+
+
+def test_gymnasium_with_no_seed_never_replays_the_evaluation_stretch(tmp_path, monkeypatch):
+    monkeypatch.setattr("secrets.randbits", lambda bits: 0)  # The lowest seed that it can draw.
+    scenario = on_trace(tmp_path, CLOCK, slots=60)
+    env = gymnasium_vector_env(scenario, 16, observation=lambda state: state.x_m[..., None])
+    with closing(env):
+        assert env.reset()[0].max() <= 200 - 30
 
 
 @pytest.mark.parametrize(

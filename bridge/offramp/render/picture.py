@@ -40,8 +40,8 @@ class Picture:
         for row, part in np.argwhere((orders.share[index] > 0) & before.active[index, :, None]):
             server, share = int(orders.server[index, row, part]), orders.share[index, row, part]
             local = server != NOBODY and server == before.own_server[index, row]
-            roadside = server < CLOUD or before.server_tier[index, server] != Tier.VEHICLE
-            if roadside and before.rsu[index, row] == NOBODY:
+            roadside = before.server_tier[index, server] != Tier.VEHICLE
+            if server < CLOUD or (roadside and before.rsu[index, row] == NOBODY):
                 server = NOBODY
             self._parts.append((int(before.vehicle[index, row]), server, share, local))
         self._ended.update((outcomes.status[outcomes.env == index] == Status.COMPLETED).tolist())

@@ -10,6 +10,7 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 import offramp
 from offramp import ActionError, SettingError, SimulatorError, Tier
 from offramp.render.picture import COLOURS
+from offramp.state import DECLINE, NOBODY
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*Box observation space m")
 SMALL = {"vehicles": 6, "slots": 5}
@@ -209,3 +210,14 @@ def test_render_shows_where_the_tasks_went():
         return (frame == list(bytes.fromhex(COLOURS["cloud"][1:]))).all(axis=2).sum()
 
     assert pixels(Tier.CLOUD) > pixels(Tier.EDGE) + 1000
+
+
+def test_render_shows_a_declined_task_as_one_that_was_not_sent():
+    def frame(server):
+        actions = offramp.action_scheme(lambda state, _: np.full_like(state.rsu, server), choices=1)
+        with offramp.parallel_env(render_mode="rgb_array", actions=actions, **SMALL) as env:
+            env.reset(seed=0)
+            env.step(dict.fromkeys(env.agents, 0))
+            return env.render()
+
+    assert np.array_equal(frame(DECLINE), frame(NOBODY))

@@ -147,19 +147,21 @@ def _read_whole_numbers(
 def server_ids(server: Any, shape: tuple[int, ...], state: State) -> Array:
     """The checked ids, with each RSU that has no server replaced by the one that it relays to."""
     last = state.scenario.servers - 1
-    ids = whole_numbers(server, shape, state, NOBODY, last, declinable=True)
-    computing = state.constant(_computing_servers)
-    return ids if computing is None else computing[ids]
+    return past_relays(whole_numbers(server, shape, state, NOBODY, last, declinable=True), state)
+
+
+def past_relays(server: Array, state: State) -> Array:
+    """Replaces each RSU that has no server by the one that it relays to. Other ids stay."""
+    if (computing := state.constant(_computing_servers)) is None:
+        return server
+    is_rsu = (server > CLOUD) & (server < len(computing))
+    return np.where(is_rsu, computing.take(server, mode="clip"), server)
 
 
 def _computing_servers(scenario: Scenario) -> Array | None:
-    """By server id, with the negative ones at the end. None if no RSU relays."""
+    """By server id, up to the last RSU's. None if no RSU relays."""
     road = scenario.road
-    if road.served_rsus == road.rsus:
-        return None
-    computing = np.append(np.arange(scenario.servers), [DECLINE, NOBODY])
-    computing[1 : 1 + road.rsus] = np.add(road.relays(), 1)
-    return computing
+    return None if road.served_rsus == road.rsus else np.append(CLOUD, np.add(road.relays(), 1))
 
 
 def checked_shares(given: Any, shape: tuple[int, ...], state: State, what: str) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 
 from offramp import prediction
 from offramp.compiled import compiled
+from offramp.placement import past_relays
 from offramp.prediction import Branch, Facts, in_loop
 from offramp.scenario.keys import Scenario
 from offramp.selectors import Selector
@@ -103,10 +104,9 @@ def _shares_by(table: Array) -> Array:
     return share
 
 
-def _layout(scenario: Scenario) -> tuple[bool, int]:
-    """Whether any RSU relays, and how many fields of `Branches` can hold anything."""
-    columns = _TIMES if prediction.own_processor_can_refuse(scenario) else _TIMES - 1
-    return scenario.road.served_rsus < scenario.road.rsus, columns
+def _used_columns(scenario: Scenario) -> int:
+    """How many fields of `Branches` can hold anything."""
+    return _TIMES if prediction.own_processor_can_refuse(scenario) else _TIMES - 1
 
 
 @compiled
@@ -140,9 +140,6 @@ def branches(state: State, server: Array, controls: Mapping[str, Array] | None =
         split, and whether it keeps every limit.
     """
     server = np.array(server, np.intp, order="C").reshape(*state.active.shape, -1)
-    relays, columns = state.constant(_layout)
-    if relays:
-        server = np.where(server == state.rsu[..., None], state.rsu_server[..., None], server)
     facts = prediction.controlled_facts(state, controls) if controls else prediction.facts_of(state)
-    table = _branches(facts, server)
-    return Branches(*table[:columns])
+    table = _branches(facts, past_relays(server, state))
+    return Branches(*table[: state.constant(_used_columns)])

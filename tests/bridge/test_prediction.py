@@ -97,6 +97,19 @@ def test_a_lone_task_follows_its_power_and_frequency(changes):
             assert joules.item() == pytest.approx(ended.energy_j.item(), abs=1e-7)
 
 
+def test_a_task_for_a_distant_relay_is_predicted_at_the_server_behind_it():
+    sites = [{"x_m": 0, "radius_m": 1001, "gips": 2}, {"x_m": 1, "y_m": 9, "radius_m": 1, "vms": 0}]
+    with vector_env("highway", autoreset=False, **STANDING, road={"sites": sites}) as env:
+        state, whole = env.reset(seed=0)[1]["state"], Placement.whole(np.array([[2]]))
+        ended = finish(env, lambda state: whole)
+    assert ended.server.item() == state.rsu.item() == 1
+    delay_s = branches(state, whole.server).delay_s(1.0)
+    assert delay_s.item() == pytest.approx(ended.finished_s.item(), abs=1e-8)
+    for unknown in (-3, state.scenario.servers):
+        with pytest.raises(IndexError, match="no server with that id"):
+            branches(state, np.array([[[unknown]]]))
+
+
 @pytest.mark.parametrize("where", ["own_server", "rsu"])
 @pytest.mark.parametrize("sharing", ["live", "queue", "channels"])
 def test_a_task_waits_for_its_vehicles_last_upload_or_local_part(sharing, where):

@@ -36,10 +36,10 @@ class ReceivedArrays:
         for axis, size in zip(axes, array.shape, strict=True):
             if size != self._sizes.setdefault(axis, size) or not (size or axis in _MAY_BE_EMPTY):
                 raise SettingError(f"state.{name} has the wrong length along `{axis}`: {size}.")
-        if (limits := self._limits(name)) and not limits[0] <= array.min() <= array.max() < limits[
-            1
-        ]:
-            raise SettingError(f"state.{name} must be from {limits[0]} to below {limits[1]}.")
+        if limits := self._limits(name):
+            low, end = limits
+            if not low <= array.min() <= array.max() < end:
+                raise SettingError(f"state.{name} must be from {low} to below {end}.")
         return array
 
     def _limits(self, name: str) -> tuple[int, int] | None:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from offramp.compiled import compiled
-from offramp.scenario.keys import BITS_PER_KB, Scenario
+from offramp.scenario.keys import Scenario
+from offramp.scenario.quantities import BITS_PER_KB
 from offramp.state import CLOUD, NOBODY, Array, State, radio_sizes
 from offramp.workload import task_kinds
 

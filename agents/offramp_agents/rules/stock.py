@@ -16,7 +16,7 @@ from offramp.envs.vector import Info
 from offramp.errors import look_up
 from offramp.runtime.builds import PACKAGE
 from offramp.runtime.hosts import BASIC_ORCHESTRATOR, Host, host_with
-from offramp.scenario.keys import Percent
+from offramp.scenario.quantities import Percent
 from offramp.settings import Settings
 from offramp.state import Array
 from offramp_agents.learning.training import Training

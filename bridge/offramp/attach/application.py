@@ -18,7 +18,7 @@ from offramp.records import Recorded
 from offramp.runtime.builds import Build, build_at
 from offramp.runtime.class_files import java_of
 from offramp.runtime.hosts import Host, NotLinkedError, host_with
-from offramp.scenario.keys import extended_values
+from offramp.scenario.inheritance import extended_values
 from offramp.settings import Settings, find_yaml, merged
 from offramp.state import Array, Block, Ended
 from offramp.tally import Tally

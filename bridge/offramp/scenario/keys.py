@@ -11,8 +11,8 @@ from pydantic import Field, field_validator, model_validator
 from offramp.errors import SettingError
 from offramp.problem import Environment, Named, Player, Problem, Sweep, Watcher, Wired, points
 from offramp.scenario import patterns
-from offramp.scenario.inheritance import extended_values as extended_values
 from offramp.scenario.inheritance import (
+    extended_values,
     own_and_inherited,
     with_scenario_changes,
     with_scenario_file,
@@ -27,7 +27,6 @@ from offramp.scenario.needless_keys import (
     removed_changes,
     written_at,
 )
-from offramp.scenario.quantities import BITS_PER_KB as BITS_PER_KB
 from offramp.scenario.quantities import (
     Amount,
     Coordinate,
@@ -38,7 +37,6 @@ from offramp.scenario.quantities import (
     ShareRange,
     Vms,
 )
-from offramp.scenario.quantities import Percent as Percent
 from offramp.scenario.radio import Radio
 from offramp.scenario.road import MAX_RSUS, Road
 from offramp.scenario.sweeps import needless_in_sweep

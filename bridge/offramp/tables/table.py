@@ -111,9 +111,6 @@ class Table:
     def is_empty(self, name: str) -> Array:
         return pc.equal(self.text(name), "").to_numpy()
 
-    def is_numeric(self, name: str) -> Array:
-        return _matches(self.text(name), _NUMBER)
-
     def distinct(self, name: str) -> tuple[list[str], Array]:
         """A column's different texts, and each row's index among them."""
         values = pc.unique(cells := self.text(name))

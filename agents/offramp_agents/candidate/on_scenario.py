@@ -32,7 +32,7 @@ _LEAST_SPREAD = 0.3
 """A scenario's advantages are divided by their spread plus this, so a quiet road counts less."""
 _TRAINING_SWEEPS = 1
 """More would make training slower, and change little of what there is to learn."""
-_WITH_PLANS: dict[str, Any] = {"rounds": 40, "imitation": 8, "tasks": 8000, "slots": 8}
+_WITH_PLANS: dict[str, Any] = {"rounds": 40, "imitation": 8, "tasks": 12_000, "slots": 8}
 _WITH_PLANS |= {"loads": (0.8, 2.6), "harm_s": 1, "rent": 0, "learning_rate": 2e-3, "batch": 1024}
 _DEFAULTS = {
     "shared": {"rounds": 96, "loads": (0.5, 2.6), "harm": 1, "harm_s": 1.5, "rent": 0.8},
@@ -102,11 +102,11 @@ class CandidatePpo:
         self.scenario, self.seed = scenario, 0
         defaults = _DEFAULTS[family_of(scenario)] | (_WITH_PLANS if _plays_plans(scenario) else {})
         self.config = CandidateConfig.parse(defaults | settings, "settings")
-        self._menu = _menu_to_learn(scenario, self.config.sweeps)
-        self.interface = self._menu.interface
+        self.interface = menu_for(scenario).interface
 
     def _adopt(self, network: Stack) -> None:
         """Weights that were trained on whole servers pick from those, also under an objective."""
+        self._menu = _menu_to_learn(self.scenario, self.config.sweeps)
         if network.widths[0] not in self._menu.readings:
             self._menu = menu_for(self.scenario)
         self.network, self._picker = network, picker_for(self._menu, network)
@@ -119,9 +119,9 @@ class CandidatePpo:
         if self.config.drawn and (own.edge_reserved or not (own.objective or own.utility)):
             raise SettingError("`drawn` needs a scenario like three-tier or highway")
         self.seed = training.seed
-        play = partial(self._round, training)
+        play, inputs = partial(self._round, training), [*_menu_to_learn(own, 0).readings][-1]
         with Jvm.lease(find_host(training.host)):  # Or each round would start one.
-            self._adopt(train_scorer([*self._menu.readings][-1], self.config, training, play))
+            self._adopt(train_scorer(inputs, self.config, training, play))
 
     def _round(self, training: Training, network: Stack, load: float, seed: int) -> Round:
         """Only its own scenario's tasks enter the learning curve."""

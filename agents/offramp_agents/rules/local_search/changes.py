@@ -7,7 +7,7 @@ from offramp.prediction import in_loop
 from offramp.rehearsal.board import LEGS
 from offramp.rehearsal.stations import Record, called
 from offramp.state import Array
-from offramp_agents.rules.myopic.added_cost import Aims
+from offramp_agents.rules.myopic.added_cost import Aims, best_frequency
 from offramp_agents.rules.myopic.search import LEAST_POWER, as_weight, keep, normalise
 from offramp_agents.rules.myopic.step import is_declined
 
@@ -145,12 +145,14 @@ def _send_again(aims: Aims, ways: Array, plan: Record, size: float, luck: float)
 def alter(aims: Aims, ways: Array, plan: Record, change: int, size: float, luck: float) -> bool:
     """`size` is about -1 to 1, and `luck` 0 to 1. If it returns False, the plan is spoilt."""
     home = len(ways) - 1
+    if not is_declined(plan):
+        _close_gaps(plan)
     sent = int(plan.share[0] > 0 and plan.way[0] == home)
     if change >= Change.ALL_LOCAL:
         kept = change == Change.ALL_LOCAL
         differs = not (sent and plan.share[0] == 1) if kept else not is_declined(plan)
         plan.way[0], plan.share[0], plan.share[1], plan.share[2] = home, 1.0 * kept, 0.0, 0.0
-        plan.frequency = plan.cheapest if aims.frequency and plan.energy_exponent > 0 else 1.0
+        plan.frequency = best_frequency(aims, ways[home], plan, 1.0, 0.0, 0.0) if kept else 1.0
         return differs and (not kept or (ways[home].reachable and ways[home].room >= 1))
     if not plan.share[sent] > 0:
         done = change >= Change.SERVER and _send_again(aims, ways, plan, size, luck)

@@ -14,7 +14,7 @@ _DOUBT = 0.1
 
 @in_loop
 def _fit_local_part(step: Step, row: int) -> None:
-    """It runs at the frequency that suits the other parts. Nothing else waits for it."""
+    """It runs at the frequency that suits the other parts. The vehicle's other jobs stay put."""
     board, ways, plan = step.desk.board, step.desk.ways[row], step.desk.plans[row]
     before, job = plan.frequency, board.jobs[2 * LEGS * row + 1]
     settle_frequency(board, step.aims, ways, plan)

@@ -3,7 +3,6 @@ package offramp.engine;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.PriorityQueue;
 import offramp.model.Clock;
 import offramp.model.Host;
 import offramp.model.Offloading;
@@ -18,18 +17,11 @@ public final class Engine implements Host {
   private static final long EXPIRY = 1L << Integer.SIZE;
 
   /**
-   * The end of a part's transfer or, from the rank {@link #EXPIRY} on, its task's expiry. With no
-   * part, a wake-up of VM {@code -1 - rank}.
+   * Each is the end of a part's transfer or, from the rank {@link #EXPIRY} on, its task's expiry.
+   * With no part, it is a wake-up of VM {@code -1 - rank}. An event whose plan has changed stays
+   * here, and is passed over when its time comes.
    */
-  private record Event(double timeS, long rank, Part part) implements Comparable<Event> {
-    @Override
-    public int compareTo(Event other) {
-      return timeS < other.timeS ? -1 : timeS > other.timeS ? 1 : Long.compare(rank, other.rank);
-    }
-  }
-
-  /** An event whose plan has changed stays here, and is passed over when its time comes. */
-  private final PriorityQueue<Event> events = new PriorityQueue<>();
+  private final Events events = new Events();
   /** The parts whose computations end in this instant. */
   private final List<Part> finished = new ArrayList<>();
   private Offloading offloading;
@@ -50,19 +42,20 @@ public final class Engine implements Host {
 
   @Override
   public void runUntil(double timeS) {
-    while (!events.isEmpty() && events.peek().timeS <= timeS) {
-      Event event = events.poll();
-      nowS = event.timeS;
-      if (event.part == null) {
-        wake(vms.get((int) (-1 - event.rank)), event.timeS);
-        Event next = events.peek();
-        if (next == null || next.part != null || next.timeS > event.timeS) {
-          reportFinished(event.timeS);
+    while (events.anyBy(timeS)) {
+      nowS = events.firstTimeS();
+      long rank = events.firstRank();
+      Part part = events.firstPart();
+      events.removeFirst();
+      if (part == null) {
+        wake(vms.get((int) (-1 - rank)), nowS);
+        if (!events.anyBy(nowS) || events.firstPart() != null) {
+          reportFinished(nowS);
         }
-      } else if (event.rank >= EXPIRY) {
-        offloading.expired(event.part.task, event.timeS);
-      } else if (event.part.dueS == event.timeS) {
-        offloading.transferred(event.part, event.timeS);
+      } else if (rank >= EXPIRY) {
+        offloading.expired(part.task, nowS);
+      } else if (part.dueS == nowS) {
+        offloading.transferred(part, nowS);
       }
     }
     nowS = timeS;
@@ -88,7 +81,7 @@ public final class Engine implements Host {
   private void planWake(Vm vm) {
     double finishS = vm.processor.nextFinishS();
     if (finishS != wakeS[vm.id] && finishS != Clock.NEVER) {
-      events.add(new Event(finishS, -1 - vm.id, null));
+      events.add(finishS, -1 - vm.id, null);
     }
     wakeS[vm.id] = finishS;
   }
@@ -100,12 +93,12 @@ public final class Engine implements Host {
 
   @Override
   public void transfer(Part part) {
-    events.add(new Event(part.dueS, part.id, part));
+    events.add(part.dueS, part.id, part);
   }
 
   @Override
   public void expire(Task task) {
-    events.add(new Event(task.expiresS, EXPIRY + task.id, task.parts[0]));
+    events.add(task.expiresS, EXPIRY + task.id, task.parts[0]);
   }
 
   @Override

@@ -46,3 +46,15 @@ def test_mean_time_in_system(new_driver, reserved, exponential, theory_s):
 def test_sharing_by_hand(new_driver):
     finish_s = finishes(new_driver, False, np.array([0, 1.0, 1.0]), np.array([3, 1.0, 0.5]))
     assert finish_s.tolist() == pytest.approx([4.5, 3.5, 2.5], abs=1e-10)
+
+
+@pytest.mark.parametrize("weighted_at", [None, 0, 7, 20])
+def test_equal_jobs_end_in_the_order_of_their_arrival(new_driver, weighted_at):
+    """A brief job with another weight has all marks made afresh, when it comes and when it goes."""
+    processor, work = new_driver("Jobs").on(False, 1.0, 64), [3.0, 1.0, 2.0] * 10
+    for job, length in enumerate(work):
+        if job == weighted_at:
+            processor.submitWeighted(-1, 1e-300, 0.0, 0.5)
+        processor.submit(job, length, 0.0)
+    ended = [processor.finishNext() for _ in range(len(work) + (weighted_at is not None))]
+    assert [job for job in ended if job >= 0] == np.argsort(work, kind="stable").tolist()

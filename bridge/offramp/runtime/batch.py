@@ -31,6 +31,8 @@ from offramp.workload import table_of
 
 PAGE_JOBS_PER_VEHICLE = 8
 """More jobs than this only take further calls to read."""
+LEAST_PAGE_JOBS = 32_768
+"""For a whole batch, since an overloaded road holds many jobs even if it is small."""
 ROWS_PER_THREAD = {"builtin": 160, "edgecloudsim": 20}
 """With less to do in a step, waking another thread costs more than it saves."""
 MAX_VMS = {"builtin": 5_000_000, "edgecloudsim": 500_000}
@@ -57,6 +59,7 @@ def require_fit(scenario: Scenario, host: Host, envs: int = 1) -> None:
 
 def _sizes(scenario: Scenario, envs: int, per_task: bool, jobs: bool) -> dict[str, int]:
     rows = 1 if per_task else scenario.vehicles
+    page_jobs = max(PAGE_JOBS_PER_VEHICLE * scenario.vehicles, LEAST_PAGE_JOBS // envs)
     return {
         "envs": envs,
         "rows": rows,
@@ -65,7 +68,7 @@ def _sizes(scenario: Scenario, envs: int, per_task: bool, jobs: bool) -> dict[st
         "servers": scenario.servers,
         "jobs": 0,  # These two have no fixed length, so they come from the pages.
         "listed": 0,
-        "page_jobs": PAGE_JOBS_PER_VEHICLE * scenario.vehicles if jobs else 0,
+        "page_jobs": page_jobs if jobs else 0,
         "job_facts": facts_per_job(scenario),
         "parts": scenario.parts,
         "tiers": len(Tier),

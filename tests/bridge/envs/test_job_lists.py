@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from offramp import Tier, load_scenario, vector_env
+from offramp.jobs import JobFact
+from offramp.runtime import batch
 from offramp_agents.remote.service import serving
 from offramp_agents.specs.registry import AgentSpec
 from predictions import forecast_s
@@ -28,6 +30,11 @@ class Counting:
         listed = (info["state"].job_work_gi[:, :1] > 0).sum(axis=2)
         return np.broadcast_to(listed >= 100, info["active"].shape).astype(int)
 """
+
+
+@pytest.fixture(autouse=True, params=[0, batch.LEAST_PAGE_JOBS], ids=["many pages", "one page"])
+def least_page(request, monkeypatch):
+    monkeypatch.setattr(batch, "LEAST_PAGE_JOBS", request.param)
 
 
 def test_every_job_has_its_own_entry(host):
@@ -74,3 +81,22 @@ def test_greedy_uses_a_cloud_of_many_vms():
     road = {"road": {"rsus": 100, "length_m": 100_000}, "cloud.vms": 15, "edge.gips": 20}
     fleet = {"vehicles": 200, "service_vehicles": 70, "slots": 40}
     assert outcomes_of("greedy", "three-tier", [0, 1], **road, **fleet).qoe.mean() > 0.82
+
+
+def test_jobs_stay_in_the_order_of_their_decisions_while_others_leave(host):
+    changes = PILING_UP | {
+        "edge.gips": 40,
+        "road.rsus": 1,
+        "applications.navigation.length_gi": [0.1, 12],
+    }
+    changes |= {"applications.navigation.vm_share_pct.edge": 0, "slots": 60}
+    with vector_env(host=host, jobs=True, **changes) as env:
+        _, info = env.reset(seed=0)
+        placed = []
+        for _ in range(59):
+            placed += sorted(info["state"].task[0])
+            *_, info = env.step(np.full((1, 5), Tier.EDGE))
+            listed = info["state"].job_list[:, JobFact.TASK].tolist()
+            assert listed == [task for task in placed if task in listed]
+            assert len(listed) == len(placed) - info["state"].tier_completed.sum()
+    assert 30 < len(listed) < len(placed) / 2

@@ -6,6 +6,7 @@ import java.util.SplittableRandom;
 import offramp.model.Range;
 import offramp.model.compute.Discipline;
 import offramp.model.compute.Processor;
+import offramp.model.workload.Control;
 import offramp.model.workload.Part;
 import offramp.model.workload.Task;
 import offramp.model.workload.TaskType;
@@ -22,10 +23,16 @@ public final class Jobs {
   }
 
   public void submit(Object name, double lengthGi, double arrivalS) {
+    submitWeighted(name, lengthGi, arrivalS, 1);
+  }
+
+  public void submitWeighted(Object name, double lengthGi, double arrivalS, double weight) {
     Range any = new Range(1, 1);
     TaskType kind =
         new TaskType(0, any, any, new Range(lengthGi, lengthGi), null, any, 1, 0, new double[4]);
     Task task = new Task(names.size(), 0, kind, arrivalS, random, random);
+    task.controls = task.controls.clone();
+    task.controls[Control.COMPUTE.ordinal()] = weight;
     names.add(name);
     processor.submit(new Part(task, 0, 1, null, null), arrivalS);
   }

@@ -132,10 +132,7 @@ final class Datacenters {
     return Timeline.delayUntil(lastSubmitS[part.vm.id]);
   }
 
-  double remainingGi(PartCloudlet cloudlet) {
-    if (!scenario.stockTiming) {
-      return cloudlet.part.vm.processor.remainingGi(cloudlet.part, Timeline.nowS());
-    }
+  double stockRemainingGi(PartCloudlet cloudlet) {
     CloudletScheduler scheduler = vmOf(cloudlet.part).getCloudletScheduler();
     for (ResCloudlet running : scheduler.<ResCloudlet>getCloudletExecList()) {
       if (running.getCloudlet() == cloudlet) {

@@ -115,7 +115,8 @@ public final class EdgeCloudSimHost implements Host {
 
   @Override
   public double remainingGi(Part part) {
-    return datacenters.remainingGi(devices.cloudletOf(part));
+    return simulation.scenario.stockTiming ? datacenters.stockRemainingGi(devices.cloudletOf(part))
+                                           : part.vm.processor.remainingGi(part, Timeline.nowS());
   }
 
   @Override

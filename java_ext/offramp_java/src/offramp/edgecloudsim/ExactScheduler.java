@@ -1,6 +1,8 @@
 package offramp.edgecloudsim;
 
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import offramp.model.Clock;
 import offramp.model.Scenario;
 import offramp.model.compute.Vm;
@@ -18,6 +20,9 @@ final class ExactScheduler extends CloudletSchedulerTimeShared {
   double wakeS = Clock.NEVER;
   private final Vm vm;
   private final double slotS;
+  /** CloudSim's own list is slow to remove from, so it is filled from here when it is read. */
+  private final Map<Part, ResCloudlet> running = new LinkedHashMap<>();
+  private boolean listIsStale;
 
   ExactScheduler(Scenario scenario, Vm vm) {
     this.vm = vm;
@@ -45,20 +50,51 @@ final class ExactScheduler extends CloudletSchedulerTimeShared {
 
   /** Removes the record of a part's cloudlet, and returns it; null if it has already finished. */
   ResCloudlet takeOut(Part part) {
-    List<ResCloudlet> running = getCloudletExecList();
-    for (int index = 0; index < running.size(); index++) {
-      if (((PartCloudlet) running.get(index).getCloudlet()).part == part) {
-        return running.remove(index);
-      }
+    listIsStale = true;
+    return running.remove(part);
+  }
+
+  private void updateList() {
+    if (listIsStale) {
+      List<ResCloudlet> listed = super.getCloudletExecList();
+      listed.clear();
+      listed.addAll(running.values());
+      listIsStale = false;
     }
-    return null;
+  }
+
+  @Override
+  public <T extends ResCloudlet> List<T> getCloudletExecList() {
+    updateList();
+    return super.getCloudletExecList();
+  }
+
+  @Override
+  public double getCurrentRequestedUtilizationOfRam() {
+    updateList();
+    return super.getCurrentRequestedUtilizationOfRam();
+  }
+
+  @Override
+  public double getCurrentRequestedUtilizationOfBw() {
+    updateList();
+    return super.getCurrentRequestedUtilizationOfBw();
+  }
+
+  @Override
+  public int runningCloudlets() {
+    return running.size();
   }
 
   @Override
   public double cloudletSubmit(Cloudlet cloudlet, double fileTransferTime) {
-    ResCloudlet running = new ResCloudlet(cloudlet);
-    running.setCloudletStatus(Cloudlet.INEXEC);
-    getCloudletExecList().add(running);
+    ResCloudlet record = new ResCloudlet(cloudlet);
+    record.setCloudletStatus(Cloudlet.INEXEC)
+    ;
+    running.put(((PartCloudlet) cloudlet).part, record);
+    if (!listIsStale) {
+      getCloudletExecList().add(record);
+    }
     return Timeline.delayUntil(nextFinishS());
   }
 

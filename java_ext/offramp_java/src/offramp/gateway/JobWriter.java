@@ -2,6 +2,7 @@ package offramp.gateway;
 
 import java.nio.DoubleBuffer;
 import java.nio.IntBuffer;
+import java.util.function.Consumer;
 import offramp.model.Simulation;
 import offramp.model.compute.Server;
 import offramp.model.radio.Upload;
@@ -44,21 +45,24 @@ final class JobWriter {
       noted[env] = DoubleBuffer.allocate(2 * needed);
     }
     DoubleBuffer facts = noted[env].clear();
+    Consumer<Part> put = part -> put(facts, part, simulation);
     for (Server server : simulation.world.servers) {
-      for (Part part : server.parts) {
-        boolean running = part.stage == Part.Stage.COMPUTE;
-        facts.put(running ? simulation.host.remainingGi(part) : part.lengthGi);
-        facts.put(Math.max(0, part.arrivalS - simulation.nowS()));
-        facts.put(part.vmSharePct / 100);
-        Task task = part.task;
-        facts.put(task.id).put(task.vehicle);
-        facts.put(task.createdS + task.deadlineS - simulation.nowS());
-        if (width > BASIC_FACTS) {
-          putDetails(facts, part, simulation.nowS());
-        }
-      }
+      server.parts.forEach(put);
     }
     facts.flip();
+  }
+
+  private void put(DoubleBuffer facts, Part part, Simulation simulation) {
+    boolean running = part.stage == Part.Stage.COMPUTE;
+    facts.put(running ? simulation.host.remainingGi(part) : part.lengthGi);
+    facts.put(Math.max(0, part.arrivalS - simulation.nowS()));
+    facts.put(part.vmSharePct / 100);
+    Task task = part.task;
+    facts.put(task.id).put(task.vehicle);
+    facts.put(task.createdS + task.deadlineS - simulation.nowS());
+    if (width > BASIC_FACTS) {
+      putDetails(facts, part, simulation.nowS());
+    }
   }
 
   /** In the order of Python's {@code JobFact}. */

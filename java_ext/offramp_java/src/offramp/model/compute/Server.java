@@ -1,10 +1,7 @@
 package offramp.model.compute;
 
-import java.util.ArrayList;
-import java.util.List;
 import offramp.model.Tier;
 import offramp.model.Vehicle;
-import offramp.model.workload.Part;
 import offramp.model.workload.Task;
 
 /** The cloud, an RSU's edge server or a vehicle's processor, with the radio in front of it. */
@@ -25,7 +22,7 @@ public final class Server {
   public final double powerW;
   public final Vm[] vms;
   /** The parts that run here or are on their way. */
-  public final List<Part> parts = new ArrayList<>();
+  public final Roster parts = new Roster();
   /** Parts sent here in this slot and in the one before: the short-term load. */
   public int picks;
   public int lastSlotPicks;

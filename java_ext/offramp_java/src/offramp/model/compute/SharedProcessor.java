@@ -1,8 +1,5 @@
 package offramp.model.compute;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
 import offramp.model.Clock;
 import offramp.model.workload.Part;
 
@@ -11,9 +8,6 @@ import offramp.model.workload.Part;
  * at most one. While all weights are 1, a part that joins or leaves changes no other part's mark.
  */
 final class SharedProcessor implements Processor {
-  private static final Comparator<Part> LAST_FIRST =
-      (one, other) -> Double.compare(other.markGi, one.markGi);
-
   /** Running totals of some of the parts. */
   private static final class Group {
     private int parts;
@@ -33,8 +27,7 @@ final class SharedProcessor implements Processor {
 
   private final EqualSharing sharing;
   private final int cores;
-  /** The next to finish is last. */
-  private final List<Part> running = new ArrayList<>();
+  private final FinishOrder running = new FinishOrder();
   private Group all = new Group();
   private Group unheld = new Group();
   /** How many of the parts have another weight than 1. */
@@ -61,8 +54,8 @@ final class SharedProcessor implements Processor {
       weighted += part.weight == 1 ? 0 : by;
       reweigh();
     }
-    nextFinishS =
-        running.isEmpty() ? Clock.NEVER : sharing.reachedS(running.get(running.size() - 1).markGi);
+    Part next = running.first();
+    nextFinishS = next == null ? Clock.NEVER : sharing.reachedS(next.markGi);
   }
 
   /** The weight that earns a whole core, when heavier parts get one each and no more. */
@@ -71,7 +64,7 @@ final class SharedProcessor implements Processor {
     for (int before = -1;;) {
       int capped = 0;
       double others = 0;
-      for (Part part : running) {
+      for (Part part : running.lastFirst()) {
         capped += part.weight > level ? 1 : 0;
         others += part.weight > level ? 0 : part.weight;
       }
@@ -90,24 +83,19 @@ final class SharedProcessor implements Processor {
     double coreWeight = even ? 0 : coreWeight();
     all = new Group();
     unheld = new Group();
-    for (Part part : running) {
+    running.changeMarks(part -> {
       double leftGi = Math.max(0, part.markGi - servedGi) * part.pace;
       part.pace = even ? 1 : Math.min(1, part.weight / coreWeight) * sharing.jobsPerCore();
       part.markGi = leftGi / part.pace;
       count(part, 1);
-    }
-    running.sort(LAST_FIRST);
+    });
   }
 
   @Override
   public void submit(Part part, double nowS) {
     part.pace = 1;
     part.markGi = sharing.join(part.lengthGi, nowS);
-    int place = running.size();
-    while (place > 0 && running.get(place - 1).markGi <= part.markGi) {
-      place--;
-    }
-    running.add(place, part);
+    running.add(part);
     changed(part, 1);
   }
 
@@ -119,7 +107,7 @@ final class SharedProcessor implements Processor {
   @Override
   public Part finishNext() {
     sharing.leave(nextFinishS);
-    Part part = running.remove(running.size() - 1);
+    Part part = running.removeFirst();
     changed(part, -1);
     return part;
   }

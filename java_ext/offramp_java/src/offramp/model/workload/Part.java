@@ -58,11 +58,15 @@ public final class Part {
   /** What was left of its upload when it was cancelled. */
   public double unsentBits;
 
+  /** Where it is among its server's parts. */
+  public int rosterPlace;
   public Vm vm;
   /** On a shared processor, the service of an equal share at which this part ends. */
   public double markGi;
   /** Its speed there, as a multiple of an equal share's. */
   public double pace;
+  /** How many parts had joined that processor before it. */
+  public int joined;
   /** On any other, when it gets its core. */
   public double startS;
   /** In a queue, the time by which it is ranked. */

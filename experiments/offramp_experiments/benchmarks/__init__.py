@@ -25,7 +25,7 @@ class Timing:
     memory_mb: float | None = None
     note: str = ""
     seconds: float | None = None
-    """In place of `per_s`, for a wait. Its ratio is of times, so lower is better."""
+    """In place of `per_s`, for a wait or a cost. Its ratio is of times, so lower is better."""
 
     @property
     def ratio(self) -> float | None:
@@ -62,7 +62,8 @@ def _ratios(rounds: Sequence[Timing]) -> list[float]:
 
 def _measured(timing: Timing) -> str:
     if timing.seconds:
-        return f"{timing.seconds:.3f} s"
+        seconds = timing.seconds
+        return f"{seconds:.3f} s" if seconds >= 0.01 else f"{seconds * 1e6:,.2f} us"
     return f"{timing.per_s:,.0f}/s" if timing.per_s else "skipped"
 
 

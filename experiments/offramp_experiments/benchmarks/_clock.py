@@ -20,20 +20,30 @@ def rate(step: Callable[[], int], seconds: float) -> float:
     return done / elapsed
 
 
-def warm_rate(step: Callable[[], int], jvm: Jvm, seconds: float = 2) -> float:
+def when_warm(measure: Callable[[], float], jvm: Jvm, spells: int, longest_s: float) -> float:
+    """Measures until the JVM has hardly compiled for that many `spells` in a row."""
     compiler = jvm.gateway.jvm.java.lang.management.ManagementFactory.getCompilationMXBean()
     bean = jvm.gateway.jvm.java.lang.Class.forName("java.lang.management.CompilationMXBean")
     read = bean.getMethod("getTotalCompilationTime", None)
-    # A compilation is counted only when it ends, so one quiet spell proves nothing.
-    quiet, give_up = 0, time.perf_counter() + _LONGEST_WARM_UP_S
-    while quiet < 2 and time.perf_counter() < give_up:
+    quiet, give_up = 0, time.perf_counter() + longest_s
+    while quiet < spells and (began_s := time.perf_counter()) < give_up:
         before_ms = read.invoke(compiler, None)
-        per_s = rate(step, seconds)
+        figure = measure()
         spent_s = (read.invoke(compiler, None) - before_ms) / 1000
-        quiet = quiet + 1 if spent_s < seconds * _COMPILING else 0
-    return per_s
+        quiet = quiet + 1 if spent_s < (time.perf_counter() - began_s) * _COMPILING else 0
+    return figure
+
+
+def warm_rate(step: Callable[[], int], jvm: Jvm, seconds: float = 2) -> float:
+    # A compilation is counted only when it ends, so one quiet spell proves nothing.
+    return when_warm(lambda: rate(step, seconds), jvm, 2, _LONGEST_WARM_UP_S)
 
 
 def memory_mb(jvm: Jvm) -> float:
     """Of this process and the JVM together."""
     return sum(psutil.Process(pid).memory_info().rss for pid in (None, jvm.process.pid)) / 1e6
+
+
+def processor_s(java: psutil.Process) -> float:
+    """So far, of this process and the JVM together."""
+    return time.process_time() + sum(java.cpu_times()[:2])

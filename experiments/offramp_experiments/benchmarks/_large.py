@@ -1,4 +1,4 @@
-"""What the benchmarks of large inputs share: a made-up trace, and a process for each case."""
+"""What the benchmarks of large inputs share: large roads, and a process for each case."""
 
 import multiprocessing
 from collections.abc import Callable
@@ -17,6 +17,11 @@ _FORMS = {
     ".gps": ("time,vehicle,lon,lat\n", "2020-01-01 08:{4:02}:{5:02},{1},{2:.6f},{3:.6f}\n"),
     ".xml": ("<fcd-export>\n", '<vehicle id="{1}" x="{2:.2f}" y="{3:.2f}"/>\n'),
 }
+
+
+def loop_of(vehicles: int) -> dict[str, Any]:
+    """The changes for a loop that has an RSU and a kilometre for every ten task vehicles."""
+    return {"vehicles": vehicles, "road": {"rsus": vehicles // 10, "length_m": 100 * vehicles}}
 
 
 def write_trace(path: Path, vehicles: int, blocks: tuple[int, int]) -> None:

@@ -7,7 +7,6 @@ the most seen in Python and the JVM together.
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import psutil
@@ -15,7 +14,8 @@ import psutil
 from offramp import Interface, Scenario, VectorEnv, load_scenario
 from offramp.runtime.builds import linked_builds
 from offramp_experiments.benchmarks import Timing
-from offramp_experiments.benchmarks._large import BLOCK_M, alone, write_trace
+from offramp_experiments.benchmarks._clock import memory_mb, processor_s
+from offramp_experiments.benchmarks._large import BLOCK_M, alone, loop_of, write_trace
 from offramp_java.owned import TemporaryFolder
 
 _DECISIONS = {"builtin": 960_000, "edgecloudsim": 640_000}
@@ -23,10 +23,8 @@ _DECISIONS = {"builtin": 960_000, "edgecloudsim": 640_000}
 
 def _scenario(road: str, size: int, folder: Path) -> Scenario:
     """`size` times 200 task vehicles, 20 RSUs and 50 service vehicles, all equally dense."""
-    changes: dict[str, Any] = {"vehicles": 200 * size, "service_vehicles": 50 * size}
-    if road == "loop":
-        changes["road"] = {"rsus": 20 * size, "length_m": 20_000 * size}
-    else:
+    changes = loop_of(200 * size) | {"service_vehicles": 50 * size}
+    if road == "trace":
         blocks, path = {1: (5, 4), 10: (20, 10)}[size], folder / f"city-{size}.csv"
         write_trace(path, 250 * size, blocks)
         places_m = (np.array(list(np.ndindex(blocks))) + 0.5) * BLOCK_M
@@ -39,17 +37,17 @@ def _decide(scenario: Scenario, host: str) -> tuple[float, float]:
     """Whole episodes of random tiers, with their observations, SS, rewards and resets."""
     steps = _DECISIONS[host] // scenario.vehicles
     with VectorEnv(scenario, Interface(), 1, host) as env:
-        processes = psutil.Process(), psutil.Process(env.batch.jvm.process.pid)
-        (_, info), most_bytes = env.reset(seed=0), 0
+        java = psutil.Process(env.batch.jvm.process.pid)
+        (_, info), most_mb = env.reset(seed=0), 0.0
         for _ in ("warm up", "measure"):
-            started_s, decisions = sum(sum(one.cpu_times()[:2]) for one in processes), 0
+            started_s, decisions = processor_s(java), 0
             for step in range(steps):
                 decisions += int(info["active"].sum())
                 *_, info = env.step((info["state"].luck * 3).astype(int))
                 if step % scenario.slots == scenario.slots - 2:
-                    most_bytes = max(most_bytes, sum(one.memory_info().rss for one in processes))
-        spent_s = sum(sum(one.cpu_times()[:2]) for one in processes) - started_s
-        return decisions / spent_s, most_bytes / 1e6
+                    most_mb = max(most_mb, memory_mb(env.batch.jvm))
+        spent_s = processor_s(java) - started_s
+        return decisions / spent_s, most_mb
 
 
 def run() -> Iterator[Timing]:

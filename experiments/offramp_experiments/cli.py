@@ -3,6 +3,7 @@
 Each command imports what it needs, even `offramp`, which loads NumPy. That keeps `--help` quick.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 SNAPSHOT_EVERY_S = 60.0
+_OBJECTS_PER_COLLECTION = 20_000
+"""At Python's usual threshold, a fifth of the imports' time goes to searching them for garbage."""
 
 app = typer.Typer(
     help="Train and compare agents for vehicular task offloading.",
@@ -360,6 +363,7 @@ def print_scenario(
 
 def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         app(prog_name="offramp")
     except Exception as error:
@@ -368,3 +372,5 @@ def main() -> None:
         if not isinstance(error, OfframpError | OSError):
             raise
         sys.exit(f"offramp: {error}")
+    finally:
+        gc.freeze()  # Or Python would search all objects several times more as it ends.

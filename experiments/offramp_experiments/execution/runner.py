@@ -9,7 +9,6 @@ from typing import Any
 from rich.console import Console
 
 from offramp import HostError
-from offramp.runtime.cores import usable_cores
 from offramp.runtime.hosts import HOW_TO_LINK, Host, find_host
 from offramp.runtime.storage import SNAPSHOT_EVERY_S, writing
 from offramp_agents.learning.devices import require_device
@@ -33,8 +32,6 @@ from offramp_experiments.report.page import write_report
 from offramp_experiments.study.cells import Cell, cells_of
 from offramp_experiments.study.definition import Study, require_style
 from offramp_experiments.study.metrics import MetricError, load_metrics
-
-_MOST_DEFAULT_JOBS = 8
 
 
 def _for_hosts(cells: list[Cell], host: Host, train_host: Host) -> list[Cell]:
@@ -63,8 +60,7 @@ def _workers(
     """What runs a monitor's jobs."""
     if ray is None:
         require_device(setup.device)
-        processes = jobs or min(usable_cores(), _MOST_DEFAULT_JOBS)
-        yield partial(run_locally, setup, processes=processes)
+        yield partial(run_locally, setup, processes=jobs)
         return
     require_extra("ray")
     from offramp_experiments.execution import cluster

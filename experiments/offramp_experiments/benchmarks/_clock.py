@@ -1,13 +1,16 @@
 """Measures a rate once the JVM has compiled what the loop needs."""
 
 import time
+from collections import deque
 from collections.abc import Callable
 
 import psutil
 
+from offramp.runtime.doorbell import Doorbell
 from offramp.runtime.jvm import Jvm
 
 _LONGEST_WARM_UP_S = 90
+_LATEST_EPISODES = 200
 _COMPILING = 0.05
 """The share of its time that the JVM still spends on compiling, when it counts as warm."""
 
@@ -37,6 +40,21 @@ def when_warm(measure: Callable[[], float], jvm: Jvm, spells: int, longest_s: fl
 def warm_rate(step: Callable[[], int], jvm: Jvm, seconds: float = 2) -> float:
     # A compilation is counted only when it ends, so one quiet spell proves nothing.
     return when_warm(lambda: rate(step, seconds), jvm, 2, _LONGEST_WARM_UP_S)
+
+
+class Watching:
+    """How often the JVM watched for the next step, which decides the rate of small steps."""
+
+    def __init__(self, doorbell: Doorbell) -> None:
+        self._doorbell = doorbell
+        self._latest: deque[bool] = deque(maxlen=_LATEST_EPISODES)
+
+    def look(self) -> None:
+        """Once in each episode."""
+        self._latest.append(self._doorbell.watched)
+
+    def __str__(self) -> str:
+        return f"the JVM watched {sum(self._latest) / max(len(self._latest), 1):.0%}"
 
 
 def memory_mb(jvm: Jvm) -> float:

@@ -1,7 +1,9 @@
 """A task's processor time in Python and the JVM together, with an agent in the loop."""
 
 import time
+from dataclasses import replace
 from math import inf
+from typing import Any
 
 import numpy as np
 import psutil
@@ -22,13 +24,15 @@ def task_cost(
     agent: str,
     host: str = "builtin",
     most_s: float = inf,
+    **interface: Any,
 ) -> Timing:
     """On one simulation and one thread, as in a study's cell.
 
     It is over whole episodes and their resets, unless the first takes longer than `most_s`.
+    `interface` changes the agent's own.
     """
     player = AgentSpec(agent).make(scenario)
-    with VectorEnv(scenario, player.interface, 1, host, threads=1) as env:
+    with VectorEnv(scenario, replace(player.interface, **interface), 1, host, threads=1) as env:
         java = psutil.Process(env.batch.jvm.process.pid)
 
         def cost_s(least_s: float, longest_s: float) -> float:

@@ -12,6 +12,7 @@ from offramp_experiments.benchmarks import Timing
 from offramp_java.owned import TemporaryFolder
 
 _OFFRAMP = [sys.executable, "-m", "offramp_experiments"]
+_LIBRARIES = "import gymnasium, matplotlib.figure, numba, pandas, scipy.special"
 _FIRST_STEP = """
 import offramp
 with offramp.vector_env("three-tier") as env:
@@ -38,7 +39,11 @@ def run() -> Iterator[Timing]:
     first_s = _seconds([sys.executable, "-c", _FIRST_STEP])
     yield Timing("first step", None, both, seconds=first_s)
     yield Timing("first step, less an empty JVM's start", seconds=first_s - java_s)
-    for episodes in (2, 1000):
+    libraries_s = _seconds([sys.executable, "-c", _LIBRARIES], turns=3)
+    yield (libraries := Timing("importing the libraries of a study", seconds=libraries_s))
+    for episodes, turns in ((2, 3), (1000, 1)):
         compare = ["compare", "three-tier", "edge", "randomss", "--host=builtin"]
-        seconds = _seconds([*_OFFRAMP, *compare, f"--episodes={episodes}"], turns=1)
-        yield Timing(f"offramp compare, 2 agents x {episodes} episodes", seconds=seconds)
+        seconds = _seconds([*_OFFRAMP, *compare, f"--episodes={episodes}"], turns)
+        yield Timing(
+            f"offramp compare, 2 agents x {episodes} episodes", None, libraries, seconds=seconds
+        )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
@@ -10,13 +10,16 @@ import numpy as np
 import offramp
 from offramp.runtime.hosts import find_host
 from offramp.runtime.jvm import Jvm
+from offramp.state import Array
+from offramp_agents.learning import acting
 from offramp_agents.learning.networks import one_thread
 from offramp_experiments.benchmarks import Timing
 from offramp_experiments.benchmarks._callback import callback_rate, draw, untrained
-from offramp_experiments.benchmarks._clock import memory_mb, rate, warm_rate
+from offramp_experiments.benchmarks._clock import Watching, memory_mb, rate, warm_rate
 
 _FEATURES = 13
 _RANDOM_ACTIONS = 1000
+_TORCH = "a torch network"
 
 
 def _random_steps(env: Any) -> Callable[[], int]:
@@ -45,25 +48,41 @@ def against_cart_pole(jvm: Jvm) -> tuple[Timing, Timing]:
     return cart_pole, Timing("Gymnasium, bare", per_s, cart_pole, used_mb, note)
 
 
-def _pettingzoo(jvm: Jvm, usual: Timing, vehicles: int, decides: bool) -> Timing:
+def _deciders(vehicles: int) -> dict[str, Callable[[dict[str, Array]], Array]]:
+    """From each vehicle's observation to its tier. Our own learners act in the compiled way."""
     network, random = untrained(_FEATURES), np.random.default_rng(0)
+    frozen, allowed = network.frozen(), np.ones((1, vehicles, 3), bool)
+
+    def by_torch(seen: dict[str, Array]) -> Array:
+        return draw(network, np.array(list(seen.values()))[:, None], random.random(vehicles))
+
+    def by_compiled_loop(seen: dict[str, Array]) -> Array:
+        obs, luck = np.array(list(seen.values()))[None], random.random((1, vehicles))
+        return acting.draw(frozen, obs, allowed, luck)[0][0]
+
+    return {
+        _TORCH: by_torch,
+        "the same network, compiled": by_compiled_loop,
+        "random, no network": lambda seen: random.integers(3, size=vehicles),
+    }
+
+
+def _pettingzoo(jvm: Jvm, usual: Timing, vehicles: int, way: str) -> Timing:
+    decide = _deciders(vehicles)[way]
     with offramp.parallel_env("three-tier", vehicles=vehicles) as env:
         seen, _ = env.reset(seed=0)
+        watching = Watching(cast(offramp.VectorEnv, env.view.env).batch.doorbell)
 
         def step() -> int:
             nonlocal seen
-            if decides:
-                obs = np.array(list(seen.values()))[:, None]
-                picks = draw(network, obs, random.random(vehicles))
-            else:
-                picks = random.integers(3, size=vehicles)
-            seen = env.step(dict(zip(seen, picks, strict=True)))[0]
+            seen = env.step(dict(zip(seen, decide(seen), strict=True)))[0]
             if not env.agents:
+                watching.look()
                 seen, _ = env.reset()
             return vehicles
 
-        name, note = f"PettingZoo, {vehicles} vehicles", "" if decides else "random, no network"
-        return Timing(name, warm_rate(step, jvm), usual, memory_mb(jvm), note)
+        name, per_s = f"PettingZoo, {vehicles} vehicles", warm_rate(step, jvm)
+        return Timing(name, per_s, usual, memory_mb(jvm), f"{way}; {watching}")
 
 
 def _gymnasium(jvm: Jvm, usual: Timing, envs: int | None) -> Timing:
@@ -88,8 +107,7 @@ def _gymnasium(jvm: Jvm, usual: Timing, envs: int | None) -> Timing:
 def run() -> Iterator[Timing]:
     yield (usual := callback_rate())
     with Jvm.lease(find_host("builtin")) as jvm, one_thread():
-        timings = [
-            _pettingzoo(jvm, usual, *case) for case in ((20, True), (20, False), (130, True))
-        ]
+        timings = [_pettingzoo(jvm, usual, 20, way) for way in _deciders(20)]
+        timings.append(_pettingzoo(jvm, usual, 130, _TORCH))
         timings += [_gymnasium(jvm, usual, envs) for envs in (None, 200)]
     yield from timings

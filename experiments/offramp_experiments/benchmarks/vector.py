@@ -13,7 +13,7 @@ from offramp_agents.learning.training import Training
 from offramp_agents.mappo import Mappo, MappoConfig
 from offramp_agents.protocol import Agent
 from offramp_experiments.benchmarks import Timing
-from offramp_experiments.benchmarks._clock import memory_mb, warm_rate
+from offramp_experiments.benchmarks._clock import Watching, memory_mb, warm_rate
 from offramp_experiments.benchmarks._sample_app5 import stock_rate
 
 _CASES = {
@@ -34,7 +34,7 @@ def time_agent(
 ) -> Timing:
     """Over whole episodes, their resets included."""
     with VectorEnv(scenario, agent.interface, envs, host) as env:
-        obs, info = env.reset(seed=0)
+        (obs, info), watching = env.reset(seed=0), Watching(env.batch.doorbell)
 
         def episode() -> int:
             nonlocal obs, info
@@ -43,10 +43,12 @@ def time_agent(
                 tasks += int(np.count_nonzero(info["active"]))
                 obs, _, _, truncated, info = env.step(agent.act(obs, info))
                 ended = truncated[0, 0]
+            watching.look()
             return tasks
 
         jvm = env.batch.jvm
-        return Timing(name, warm_rate(episode, jvm), stock, memory_mb(jvm))
+        per_s = warm_rate(episode, jvm)
+        return Timing(name, per_s, stock, memory_mb(jvm), str(watching) if envs == 1 else "")
 
 
 def _timed(stock: Timing, host: str, envs: int, vehicles: int, selector: str) -> Timing:

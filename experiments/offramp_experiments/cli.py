@@ -81,6 +81,14 @@ def _console() -> "Console":
     return plain_console()
 
 
+def _settle_imports() -> None:
+    """Spares the libraries' objects all later searches for garbage, such as those at the exit.
+
+    It comes before the user's code is loaded, whose files must still be closed then.
+    """
+    gc.freeze()
+
+
 @app.command()
 def run(
     study: Annotated[str, Argument(help="A bundled name or a YAML file.")] = "demo",
@@ -99,6 +107,7 @@ def run(
     """Run a study: train, evaluate on unseen episodes, and write a report."""
     from offramp_experiments import api
 
+    _settle_imports()
     api.run(
         study,
         out=out,
@@ -140,6 +149,7 @@ def compare(
     from offramp.settings import parse_assignments
     from offramp_experiments import api
 
+    _settle_imports()
     api.compare(
         scenario,
         agents,
@@ -372,5 +382,3 @@ def main() -> None:
         if not isinstance(error, OfframpError | OSError):
             raise
         sys.exit(f"offramp: {error}")
-    finally:
-        gc.freeze()  # Or Python would search all objects several times more as it ends.

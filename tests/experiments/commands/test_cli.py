@@ -218,3 +218,22 @@ def test_both_study_commands_pass_on_every_option(command, monkeypatch):
     assert passed == defaults
     command(*arguments, **{name: name for name in defaults})
     assert passed == {name: name for name in defaults}
+
+
+LOGGING = """
+log = open("log.txt", "w")
+log.write("never flushed")
+
+class Logging:
+    def act(self, obs, info):
+        return info["active"].astype(int)
+"""
+
+
+def test_a_file_that_an_agent_leaves_open_is_written_at_the_end(tmp_path, alone):
+    (tmp_path / "own.py").write_text(LOGGING)
+    done = offramp(
+        "compare", "three-tier", "own.py:Logging", *SMALL, "--episodes=1", cwd=tmp_path, **alone
+    )
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "log.txt").read_text() == "never flushed"

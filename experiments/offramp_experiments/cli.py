@@ -3,6 +3,7 @@
 Each command imports what it needs, even `offramp`, which loads NumPy. That keeps `--help` quick.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 SNAPSHOT_EVERY_S = 60.0
+_OBJECTS_PER_COLLECTION = 20_000
+"""At Python's usual threshold, a fifth of the imports' time goes to searching them for garbage."""
 
 app = typer.Typer(
     help="Train and compare agents for vehicular task offloading.",
@@ -78,6 +81,14 @@ def _console() -> "Console":
     return plain_console()
 
 
+def _settle_imports() -> None:
+    """Spares the libraries' objects all later searches for garbage, such as those at the exit.
+
+    It comes before the user's code is loaded, whose files must still be closed then.
+    """
+    gc.freeze()
+
+
 @app.command()
 def run(
     study: Annotated[str, Argument(help="A bundled name or a YAML file.")] = "demo",
@@ -96,6 +107,7 @@ def run(
     """Run a study: train, evaluate on unseen episodes, and write a report."""
     from offramp_experiments import api
 
+    _settle_imports()
     api.run(
         study,
         out=out,
@@ -137,6 +149,7 @@ def compare(
     from offramp.settings import parse_assignments
     from offramp_experiments import api
 
+    _settle_imports()
     api.compare(
         scenario,
         agents,
@@ -360,6 +373,7 @@ def print_scenario(
 
 def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         app(prog_name="offramp")
     except Exception as error:

@@ -5,6 +5,7 @@ from offramp.earliest import earliest_servers
 from offramp.envs.vector import Info
 from offramp.settings import Settings
 from offramp.state import Array
+from offramp_agents.rules.pacing import quickest_pace
 
 
 class Greedy:
@@ -13,11 +14,11 @@ class Greedy:
     class Config(Settings):
         pass
 
-    interface = Interface(actions="server", observation="none", jobs=True)
-
     def __init__(self, scenario: Scenario, config: Config) -> None:
         if scenario.all_reserved:
             raise SettingError("it needs a scenario with `discipline: shared`, `fifo` or `edf`")
+        interface = Interface(actions="server", observation="none", jobs=True)
+        self.interface = quickest_pace(interface, scenario)
 
     def act(self, obs: Array, info: Info) -> Array:
         return earliest_servers(info["state"])

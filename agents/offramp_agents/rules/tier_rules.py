@@ -8,6 +8,7 @@ from offramp import Interface, Scenario, SettingError, Tier
 from offramp.envs.vector import Info
 from offramp.settings import Settings
 from offramp.state import Array
+from offramp_agents.rules.pacing import quickest_pace
 
 
 class TierRule:
@@ -22,7 +23,8 @@ class TierRule:
                 f"it needs a scenario with a `{config.tier}` section, such as {config.tier}.gips=10"
             )
         self.config = config
-        self.interface = Interface(actions="tier", observation="none", selector=config.selector)
+        interface = Interface(actions="tier", observation="none", selector=config.selector)
+        self.interface = quickest_pace(interface, scenario)
         self._tiers = np.array([Tier.CLOUD, Tier.EDGE, Tier.VEHICLE][scenario.cloud is None :])
 
     def act(self, obs: Array, info: Info) -> Array:

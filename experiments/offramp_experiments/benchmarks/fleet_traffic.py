@@ -7,7 +7,7 @@ from offramp_experiments.benchmarks._fleets import Case, costs
 
 _CASES = [
     Case("three-tier", "randomss", {"arrivals": "poisson", "slotted": True}),
-    Case("three-tier", "randomss", {"arrivals": "poisson"}, {"pace": "task"}),
+    Case("three-tier", "randomss", {"arrivals": "poisson"}, {"pace": "slot"}),
     Case("three-tier", "randomss", {"arrivals": "poisson"}),
     *(
         Case("highway", "edge", {"radio.v2i.sharing": sharing})

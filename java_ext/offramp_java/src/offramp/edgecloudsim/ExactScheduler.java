@@ -88,12 +88,11 @@ final class ExactScheduler extends CloudletSchedulerTimeShared {
 
   @Override
   public double cloudletSubmit(Cloudlet cloudlet, double fileTransferTime) {
-    ResCloudlet record = new ResCloudlet(cloudlet);
-    record.setCloudletStatus(Cloudlet.INEXEC)
-    ;
-    running.put(((PartCloudlet) cloudlet).part, record);
+    ResCloudlet started = new ResCloudlet(cloudlet);
+    started.setCloudletStatus(Cloudlet.INEXEC);
+    running.put(((PartCloudlet) cloudlet).part, started);
     if (!listIsStale) {
-      getCloudletExecList().add(record);
+      getCloudletExecList().add(started);
     }
     return Timeline.delayUntil(nextFinishS());
   }

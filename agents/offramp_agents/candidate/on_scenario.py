@@ -32,11 +32,31 @@ _LEAST_SPREAD = 0.3
 """A scenario's advantages are divided by their spread plus this, so a quiet road counts less."""
 _TRAINING_SWEEPS = 1
 """More would make training slower, and change little of what there is to learn."""
-_WITH_PLANS: dict[str, Any] = {"rounds": 40, "imitation": 8, "tasks": 12_000, "slots": 8}
-_WITH_PLANS |= {"loads": (0.8, 2.6), "harm_s": 1, "rent": 0, "learning_rate": 2e-3, "batch": 1024}
-_DEFAULTS = {
-    "shared": {"rounds": 96, "loads": (0.5, 2.6), "harm": 1, "harm_s": 1.5, "rent": 0.8},
-    "reserved": {"rounds": 48, "loads": (0.3, 2), "harm": 1, "harm_s": 0.01, "rent": 0},
+_DEFAULTS: dict[str, dict[str, Any]] = {
+    "shared": {
+        "rounds": 160,
+        "imitation": 3,
+        "tasks": 100_000,
+        "loads": (0.5, 2.6),
+        "batch": 4096,
+        "epochs": 2,
+        "entropy": 0.03,
+        "harm_s": 1.5,
+        "rent": 1.5,
+        "waste": 0.3,
+        "energy": 0.15,
+    },
+    "plans": {
+        "rounds": 40,
+        "imitation": 8,
+        "tasks": 12_000,
+        "slots": 8,
+        "loads": (0.8, 2.6),
+        "batch": 1024,
+        "learning_rate": 2e-3,
+        "harm_s": 1,
+    },
+    "reserved": {"rounds": 48, "loads": (0.3, 2), "harm_s": 0.01},
 }
 
 
@@ -51,7 +71,7 @@ class CandidateConfig(ScorerConfig):
     """The reward's weight on energy, as a multiple of the scenario's."""
     waste: float = Field(0, ge=0)
     """A task that was placed is charged this share of the QoE that it then lost."""
-    rent: float = Field(ge=0)
+    rent: float = Field(0, ge=0)
     """The share of an episode's lost QoE that tasks pay for, by the work that they were given."""
     delay: float = Field(0.008, ge=0, lt=1)
     """With no objective or utility, a completed task earns 1 - this x its delay / its deadline."""
@@ -100,8 +120,8 @@ class CandidatePpo:
 
     def __init__(self, scenario: Scenario, **settings: Any) -> None:
         self.scenario, self.seed = scenario, 0
-        defaults = _DEFAULTS[family_of(scenario)] | (_WITH_PLANS if _plays_plans(scenario) else {})
-        self.config = CandidateConfig.parse(defaults | settings, "settings")
+        defaults = _DEFAULTS["plans" if _plays_plans(scenario) else family_of(scenario)]
+        self.config = CandidateConfig.parse({"harm": 1} | defaults | settings, "settings")
         self.interface = menu_for(scenario).interface
 
     def _adopt(self, network: Stack) -> None:

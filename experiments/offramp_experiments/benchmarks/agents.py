@@ -23,6 +23,8 @@ _AGENTS = {
     "city": ["edge", "greedy"],
     "highway": ["myopic"],
 }
+_SEARCHING = ("local-search", PRETRAINED)
+"""Too slow to time on a batch, from which they gain nothing."""
 _SLOTS = 40
 
 
@@ -39,6 +41,7 @@ def run() -> Iterator[Timing]:
             yield from [
                 time_named(stock, "builtin", envs, name, one) for one in agents for envs in (1, 100)
             ]
+        yield from [time_named(stock, "builtin", 1, "highway", one) for one in _SEARCHING]
     if not linked_builds():
         yield Timing("edgecloudsim", note="no build is linked")
         return

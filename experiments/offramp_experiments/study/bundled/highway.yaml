@@ -2,6 +2,10 @@
 # It has one training seed. For figures to publish, copy it and add `seeds: [0, 1, 2]`.
 episodes: 30
 experiments:
+  - name: The strongest agents
+    scenario: highway
+    sweep: {radio.v2i.sharing: [live, channels]}
+    agents: [candidate-ppo:pretrained, local-search, myopic]
   - name: By vehicles, live
     scenario: highway
     sweep: {vehicles: [10, 20, 30]}

@@ -7,14 +7,14 @@ import platform
 import sys
 from pathlib import Path
 
-OLDEST_PYTHON = (3, 11)
+OLDEST_PYTHON = (3, 14)
 
 
 def main() -> None:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(
-            f"offramp needs Python 3.11 or newer; found {platform.python_version()}. "
-            "Name a newer one, as in: make PYTHON=python3.11"
+            f"offramp needs Python 3.14 or newer; found {platform.python_version()}. "
+            "Name a newer one, as in: make PYTHON=python3.14"
         )
     sys.path.insert(0, str(Path(__file__).parents[1] / "java_ext"))
     from offramp_java import JavaError

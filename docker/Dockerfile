@@ -1,9 +1,9 @@
 # offramp with a JDK that loads any EdgeCloudSim build. EdgeCloudSim itself is not in the image.
-ARG BASE_IMAGE=debian:trixie-slim
+ARG BASE_IMAGE=python:3.14-slim-trixie
 FROM ${BASE_IMAGE}
 
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates openjdk-25-jdk-headless python3-venv \
+    && apt-get install -y --no-install-recommends openjdk-25-jdk-headless \
     && rm -rf /var/lib/apt/lists/*
 
 # An index with CPU builds of torch. Empty means pip's usual index, whose build is much larger.

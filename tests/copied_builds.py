@@ -19,3 +19,10 @@ def copy_of(build, home, classes="bin", roots=None):
         (home / "lib" / jar.name).symlink_to(jar)
     (home / "scripts").symlink_to(build.checkout / "scripts")
     return build_at(home)
+
+
+def release_of(build):
+    """v5.0 and v5.1 have the same CloudSim, but draw other random numbers."""
+    if build.cloudsim == "cloudsim-4.0":
+        return "v4.0"
+    return "v5.1" if b"nextSeed" in build.class_file("utils.SimUtils").read_bytes() else "v5.0"

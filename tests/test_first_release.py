@@ -12,6 +12,7 @@ from importlib import import_module
 import pandas as pd
 import pytest
 
+from copied_builds import release_of
 from offramp import load_scenario, vector_env
 from offramp.attach import load_application
 from offramp.settings import flattened
@@ -99,7 +100,7 @@ def test_a_checkpoint_plays_its_episodes_as_it_did(checkpoint):
 
 @pytest.mark.parametrize("checkpoint", ON_APPLICATION, ids=short_name)
 def test_an_applications_checkpoint_plays_its_episode_as_it_did(edgecloudsim, checkpoint):
-    if edgecloudsim.build.cloudsim != "cloudsim-7.0.0-alpha":
+    if release_of(edgecloudsim.build) != "v5.0":
         pytest.skip("it was recorded on EdgeCloudSim v5.0")
     episodes, _, changes = recorded(checkpoint)
     changes |= {"build": str(edgecloudsim.build.home)}

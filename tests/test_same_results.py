@@ -13,6 +13,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+from copied_builds import release_of
 from offramp import SettingError, load_scenario, vector_env
 from offramp.attach import load_application
 from offramp.runtime.builds import linked_builds
@@ -172,8 +173,8 @@ def test_pretrained_networks(what, where, expected):
 @pytest.mark.parametrize("agent", ON_SAMPLE_APP5)
 def test_sample_app5(edgecloudsim, agent):
     build = edgecloudsim.build
-    if (key := f"application {agent} {build.cloudsim}") not in RECORDED:
-        pytest.skip(f"nothing is recorded with {build.cloudsim}")
+    if (key := f"application {agent} {release_of(build)}") not in RECORDED:
+        pytest.skip(f"nothing is recorded with {release_of(build)}")
     assert application_results(agent, build) == near(RECORDED[key], rel=0, abs=1e-8)
 
 
@@ -197,7 +198,7 @@ def record():
     ]
     found = {key: one for key, one in RECORDED.items() if key.startswith("application")}
     for agent, build in product(ON_SAMPLE_APP5, linked_builds()):
-        found[f"application {agent} {build.cloudsim}"] = application_results(agent, build)
+        found[f"application {agent} {release_of(build)}"] = application_results(agent, build)
     for kind, results, pairs in wanted:
         found |= {f"{kind} {what} {where}": results(what, where) for what, where in pairs}
     lines = [f"{json.dumps(key)}: {json.dumps(one)}" for key, one in found.items()]

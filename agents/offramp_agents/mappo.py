@@ -203,7 +203,7 @@ class Mappo(NetworkAgent):
         reward = with_team(credit, rollout.reward, config.team)[..., : self._values]
         if config.scale_rewards:
             last = np.append(~rollout.live[1:], np.ones_like(rollout.live[:1]), axis=0)
-            reward = np.stack(list(map(self._scale, reward, last)))
+            reward = np.stack(list(map(self._scale, reward, last, strict=True)))
         batch = ceil(rollout.live.sum() / config.minibatches)
         self._ppo.update(self._critic.samples(rollout, reward, config.team_advantage), batch, done)
 

@@ -18,7 +18,7 @@ from enum import EnumType
 from importlib import import_module
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, TypeVar, cast, overload
+from typing import Any, cast, overload
 
 import numba
 import numpy as np
@@ -27,26 +27,25 @@ from numba.core.runtime.nrt import rtsys
 from numba.extending import is_jitted
 from platformdirs import user_cache_path
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 _LIBRARIES = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
 """Their versions stand for their code."""
 
 
 @overload
-def compiled(function: Function, /, **options: Any) -> Function: ...
+def compiled[Function: Callable[..., Any]](function: Function, /, **options: Any) -> Function: ...
 @overload
-def compiled(**options: Any) -> Callable[[Function], Function]: ...
+def compiled[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]: ...
 def compiled(function: Any = None, /, **options: Any) -> Any:
     """Compiles a function at its first call: `@compiled`, or `@compiled(inline="always")`.
 
     The options are those of `numba.njit`. Division by zero gives infinity or NaN, as in NumPy.
     """
 
-    def decorate(plain: Function) -> Function:
+    def decorate(plain: Any) -> Any:
         dispatcher = numba.njit(**{"error_model": "numpy", **options})(plain)
         if is_jitted(dispatcher):  # NUMBA_DISABLE_JIT=1 leaves it as it is.
             cast(Any, dispatcher)._cache = _Cache(dispatcher)
-        return cast(Function, dispatcher)
+        return dispatcher
 
     return decorate if function is None else decorate(function)
 
@@ -60,7 +59,7 @@ class _Cache(caching.NullCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
             stored = self._file(sig, target_context.codegen()).read_bytes()
-        except (OSError, RuntimeError):  # The second: the user has no home.
+        except OSError, RuntimeError:  # The second: the user has no home.
             return None
         checksum, content = stored[:32], stored[32:]
         if checksum != hashlib.sha256(content).digest():

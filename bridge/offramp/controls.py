@@ -102,7 +102,7 @@ def named_controls(names: str | Iterable[str], scenario: Scenario) -> tuple[str,
     return tuple(name for name in usable_controls(scenario) if name in asked or ALL in asked)
 
 
-def control_space(scenario: Scenario, names: Iterable[str], shape: tuple[int, ...] = ()) -> "Dict":
+def control_space(scenario: Scenario, names: Iterable[str], shape: tuple[int, ...] = ()) -> Dict:
     """The values of the named controls, each of that `shape`, which is one task's by default."""
     from gymnasium.spaces import Box, Dict, Discrete, Space  # Slow to import, and seldom needed.
 

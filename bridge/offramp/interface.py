@@ -59,7 +59,7 @@ class Interface:
         selects = self.selector in ("earliest", earliest)
         return selects or self.observation in ("finishes", finishes)
 
-    def completed(self, scenario: Scenario) -> "Interface":
+    def completed(self, scenario: Scenario) -> Interface:
         reserved = scenario.all_reserved
         scored = "cost" if scenario.objective else "utility" if scenario.utility else None
         # `offload` and `resources` know nothing of helpers.

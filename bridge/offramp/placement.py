@@ -43,7 +43,7 @@ class Placement:
         self.__dict__.update(server=server, share=share, controls=controls)
 
     @classmethod
-    def whole(cls, server: Array, **controls: Array) -> "Placement":
+    def whole(cls, server: Array, **controls: Array) -> Placement:
         """Puts each task on one server, without splitting it.
 
         Args:
@@ -58,7 +58,7 @@ class Placement:
         share.fill(1)  # Three times as quick as `np.ones`, and this runs in every step.
         return cls(server, share, controls)
 
-    def declining(self, declined: Array) -> "Placement":
+    def declining(self, declined: Array) -> Placement:
         """Gives up on some tasks, which then fail at once and use nothing.
 
         Args:

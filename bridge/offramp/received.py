@@ -20,7 +20,7 @@ _MAY_BE_EMPTY = ("jobs", "listed", "cells", "listeners", "channels")
 class ReceivedArrays:
     """The arrays for a `State`, by name. One that no simulation could have written is refused."""
 
-    def __init__(self, arrays: Mapping[str, Array], scenario: "Scenario") -> None:
+    def __init__(self, arrays: Mapping[str, Array], scenario: Scenario) -> None:
         self._arrays, self._kinds = arrays, len(scenario.applications)
         self._sizes = {"servers": scenario.servers, "tiers": len(Tier), **radio_sizes(scenario)}
         self._sizes["job_facts"] = facts_per_job(scenario)

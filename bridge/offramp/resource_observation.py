@@ -157,7 +157,7 @@ def _resources(
             linked = active[env, row] and rsu[env, row] != NOBODY and rate_bps[env, row] > 0
             linked = linked and rsu_server[env, row] != NOBODY
             upload_s[row] = input_bits[env, row] / rate_bps[env, row] if linked else np.inf
-        for row in np.argsort(upload_s, kind="mergesort"):
+        for row in np.argsort(upload_s, kind="mergesort"):  # type: ignore[assignment]
             if upload_s[row] < np.inf:
                 cell = rsu[env, row]
                 rank[row], ahead_s[row] = tasks[cell], air_s[cell]

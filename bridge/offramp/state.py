@@ -14,7 +14,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,6 @@ from offramp.controls import CONTROLS
 from offramp.scenario.keys import Scenario
 
 Array = NDArray[Any]
-T = TypeVar("T")
 CLOUD = 0
 """The cloud's server id."""
 NOBODY = -1
@@ -75,7 +74,7 @@ class Column:
     def __set_name__(self, owner: object, name: str) -> None:
         self.name = name
 
-    def __get__(self, block: "Block", owner: object = None) -> Array:
+    def __get__(self, block: Block, owner: object = None) -> Array:
         array = block.__dict__[self.name] = block.arrays[self.name]
         return array
 
@@ -247,7 +246,7 @@ class State(Block):
         self.arrays, self.scenario = arrays, scenario
         self._constants = {} if constants is None else constants
 
-    def constant(self, function: Callable[..., T], *arguments: Hashable) -> T:
+    def constant[T](self, function: Callable[..., T], *arguments: Hashable) -> T:
         """`function(scenario, *arguments)`, which an environment computes only once."""
         key = function, arguments
         if key not in self._constants:

@@ -75,7 +75,7 @@ SnapshotEvery = Annotated[
 ]
 
 
-def _console() -> "Console":
+def _console() -> Console:
     from offramp_experiments.commands.console import plain_console
 
     return plain_console()

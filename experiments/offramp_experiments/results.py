@@ -259,7 +259,7 @@ class Results:
         setting: str | None = None,
         experiment: str | None = None,
         using: Any = None,
-    ) -> "Explanation":
+    ) -> Explanation:
         """Replays one task, and tells what the agent saw and chose, and where the time went.
 
         Args:

@@ -63,7 +63,7 @@ def _reported_by(tool: Path) -> Jdk | None:
             stderr=subprocess.STDOUT,
             timeout=_ANSWER_S,
         ).stdout
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return None
     home, version = (
         re.search(rf"^\s*java\.{name} = ({value})", os.fsdecode(said), re.MULTILINE)

@@ -17,7 +17,7 @@ sys.path.insert(0, "java_ext")
 import offramp_java.jdk
 offramp_java.jdk._INSTALL_FOLDERS = ()
 """
-OLD_PYTHON = "import sys; sys.version_info = (3, 10, 0)"
+OLD_PYTHON = "import sys; sys.version_info = (3, 13, 0)"
 
 
 @pytest.fixture
@@ -64,5 +64,5 @@ def test_it_installs_only_with_a_jdk_that_is_new_enough(make, tmp_path, version,
 
 def test_with_an_old_python_it_says_how_to_name_another(make):
     said = make("install", OLD_PYTHON).stderr
-    assert "make PYTHON=python3.11" in said
+    assert "make PYTHON=python3.14" in said
     assert "began to install" not in said

@@ -33,7 +33,7 @@ class Draws(NamedTuple):
     log_prob: Array
 
     @classmethod
-    def blank(cls, noise: Array, features: int) -> "Draws":
+    def blank(cls, noise: Array, features: int) -> Draws:
         decisions = noise.shape[:2]
         return cls(
             noise,
@@ -54,7 +54,7 @@ class Picker(NamedTuple):
     draws: Draws
 
     @classmethod
-    def scoring(cls, network: Frozen) -> "Picker":
+    def scoring(cls, network: Frozen) -> Picker:
         return cls(network, workspace(network), BY_ADVICE.draws)
 
 

@@ -14,5 +14,5 @@ def family_of(scenario: Scenario) -> str:
 def menu_for(scenario: Scenario) -> Menu:
     splits = scenario.divisible and scenario.local is not None
     if family_of(scenario) == "shared":
-        return ServerMenu(splits)
+        return ServerMenu(scenario, splits)
     return SplitMenu() if splits else UnsplitMenu()

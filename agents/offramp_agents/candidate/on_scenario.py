@@ -1,5 +1,6 @@
 """candidate-ppo on our scenarios."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from offramp_agents.candidate.menu import Menu
 from offramp_agents.candidate.menus import family_of, menu_for
 from offramp_agents.candidate.plan_menu import PlanMenu
 from offramp_agents.candidate.scorer import Decisions, Round, ScorerConfig, train_scorer
+from offramp_agents.candidate.server_features import READS_TURN
 from offramp_agents.learning.checkpoint import Description, save_network
 from offramp_agents.learning.networks import Stack
 from offramp_agents.learning.training import Training
@@ -130,6 +132,9 @@ class CandidatePpo:
         if network.widths[0] not in self._menu.readings:
             self._menu = menu_for(self.scenario)
         self.network, self._picker = network, picker_for(self._menu, network)
+        self.interface = self._menu.interface
+        if network.widths[0] == READS_TURN:
+            self.interface = replace(self.interface, pace=None)
 
     def act(self, obs: Array, info: Info) -> Placement:
         return self._menu.place(info["state"], self._picker)

@@ -54,7 +54,7 @@ class Decisions(NamedTuple):
     log_prob: Array
 
     @classmethod
-    def joined(cls, several: Sequence["Decisions"]) -> "Decisions":
+    def joined(cls, several: Sequence[Decisions]) -> Decisions:
         return cls(*map(np.concatenate, zip(*several, strict=True)))
 
 

@@ -32,6 +32,8 @@ def _columns(groups: int) -> list[int]:
 _IN_SLOTS = {_columns(1)[index] for index in (1, 2, 3, 4, 6, 12, 13, 22, 23)}
 """These change with the slot's length, so only networks with the first group alone read them."""
 _LATER = [[column for column in _columns(groups) if column not in _IN_SLOTS] for groups in (2, 3)]
+READS_TURN = len(_columns(1))
+"""A network with this many inputs sees a task's turn among all rows, so it needs them all."""
 READINGS = {len(one): one for one in (_columns(1), *_LATER)}
 
 

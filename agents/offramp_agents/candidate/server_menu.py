@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from offramp import Interface, Placement, State, Tier, prediction
+from offramp import Interface, Placement, Scenario, State, Tier, prediction
 from offramp.compiled import compiled
 from offramp.forecast import (
     NONE_LISTED,
@@ -33,6 +33,7 @@ from offramp_agents.candidate.server_features import (
     scene_of,
 )
 from offramp_agents.candidate.uplink import Sending
+from offramp_agents.rules.pacing import quickest_pace
 
 _KEPT_BUSY = 0.95
 """A part that stays on its vehicle fills this share of a slot, or of the deadline if less."""
@@ -186,12 +187,12 @@ def _place_in_turn(
 class ServerMenu:
     """With `splits`, each remote server is also offered what the vehicle cannot do in a slot."""
 
-    interface = Interface(actions="server", observation="none", jobs=True)
     features = FEATURES
     readings: Mapping[int, Sequence[int]] = READINGS
 
-    def __init__(self, splits: bool) -> None:
-        self._splits = splits
+    def __init__(self, scenario: Scenario, splits: bool) -> None:
+        interface = Interface(actions="server", observation="none", jobs=True)
+        self.interface, self._splits = quickest_pace(interface, scenario), splits
 
     def place(self, state: State, picker: Picker) -> Placement:
         given = prediction.facts_of(state), traffic_of(state), context_of(state), picker

@@ -69,7 +69,7 @@ def _checksums(values: dict[str, Any], weights: bytes) -> dict[str, str]:
 
 
 def save_network(
-    folder: Path, network: "Stack", algorithm: str, config: Settings, seed: int, **trained_on: Any
+    folder: Path, network: Stack, algorithm: str, config: Settings, seed: int, **trained_on: Any
 ) -> None:
     """Writes a learner's checkpoint. It was trained on a `scenario`, or on `features`."""
     description = Description(

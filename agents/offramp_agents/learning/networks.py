@@ -47,7 +47,7 @@ class Stack(nn.Module):
             self._layers.append(layer)
 
     @classmethod
-    def holding(cls, copies: int, widths: Sequence[int], weights: Mapping[str, Tensor]) -> "Stack":
+    def holding(cls, copies: int, widths: Sequence[int], weights: Mapping[str, Tensor]) -> Stack:
         network = cls(copies, widths, 1, torch.Generator())
         try:
             network.load_state_dict(weights)
@@ -88,7 +88,7 @@ class Stack(nn.Module):
             self._frozen = {changes: freeze(layers)}
         return self._frozen[changes]
 
-    def on_cpu(self) -> "Stack":
+    def on_cpu(self) -> Stack:
         """The network as a training hands it over to act. It is an error if that has diverged."""
         weights = {name: one.cpu() for name, one in self.state_dict().items()}
         require_not_diverged(weights)

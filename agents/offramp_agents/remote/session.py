@@ -40,7 +40,7 @@ class _Decision:
             try:
                 self.arrays |= self.supplements.get(timeout=LONGEST_CALL_S)
                 return self.arrays[name]
-            except (Empty, KeyError):
+            except Empty, KeyError:
                 raise WireError(f"the client did not send {name}") from None
         return self.arrays[name]
 

@@ -6,7 +6,6 @@ from offramp.settings import Settings
 from offramp.state import Array
 from offramp_agents.candidate.menu import BY_ADVICE
 from offramp_agents.candidate.menus import menu_for
-from offramp_agents.rules.pacing import quickest_pace
 
 
 class DeadlineGreedy:
@@ -17,7 +16,7 @@ class DeadlineGreedy:
 
     def __init__(self, scenario: Scenario, config: Config) -> None:
         self._menu = menu_for(scenario)
-        self.interface = quickest_pace(self._menu.interface, scenario)
+        self.interface = self._menu.interface
 
     def act(self, obs: Array, info: Info) -> Placement:
         return self._menu.place(info["state"], BY_ADVICE)

@@ -62,6 +62,7 @@ def _members(kind: type) -> dict[str, Any]:
         for name, value in vars(kind).items()
         if isinstance(value, FunctionType) or not name.startswith(("__", "_abc_"))
     }
+    own.pop("__annotate_func__", None)  # It holds the class's namespace, with its line number.
     fields = vars(kind).get("__pydantic_fields__", {})
     return own | {name: (field.default, field.default_factory) for name, field in fields.items()}
 

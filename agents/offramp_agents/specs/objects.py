@@ -89,7 +89,7 @@ class UserObject:
     """Why it cannot be pickled, if it cannot."""
 
     @classmethod
-    def of(cls, value: Any) -> "UserObject":
+    def of(cls, value: Any) -> UserObject:
         name = name_of(value)
         try:
             found = Digests(name, value)

@@ -4,7 +4,7 @@ import os
 import sys
 from contextlib import closing
 from functools import partial
-from inspect import isclass, signature
+from inspect import isclass
 from pathlib import Path
 from typing import Any
 
@@ -166,7 +166,7 @@ class PythonObject(Plugin):
 
 def _is_called_like_act(function: Any) -> bool:
     try:
-        signature(function).bind("obs", "info")
-    except (TypeError, ValueError):
+        plugins.signature_of(function).bind("obs", "info")
+    except TypeError, ValueError:
         return False
     return True

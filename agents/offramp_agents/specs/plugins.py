@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import sys
+from annotationlib import Format
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib import import_module, invalidate_caches
@@ -127,13 +128,18 @@ def _config_of(kind: Any) -> type[Settings] | None:
     return config if inspect.isclass(config) and issubclass(config, Settings) else None
 
 
+def signature_of(function: Any) -> inspect.Signature:
+    """Its annotations may name classes that are imported only for a type checker."""
+    return inspect.signature(function, annotation_format=Format.FORWARDREF)
+
+
 def takes(kind: Any, key: str) -> bool:
     """Whether `construct` accepts this setting."""
     if not inspect.isclass(kind):
         return False
     if config := _config_of(kind):
         return key in config.model_fields
-    known = inspect.signature(kind).parameters
+    known = signature_of(kind).parameters
     return key in known or any(one.kind is one.VAR_KEYWORD for one in known.values())
 
 
@@ -146,7 +152,7 @@ def construct(kind: Any, problem: Problem, settings: Mapping[str, Any]) -> Any:
     if config := _config_of(kind):
         return cast(Any, kind)(problem, config.parse(settings, "settings"))
     refuse_ambiguous(settings)
-    signature = inspect.signature(kind)
+    signature = signature_of(kind)
     keywords = {**settings, "scenario": problem} if "scenario" in signature.parameters else settings
     try:
         signature.bind(**keywords)

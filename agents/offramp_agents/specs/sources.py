@@ -25,7 +25,7 @@ def _imports(file: Path, root: Path) -> Iterator[list[str]]:
     """The dotted name of all that may be a module, wherever in the file it is imported."""
     try:
         tree = ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return  # Importing it will say so.
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):

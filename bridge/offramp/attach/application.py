@@ -209,9 +209,7 @@ class Application(Problem):
         }
 
     @classmethod
-    def load(
-        cls, source: Named, changes: Mapping[str, Any], beside: Path = Path()
-    ) -> "Application":
+    def load(cls, source: Named, changes: Mapping[str, Any], beside: Path = Path()) -> Application:
         if isinstance(source, Problem):
             return cls.parse(merged(source.model_dump(), changes), "application")
         return load_application(source, changes, beside)

@@ -1,7 +1,7 @@
 """What the PettingZoo and Gymnasium environments share: seeding, stepping and drawing."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -17,10 +17,9 @@ if TYPE_CHECKING:
 
 FRAMES_PER_S = 4
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": FRAMES_PER_S}
-T = TypeVar("T")
 
 
-def viewed(
+def viewed[T](
     view: Callable[[Environment, str | None], T],
     scenario: Named,
     num_envs: int,
@@ -31,7 +30,7 @@ def viewed(
     return _view_of(view, open_problem(scenario, num_envs, **settings), render_mode)
 
 
-def _view_of(
+def _view_of[T](
     view: Callable[[Environment, str | None], T], env: Environment, render_mode: str | None
 ) -> T:
     """For an environment that nobody else holds."""

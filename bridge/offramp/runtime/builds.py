@@ -131,7 +131,7 @@ class Build:
     def check(self) -> None:
         if missing := self.missing():
             raise HostError(
-                f"{self.classes} is not a whole build of EdgeCloudSim v4.0 or v5.0. It lacks, "
+                f"{self.classes} is not a whole build of EdgeCloudSim v4.0 to v5.1. It lacks, "
                 f"under {PACKAGE}: {', '.join(missing)}."
             )
         _ = self._cloudsim_jar
@@ -161,7 +161,7 @@ def linked_builds() -> list[Build]:
     if not homes and _has_links():
         try:
             homes = json.loads(links_file().read_bytes())["builds"]
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise HostError(f"{links_file()} is damaged; run `offramp link` again.") from None
     return [build_at(home) for home in homes]
 

@@ -58,7 +58,7 @@ class Mentions:
     """For each class, the names of the methods and fields that it has or uses."""
 
     @classmethod
-    def of(cls, class_name: str, class_path: Sequence[Path]) -> "Mentions":
+    def of(cls, class_name: str, class_path: Sequence[Path]) -> Mentions:
         found, pending = cls(), [class_name]
         while pending:
             if (name := pending.pop()) in found.names:
@@ -68,7 +68,7 @@ class Mentions:
                 constants = (
                     list(_constants(code)) if (code := class_bytes(name, class_path)) else []
                 )
-            except (struct.error, LookupError):
+            except struct.error, LookupError:
                 raise HostError(f"The file of the class {name} is damaged.") from None
             found.names[name].update(text for tag, text in constants if tag == _TEXT)
             found.strings.update(text for tag, text in constants if tag == _STRING)
@@ -76,7 +76,7 @@ class Mentions:
             pending += [one for one in used if not one.startswith(("[", "java.", "org.cloudbus."))]
         return found
 
-    def without(self, strings: Iterable[str]) -> "Mentions":
+    def without(self, strings: Iterable[str]) -> Mentions:
         """Leaves out strings that are known to mean something else."""
         return Mentions(self.strings.difference(strings), self.names)
 

@@ -71,7 +71,7 @@ class Host:
                 if javac_options:
                     raise
                 raise HostError(
-                    f"EdgeCloudSim at {self.build.home} differs from v4.0 and v5.0, which offramp "
+                    f"EdgeCloudSim at {self.build.home} differs from v4.0 to v5.1, which offramp "
                     f"extends: {compile_failure(error.output)}."
                 ) from None
         return [extension, *linked]

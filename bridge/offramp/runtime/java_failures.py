@@ -32,7 +32,7 @@ def _described(found: re.Match[str]) -> str:
         return f"the class {message.replace('/', '.')} is neither in the build nor on `class_path`"
     text = kind.rpartition(".")[2] + (f": {message}" if message else "")
     if kind.endswith(_OTHER_API):
-        text += ", so the classes do not fit this build, or it differs from v4.0 and v5.0"
+        text += ", so the classes do not fit this build, or it differs from v4.0 to v5.1"
     frame = _FRAME.search(found["frames"])
     return f"{text} (at {frame[1]})" if frame else text
 

@@ -110,7 +110,7 @@ class Jvm:
         )
 
     @classmethod
-    def lease(cls, host: Host, timeout_s: float = TIMEOUT_S) -> "Jvm":
+    def lease(cls, host: Host, timeout_s: float = TIMEOUT_S) -> Jvm:
         with _starting:
             jvm = _running.get((host.jdk, timeout_s))
             if jvm is not None and jvm._count(+1):

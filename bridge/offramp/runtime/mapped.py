@@ -16,8 +16,8 @@ from offramp.runtime import doorbell
 from offramp.runtime.doorbell import UNANSWERED, Doorbell, Word
 from offramp.runtime.hosts import Host
 from offramp.runtime.jvm import Jvm
-from offramp.runtime.snapshots import Heads, Listed, Snapshots
-from offramp.state import Block, describe, file_dtype
+from offramp.runtime.snapshots import Heads, Snapshots
+from offramp.state import Block, Listing, describe, file_dtype
 from offramp_java.compiler import join_paths
 from offramp_java.owned import TemporaryFolder
 
@@ -121,7 +121,7 @@ class MappedBatch:
             result = self.doorbell.ring(request)
         return self._call("serve", request) if result == UNANSWERED else result
 
-    def _drained(self, outcomes: Heads[Listed], waiting: int) -> Listed:
+    def _drained[Listed: Listing](self, outcomes: Heads[Listed], waiting: int) -> Listed:
         """All of the `waiting` outcomes, of which the file holds a page at a time."""
         if waiting <= self._room:
             return outcomes.take(waiting)

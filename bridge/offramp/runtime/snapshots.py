@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from operator import itemgetter
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
 from offramp.state import Array, Block, Listing
 
-Listed = TypeVar("Listed", bound=Listing)
 _FEW = 64
 """For lists up to this length, slicing the columns would take as long as copying them."""
 
@@ -47,7 +46,7 @@ class Snapshots:
         self._attributes = len(attributes)
 
 
-class Heads(Generic[Listed]):
+class Heads[Listed: Listing]:
     """Copies of the first entries of a listing."""
 
     def __init__(self, listing: Listed) -> None:

@@ -354,13 +354,13 @@ class Scenario(Problem):
         return self.service_vehicles + (self.vehicles if self._helper_hardware[1] else 0)
 
     @classmethod
-    def load(cls, source: Named, changes: Mapping[str, Any], beside: Path = Path()) -> "Scenario":
+    def load(cls, source: Named, changes: Mapping[str, Any], beside: Path = Path()) -> Scenario:
         return load_scenario(source, changes, beside)
 
     @classmethod
     def load_sweep(
         cls, source: Named, changes: Mapping[str, Any], sweep: Sweep, beside: Path, title: str
-    ) -> list["Scenario"]:
+    ) -> list[Scenario]:
         """A key needs to have an effect at only one of the points."""
         if not sweep:
             return [cls.load(source, changes, beside)]
@@ -380,7 +380,7 @@ class Scenario(Problem):
     def stock_timing(self) -> bool:
         return self.timing == "stock"
 
-    def require_fit(self, host: "Host") -> None:
+    def require_fit(self, host: Host) -> None:
         from offramp.runtime.batch import require_fit
 
         require_fit(self, host)
@@ -399,10 +399,10 @@ class Scenario(Problem):
 
         return [f"{name}: {described(self, trace)}"] if (trace := trace_of(self)) else []
 
-    def completed(self, interface: "Interface") -> "Interface":
+    def completed(self, interface: Interface) -> Interface:
         return interface.completed(self)
 
-    def wiring(self, interface: "Interface") -> Wired:
+    def wiring(self, interface: Interface) -> Wired:
         from offramp.interface import Wiring
 
         return Wiring(interface, self)
@@ -414,7 +414,7 @@ class Scenario(Problem):
         state = [column.name for column in State.columns()]
         return {"state": state, "outcomes": Outcomes.names, "credit": list(Credit._fields)}
 
-    def info_block(self, key: str, arrays: Mapping[str, "Array"]) -> "Block":
+    def info_block(self, key: str, arrays: Mapping[str, Array]) -> Block:
         from offramp.received import ReceivedArrays
         from offramp.state import Outcomes, State
 
@@ -430,20 +430,20 @@ class Scenario(Problem):
         self,
         agent: Player,
         seeds: Sequence[int],
-        host: "Host | None" = None,
+        host: Host | None = None,
         threads: int | None = None,
         watch: Watcher | None = None,
-    ) -> Iterator["Recorded"]:
+    ) -> Iterator[Recorded]:
         from offramp.episodes import play_scenario
 
         return play_scenario(self, agent, seeds, host, threads, watch)
 
-    def traffic(self, seeds: Sequence[int], host: "Host | None" = None) -> dict[str, "Array"]:
+    def traffic(self, seeds: Sequence[int], host: Host | None = None) -> dict[str, Array]:
         from offramp.episodes import vehicles_on_road
 
         return {"vehicles_on_road": vehicles_on_road(self, seeds, host)} if self.road.trace else {}
 
-    def tally(self, ended: "Ended", episodes: int) -> "Tally":
+    def tally(self, ended: Ended, episodes: int) -> Tally:
         from offramp.tally import Tally
 
         return Tally.of_scenario(self, ended, episodes)

@@ -30,7 +30,7 @@ class _Link(NamedTuple):
     units: str
 
 
-def solo_rate_bps(radio: "Radio", channel: "Channel", power_w: float, distance_m: float) -> float:
+def solo_rate_bps(radio: Radio, channel: Channel, power_w: float, distance_m: float) -> float:
     """The rate of Java's `Channel.soloRateBps`, for use before there is a JVM."""
     loss_db = 0.0
     if law := channel.law(radio.carrier_hz):
@@ -40,7 +40,7 @@ def solo_rate_bps(radio: "Radio", channel: "Channel", power_w: float, distance_m
     return channel.solo_hz * log1p(power_w * gain / radio.noise_in(channel.solo_hz)) / log(2)
 
 
-def _radio(scenario: "Scenario", name: str, range_m: float) -> _Link:
+def _radio(scenario: Scenario, name: str, range_m: float) -> _Link:
     radio, near_m = scenario.radio, max(1, min(NEAR_M, range_m / 4))
     channel: Channel = getattr(radio, name)
     rate_bps = solo_rate_bps(radio, channel, radio.power_w[1], near_m)
@@ -49,7 +49,7 @@ def _radio(scenario: "Scenario", name: str, range_m: float) -> _Link:
     return _Link(f"radio.{name}", rate_bps, "", _RADIO_UNITS)
 
 
-def _links(scenario: "Scenario") -> Iterator[_Link]:
+def _links(scenario: Scenario) -> Iterator[_Link]:
     """Those that a task can use, and that may be in the wrong unit."""
     yield _radio(scenario, "v2i", min(circle.radius_m for circle in scenario.road.circles()))
     if may_have_helpers(scenario):
@@ -59,7 +59,7 @@ def _links(scenario: "Scenario") -> Iterator[_Link]:
             yield _Link(key, rate_bps, "", "rate_bps is in bit/s (50 Mbit/s is 50e6)")
 
 
-def _small_upload_bits(kind: "TaskKind", divisible: bool) -> float:
+def _small_upload_bits(kind: TaskKind, divisible: bool) -> float:
     """The smallest input, but a tenth of the largest at least; a tenth of that if tasks divide."""
     low_kb, high_kb = kind.input_kb
     return max(low_kb, high_kb / 10) * BITS_PER_KB / (10 if divisible else 1)
@@ -70,7 +70,7 @@ def _carries(rate_bps: float, bits: float, deadline_s: float) -> bool:
     return rate_bps > 0 and bits <= rate_bps * allowed_s
 
 
-def refuse_hopeless_links(scenario: "Scenario", kinds: Iterable["TaskKind"], source: str) -> None:
+def refuse_hopeless_links(scenario: Scenario, kinds: Iterable[TaskKind], source: str) -> None:
     """Raises if, on some link, no application's small upload meets its longest deadline."""
     uploads = [(_small_upload_bits(kind, scenario.divisible), kind.deadline_s[1]) for kind in kinds]
     for link in _links(scenario):

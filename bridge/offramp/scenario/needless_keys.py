@@ -66,11 +66,11 @@ def _walk(
             yield Value(key, pattern, value, field, unread)
 
 
-def values_of(scenario: "Scenario") -> list[Value]:
+def values_of(scenario: Scenario) -> list[Value]:
     return list(_walk(scenario, "", "", unread_keys(scenario), ""))
 
 
-def read_values(scenario: "Scenario") -> dict[str, Any]:
+def read_values(scenario: Scenario) -> dict[str, Any]:
     """The values that something reads, by dotted key."""
     return {one.key: one.value for one in values_of(scenario) if not one.unread}
 
@@ -90,7 +90,7 @@ def _unread_and_set(values: Sequence[Value]) -> list[Value]:
     return [one for one in unread if not one.repeats(one.field.default)]
 
 
-def needless_over(scenario: "Scenario", inherited: Mapping[str, Any]) -> list[Value]:
+def needless_over(scenario: Scenario, inherited: Mapping[str, Any]) -> list[Value]:
     """The unread values that differ from the inherited ones.
 
     A new section needs its required keys, so those count only if the whole section is unread.
@@ -105,7 +105,7 @@ def needless_over(scenario: "Scenario", inherited: Mapping[str, Any]) -> list[Va
     ]
 
 
-def needless_alone(scenario: "Scenario", bundled: Sequence["Scenario"]) -> list[Value]:
+def needless_alone(scenario: Scenario, bundled: Sequence[Scenario]) -> list[Value]:
     """The same for a file that extends nothing, and may be an edited print of a bundled one."""
     optional = [one for one in _unread_and_set(values_of(scenario)) if not one.required]
     printed = {(one.pattern, one.value) for other in bundled for one in values_of(other)}

@@ -10,14 +10,14 @@ if TYPE_CHECKING:
     from offramp.scenario.keys import Resolved
 
 
-def _why_flat(key: str, point: "Resolved") -> str:
+def _why_flat(key: str, point: Resolved) -> str:
     inside = (one for one in values_of(point.scenario) if f"{one.key}.".startswith(f"{key}."))
     reasons = (one.unread for one in inside if one.unread)
     return next(reasons, "all its swept values give the same scenario")
 
 
 def needless_in_sweep(
-    sweep: Mapping[str, Sequence[Any]], points: Sequence["Resolved"]
+    sweep: Mapping[str, Sequence[Any]], points: Sequence[Resolved]
 ) -> dict[str, str]:
     """Each such key with the reason, given the points in the order of `itertools.product`."""
     read = [read_values(point.scenario) for point in points]

@@ -86,7 +86,7 @@ def kind_of(key: str) -> Kind | None:
 
 
 @cache
-def _registry() -> "UnitRegistry[Any]":
+def _registry() -> UnitRegistry[Any]:
     from pint import UnitRegistry  # Slow to import, and most files have no units.
 
     return UnitRegistry(_DEFINITIONS.splitlines())
@@ -111,7 +111,7 @@ def _converted(number: float, unit: str, per: str | None, kind: Kind) -> float |
         fitting = (own for own in kind.units if quantity.is_compatible_with(own))
         # Rounded, so that -100 dBm is the 1e-13 that one would type.
         return next((float(f"{quantity.m_as(own):.13g}") for own in fitting), None)
-    except (PintError, ValueError, OverflowError):
+    except PintError, ValueError, OverflowError:
         return None
 
 

@@ -15,22 +15,22 @@ NAME stands for any application, and N for any site.
 """
 
 
-def _has_own_timing(scenario: "Scenario") -> bool:
+def _has_own_timing(scenario: Scenario) -> bool:
     return scenario.arrivals in ("periodic", "poisson") or scenario.workload is not None
 
 
-def _may_idle(scenario: "Scenario") -> bool:
+def _may_idle(scenario: Scenario) -> bool:
     """Whether a task vehicle with a processor can be free while another has a task."""
     pauses = scenario.task_probability < 1 or _has_own_timing(scenario) or scenario.road.trace
     return bool(scenario.local and scenario.vehicles > 1 and pauses)
 
 
-def may_have_helpers(scenario: "Scenario") -> bool:
+def may_have_helpers(scenario: Scenario) -> bool:
     """Whether any vehicle can ever compute for another."""
     return bool(scenario.service_vehicles or (scenario.helpers and _may_idle(scenario)))
 
 
-def _road(scenario: "Scenario") -> Iterator[Row]:
+def _road(scenario: Scenario) -> Iterator[Row]:
     road = scenario.road
     yield road.trace, [f"road.{key}" for key in LOOP_KEYS], "road.trace replaces the loop"
     yield not road.trace, [f"road.{key}" for key in TRACE_KEYS], "there is no road.trace"
@@ -56,7 +56,7 @@ def _road(scenario: "Scenario") -> Iterator[Row]:
         yield site.vms == 0, keys, "that site has no server"
 
 
-def _workload(scenario: "Scenario") -> Iterator[Row]:
+def _workload(scenario: Scenario) -> Iterator[Row]:
     timed, names = _has_own_timing(scenario), list(scenario.applications)
     listed = scenario.workload is not None
     running = len(names) if scenario.application_mix == "all" or listed else scenario.vehicles
@@ -87,7 +87,7 @@ def _workload(scenario: "Scenario") -> Iterator[Row]:
         )
 
 
-def _servers(scenario: "Scenario") -> Iterator[Row]:
+def _servers(scenario: Scenario) -> Iterator[Row]:
     yield (
         not scenario.cloud,
         ["wan", "applications.NAME.vm_share_pct.cloud"],
@@ -117,7 +117,7 @@ def _servers(scenario: "Scenario") -> Iterator[Row]:
     )
 
 
-def _helpers(scenario: "Scenario") -> Iterator[Row]:
+def _helpers(scenario: Scenario) -> Iterator[Row]:
     helped, test = may_have_helpers(scenario), scenario.collaboration
     yield (
         not helped,
@@ -150,7 +150,7 @@ def _helpers(scenario: "Scenario") -> Iterator[Row]:
     )
 
 
-def _distances(scenario: "Scenario") -> Iterator[Row]:
+def _distances(scenario: Scenario) -> Iterator[Row]:
     for name in ("v2i", "v2v"):
         channel, key = getattr(scenario.radio, name), f"radio.{name}.path_loss"
         law = channel.law(scenario.radio.carrier_hz)
@@ -164,7 +164,7 @@ def _distances(scenario: "Scenario") -> Iterator[Row]:
     )
 
 
-def _radio(scenario: "Scenario") -> Iterator[Row]:
+def _radio(scenario: Scenario) -> Iterator[Row]:
     v2i, v2v = scenario.radio.v2i, scenario.radio.v2v
     yield v2i.sharing != "fixed", ["radio.v2i.shared"], "radio.v2i.sharing is not fixed"
     yield v2i.sharing != "channels", ["radio.v2i.channels"], "radio.v2i.sharing is not channels"
@@ -175,7 +175,7 @@ def _radio(scenario: "Scenario") -> Iterator[Row]:
     )
 
 
-def _energy(scenario: "Scenario") -> Iterator[Row]:
+def _energy(scenario: Scenario) -> Iterator[Row]:
     battery, test = scenario.battery, scenario.collaboration
     yield (
         not (scenario.local or (scenario.service and scenario.service.spends_energy)),
@@ -190,7 +190,7 @@ def _energy(scenario: "Scenario") -> Iterator[Row]:
     )
 
 
-def _rewards(scenario: "Scenario") -> Iterator[Row]:
+def _rewards(scenario: Scenario) -> Iterator[Row]:
     weights = scenario.utility
     yield (
         not weights,
@@ -222,7 +222,7 @@ def _rewards(scenario: "Scenario") -> Iterator[Row]:
 _TABLE = (_road, _workload, _servers, _helpers, _distances, _radio, _energy, _rewards)
 
 
-def unread_keys(scenario: "Scenario") -> dict[str, str]:
+def unread_keys(scenario: Scenario) -> dict[str, str]:
     """The dotted keys and sections that nothing reads, each with the first reason for that."""
     rows = [row for topic in _TABLE for row in topic(scenario)]
     return {key: reason for holds, keys, reason in reversed(rows) if holds for key in keys}

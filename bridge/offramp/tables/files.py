@@ -43,12 +43,12 @@ class Lines:
     """The line, plus 2**32 times the index of the file."""
 
     @classmethod
-    def joined(cls, parts: Sequence["Lines"]) -> "Lines":
+    def joined(cls, parts: Sequence[Lines]) -> Lines:
         """From those of single files."""
         codes = [one.codes + index * _LINES_PER_FILE for index, one in enumerate(parts)]
         return cls([one.paths[0] for one in parts], np.concatenate(codes))
 
-    def among(self, rows: Array) -> "Lines":
+    def among(self, rows: Array) -> Lines:
         return Lines(self.paths, self.codes[rows])
 
     @property

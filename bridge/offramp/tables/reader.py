@@ -41,7 +41,7 @@ def _parquet(path: Path) -> Iterator[Any]:
     with opened(path) as file:
         try:
             yield parquet.ParquetFile(file)
-        except (pa.ArrowException, OSError):
+        except pa.ArrowException, OSError:
             raise FileError(path, "the Parquet file is damaged or cut short") from None
 
 

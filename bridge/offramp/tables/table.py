@@ -38,7 +38,7 @@ class Table:
         return len(self.lines.codes)
 
     @classmethod
-    def joined(cls, tables: Sequence["Table"]) -> "Table":
+    def joined(cls, tables: Sequence[Table]) -> Table:
         """One below the other. They have the same names."""
         if len(tables) == 1:
             return tables[0]
@@ -61,12 +61,12 @@ class Table:
                 raise self.header_error(f"the column {self.names[index]} is there twice")
         return found
 
-    def selected(self, columns: Mapping[str, int]) -> "Table":
+    def selected(self, columns: Mapping[str, int]) -> Table:
         """Only these columns, under new names."""
         kept = [self.columns[index] for index in columns.values()]
         return replace(self, names=list(columns), columns=kept)
 
-    def by_key(self, keys: Mapping[str, str], required: Collection[str] = ()) -> "Table":
+    def by_key(self, keys: Mapping[str, str], required: Collection[str] = ()) -> Table:
         """The columns whose names are in `keys`, each under its key.
 
         Others are passed over, unless they may be meant for a key that has no column.
@@ -84,14 +84,14 @@ class Table:
             raise self.header_error(f"the column {missing[0]} is missing")
         return self.selected(found)
 
-    def among(self, rows: Array) -> "Table":
+    def among(self, rows: Array) -> Table:
         """The rows that a mask marks."""
         if rows.all():
             return self
         kept = [column.filter(rows) for column in self.columns]
         return replace(self, columns=kept, lines=self.lines.among(rows))
 
-    def without_empty_rows(self) -> "Table":
+    def without_empty_rows(self) -> Table:
         filled = np.zeros(len(self), bool)
         for column in self.columns:
             if not filled.all():

@@ -43,7 +43,7 @@ def remembered(path: Path, reading: Reading) -> Trace:
     return trace
 
 
-def trace_of(scenario: "Scenario") -> Trace | None:
+def trace_of(scenario: Scenario) -> Trace | None:
     """The scenario's trace, if it has one, once it is known to hold such an episode."""
     if (path := scenario.road.trace) is None:
         return None

@@ -21,7 +21,7 @@ class Reading(NamedTuple):
     top_speed_kmh: float = TOP_SPEED_KMH
 
     @classmethod
-    def of(cls, road: Road) -> "Reading":
+    def of(cls, road: Road) -> Reading:
         return cls(*(getattr(road, f"trace_{key}") for key in cls._fields))
 
     def refuse(self, path: Path, reason: str, *keys: str) -> None:

@@ -57,7 +57,7 @@ def on_road(trace: Trace) -> Presence:
     return _counted(*trace.stays[1:])
 
 
-def _presence(scenario: "Scenario", trace: Trace) -> Presence:
+def _presence(scenario: Scenario, trace: Trace) -> Presence:
     """A vehicle counts if it is on the road for a whole slot of the episode, as in TraceRoad."""
     vehicle, enters_s, leaves_s = trace.stays
     leaves_s = np.where(leaves_s < trace.duration_s, leaves_s, np.inf)  # It stops there.
@@ -76,7 +76,7 @@ def _cut_s(trace: Trace) -> float:
     return float(np.interp(TRAINING_SHARE * driven_s[-1], driven_s, times_s).round())
 
 
-def _ranges_s(scenario: "Scenario", trace: Trace) -> tuple[tuple[float, float], ...]:
+def _ranges_s(scenario: Scenario, trace: Trace) -> tuple[tuple[float, float], ...]:
     """Of all starts and then, if the trace is long enough, of training's and of evaluation's."""
     if scenario.road.trace_start_s:
         return (scenario.road.trace_start_s,)
@@ -86,11 +86,11 @@ def _ranges_s(scenario: "Scenario", trace: Trace) -> tuple[tuple[float, float], 
     return (0, max(0, last_s)), *apart
 
 
-def moving_vehicles(scenario: "Scenario") -> int:
+def moving_vehicles(scenario: Scenario) -> int:
     return scenario.vehicles + scenario.service_vehicles - scenario.parked_vehicles
 
 
-def most_vehicles(scenario: "Scenario", trace: Trace, slots: int) -> int:
+def most_vehicles(scenario: Scenario, trace: Trace, slots: int) -> int:
     """The most task vehicles that episodes of fewer slots can have, in the same stretches."""
     shorter = scenario.model_copy(update={"slots": slots})
     presence, (whole, *apart) = _presence(shorter, trace), _ranges_s(shorter, trace)
@@ -99,7 +99,7 @@ def most_vehicles(scenario: "Scenario", trace: Trace, slots: int) -> int:
     return min(presence.most(*one) for one in ranges_s) - others
 
 
-def stretches_of(scenario: "Scenario", trace: Trace) -> Stretches:
+def stretches_of(scenario: Scenario, trace: Trace) -> Stretches:
     """Refuses a trace that holds no episode of the scenario."""
     path, given = scenario.road.trace, scenario.road.trace_start_s
     last_slot_s = (given or (0, 0))[1] + (scenario.slots - 1) * scenario.slot_s
@@ -125,7 +125,7 @@ def stretches_of(scenario: "Scenario", trace: Trace) -> Stretches:
     return Stretches(whole, whole, reason)
 
 
-def described(scenario: "Scenario", trace: Trace) -> str:
+def described(scenario: Scenario, trace: Trace) -> str:
     """Which traffic training and evaluation replay, as a sentence."""
     training, evaluation, reason = stretches_of(scenario, trace)
 

@@ -36,7 +36,7 @@ def clock_s(text: str) -> float | None:
     return days * _DAY_S + hours * 3600 + minutes * 60 + seconds
 
 
-def _from_numbers(table: "Table", unit: str | None) -> Times:
+def _from_numbers(table: Table, unit: str | None) -> Times:
     numbers = table.numbers("time")
     table.require("time", np.isfinite(numbers), "which is not a time")
     if unit:
@@ -47,7 +47,7 @@ def _from_numbers(table: "Table", unit: str | None) -> Times:
     return Times(numbers, "numbers, taken as seconds", assumed=True)
 
 
-def _from_clocks(table: "Table") -> Times:
+def _from_clocks(table: Table) -> Times:
     texts, index = table.distinct("time")
     seconds = np.array([clock_s(text.replace(",", ".")) for text in texts], float)
     table.require("time", np.isfinite(seconds)[index], "which is not a clock time like the first")
@@ -73,7 +73,7 @@ def _date_formats(text: str) -> list[str]:
     return [f"{one.replace('%H', '%I')} %p" if half_days else one for one in formats] or ["ISO8601"]
 
 
-def _dates_s(table: "Table", name: str) -> Array:
+def _dates_s(table: Table, name: str) -> Array:
     """Seconds from the first row's date."""
     import pandas as pd
 
@@ -90,12 +90,12 @@ def _dates_s(table: "Table", name: str) -> Array:
     return best[index]
 
 
-def is_in_numbers(table: "Table") -> bool:
+def is_in_numbers(table: Table) -> bool:
     first = table.text("time")[0].as_py()
     return ":" not in first and not _DATE.search(first)
 
 
-def read_times(table: "Table", unit: str | None) -> Times:
+def read_times(table: Table, unit: str | None) -> Times:
     """From `time`, whose first row tells the form. A column `date` goes with clock times."""
     if is_in_numbers(table):
         return _from_numbers(table, unit)

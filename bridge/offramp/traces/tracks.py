@@ -26,7 +26,7 @@ class Tracks(NamedTuple):
     x: Array
     y: Array
 
-    def among(self, rows: Array) -> "Tracks":
+    def among(self, rows: Array) -> Tracks:
         """By a mask or by indices."""
         whole = rows.dtype == bool and rows.all()
         return self if whole else Tracks(*(column[rows] for column in self))

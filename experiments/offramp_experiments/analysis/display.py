@@ -20,7 +20,7 @@ class TextTable(NamedTuple):
     """So many of those are the sweep's axes."""
 
     @classmethod
-    def of(cls, columns: Sequence[Column], labels: int, swept: int = 0) -> "TextTable":
+    def of(cls, columns: Sequence[Column], labels: int, swept: int = 0) -> TextTable:
         """Users name columns too, so two may have the same heading."""
         cells = pd.DataFrame(dict(enumerate(texts for _, texts in columns)), dtype=object)
         return cls(cells.set_axis([name for name, _ in columns], axis=1), labels, swept)

@@ -33,7 +33,7 @@ class Estimate:
     """By seed or by episode, where the result folder still has them."""
 
     @classmethod
-    def over(cls, samples: pd.Series) -> "Estimate":
+    def over(cls, samples: pd.Series) -> Estimate:
         (half_width,) = half_widths(samples.to_frame("x"), np.zeros(len(samples)))["x"]
         return cls(samples.mean(), half_width, samples)
 

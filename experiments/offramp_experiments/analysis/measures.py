@@ -7,7 +7,6 @@ A study's own metrics join these in its `Catalogue`.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import inf, nan
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -141,12 +140,11 @@ class Family:
 
 
 Definition = Count | Mean | Ratio | OfEpisode | Percentile | Family
-Defined = TypeVar("Defined", bound=Definition)
 STORED: list[Definition] = []
 """In the order of the result tables' columns."""
 
 
-def _stored(definition: Defined) -> Defined:
+def _stored[Defined: Definition](definition: Defined) -> Defined:
     STORED.append(definition)
     return definition
 

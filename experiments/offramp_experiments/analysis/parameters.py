@@ -36,7 +36,7 @@ def _text(value: Any) -> str:
     return f"{value:.10g}" if isinstance(value, float) else "none" if value is None else str(value)
 
 
-def parameter_table(cells: Sequence["Cell"]) -> pd.DataFrame:
+def parameter_table(cells: Sequence[Cell]) -> pd.DataFrame:
     experiments: dict[str, dict[str, Cell]] = {}
     for cell in cells:
         experiments.setdefault(cell.experiment, {})[cell.setting] = cell

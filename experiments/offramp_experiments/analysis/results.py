@@ -34,7 +34,7 @@ def slug(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9.]+", "-", text).strip("-.")[:100] or "unnamed"
 
 
-def cell_name(cell: "Cell", training_key: str) -> str:
+def cell_name(cell: Cell, training_key: str) -> str:
     """For the folder of a training's checkpoint or curve."""
     where = slug(f"{cell.experiment} {cell.setting} {cell.agent.text}")
     return f"{where}-seed-{cell.seed}-{training_key}"

@@ -21,7 +21,7 @@ class Timing:
     name: str
     per_s: float | None = None
     """Tasks or decisions a second; None if it was skipped."""
-    baseline: "Timing | None" = None
+    baseline: Timing | None = None
     memory_mb: float | None = None
     note: str = ""
     seconds: float | None = None

@@ -123,7 +123,7 @@ class Key:
                 return f"{shown}in {scenario}: {source_of(name, known)}"
         return "" if any(self.children()) else "ours"
 
-    def children(self) -> Iterator["Key"]:
+    def children(self) -> Iterator[Key]:
         for option in _options(self.schema):
             prefix = f"{self.name}." if self.name else ""
             if isinstance(named := option.get("additionalProperties"), dict):
@@ -133,7 +133,7 @@ class Key:
             for name, schema in option.get("properties", {}).items():
                 yield Key(prefix + name, schema, name in option.get("required", ()))
 
-    def below(self) -> Iterator["Key"]:
+    def below(self) -> Iterator[Key]:
         for child in self.children():
             yield child
             yield from child.below()

@@ -149,7 +149,7 @@ def _reloads(setup: Setup, job: Job, agent: Agent) -> bool:
     try:
         with made(cell, job.folder / CHECKPOINT) as loaded:
             return _first_episode(setup, cell, loaded).equals(_first_episode(setup, cell, agent))
-    except (AgentError, ActionError, SettingError):
+    except AgentError, ActionError, SettingError:
         if not cell.episodes:  # It was trained only to be loaded.
             raise
         return False

@@ -41,7 +41,7 @@ class Monitor:
             work.trained_in.checkpoint() if work.trained_in else None,
         )
 
-    def run(self, workers: Callable[["Monitor"], None]) -> None:
+    def run(self, workers: Callable[[Monitor], None]) -> None:
         """Does all that the plan lacks. `workers` must finish all of `jobs`."""
         plan, store = self._plan, self._workspace.store
         done = sum(bool(plan.stored(store, key)) for key in plan.distinct)

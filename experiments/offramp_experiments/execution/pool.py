@@ -34,7 +34,7 @@ _WORKER_START_S = 2.0
 """About what a new process needs for its imports and its JVM."""
 _BRIEF_VEHICLE_EPISODES = 2000
 """A bundled rule takes about as long to play these."""
-_reports: "SimpleQueue[Report]"
+_reports: SimpleQueue[Report]
 
 
 def _end_with_parent(lifeline: Connection) -> None:
@@ -43,7 +43,7 @@ def _end_with_parent(lifeline: Connection) -> None:
     os._exit(1)
 
 
-def _start_worker(reports: "SimpleQueue[Report]", lifeline: Connection) -> None:
+def _start_worker(reports: SimpleQueue[Report], lifeline: Connection) -> None:
     global _reports
     _reports = reports
     signal.signal(signal.SIGINT, signal.SIG_IGN)

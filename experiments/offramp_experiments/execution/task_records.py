@@ -43,7 +43,7 @@ def _of_part(ended: Ended, part: int, fact: str) -> pd.Series:
     return _column(ended, name, values)
 
 
-def _failed_phase(ended: Ended) -> "pd.Categorical[str]":
+def _failed_phase(ended: Ended) -> pd.Categorical[str]:
     index = ended.arrays.get("failed_phase", np.full(len(ended.task), -1))
     return pd.Categorical.from_codes(index, pd.Index(PHASES))
 

@@ -78,7 +78,7 @@ class StoredCell:
     record: Record
 
     @classmethod
-    def at(cls, folder: Path) -> "StoredCell":
+    def at(cls, folder: Path) -> StoredCell:
         with _reading(folder):
             return cls(folder, Record(**json.loads((folder / _RECORD).read_bytes())))
 

@@ -160,7 +160,7 @@ class Grid:
         places = {one: tuple(number[id(step)] for step in points[one]) for one in settings}
         return cls(tuple(axes), places)
 
-    def without(self, keys: Iterable[str]) -> "Grid":
+    def without(self, keys: Iterable[str]) -> Grid:
         gone = set(map(self.axis_of, keys))
         kept = [at for at in range(len(self.axes)) if at not in gone]
         places = {one: tuple(place[at] for at in kept) for one, place in self.places.items()}

@@ -83,11 +83,11 @@ class StudyView:
         return summary[summary["tasks"].notna()].drop_duplicates(["host", "build"])
 
     @cached_property
-    def experiments(self) -> list["ExperimentView"]:
+    def experiments(self) -> list[ExperimentView]:
         titles = self.table("summary")["experiment"].unique()
         return [ExperimentView(self, title, number) for number, title in enumerate(titles, 1)]
 
-    def experiment(self, which: str | int | None) -> "ExperimentView":
+    def experiment(self, which: str | int | None) -> ExperimentView:
         """By its name or its number, from 1. The only one needs neither."""
         titles = [one.title for one in self.experiments]
         if which is None and len(titles) > 1:
@@ -142,7 +142,7 @@ class ExperimentView:
 
     def narrowed(
         self, agents: str | Sequence[str] | None, at: Mapping[str, Any] | None
-    ) -> "ExperimentView":
+    ) -> ExperimentView:
         """Agents go by their labels or their full names."""
         if agents is None:
             return replace(self, at=at or {})

@@ -29,7 +29,7 @@ class Cell:
     episodes: int = 0
     """With none, it only trains."""
     trains: bool = False
-    trained_by: "Cell | None" = None
+    trained_by: Cell | None = None
     """The cell that trains its agent, if that is on another problem."""
     not_run: str = ""
     """The reason, where the classes that it needs are not at hand."""
@@ -39,7 +39,7 @@ class Cell:
         return self.agent.on(self.problem.kind)
 
     @property
-    def training(self) -> "Cell":
+    def training(self) -> Cell:
         """Its training alone."""
         return replace(self.trained_by or self, seed=self.seed, episodes=0)
 
@@ -60,7 +60,7 @@ class Cell:
         kind = self.agent_kind
         return kind.trained(self.problem, checkpoint) if checkpoint else kind.make(self.problem)
 
-    def left_out(self, reason: str) -> "Cell":
+    def left_out(self, reason: str) -> Cell:
         return replace(self, not_run=self.not_run or reason, trains=False, trained_by=None)
 
     def __str__(self) -> str:

@@ -62,7 +62,7 @@ class Point:
     steps: tuple[Step, ...] = ()
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> "Point":
+    def of(cls, values: Mapping[str, Any]) -> Point:
         return cls(tuple(Step({key: value}) for key, value in values.items()))
 
     @property
@@ -80,7 +80,7 @@ class Sweep:
     axes: tuple[Axis, ...] = ()
 
     @classmethod
-    def of(cls, swept: Mapping[str, Values], labels: Mapping[str, str]) -> "Sweep":
+    def of(cls, swept: Mapping[str, Values], labels: Mapping[str, str]) -> Sweep:
         return cls(tuple(axis_of(name, values, labels) for name, values in swept.items()))
 
     @property

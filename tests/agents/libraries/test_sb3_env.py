@@ -29,7 +29,7 @@ def test_it_equals_the_librarys_own_over_single_envs(pace):
         for _ in range(30):
             actions = np.full((3, *ours.action_space.shape), 0.3)
             (*got, infos), (*wanted, their_infos) = ours.step(actions), theirs.step(actions)
-            assert all(map(np.array_equal, got, wanted))
+            assert all(map(np.array_equal, got, wanted, strict=True))
             for index in np.flatnonzero(got[2]):
                 for key in ("terminal_observation", "TimeLimit.truncated"):
                     assert np.array_equal(infos[index][key], their_infos[index][key])

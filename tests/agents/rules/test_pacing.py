@@ -6,11 +6,14 @@ import numpy as np
 import pytest
 
 from offramp import load_scenario
+from offramp_agents.learning.checkpoint import PRETRAINED
 from offramp_agents.specs.registry import AgentSpec
-from support import outcomes_of
+from support import DATA, outcomes_of
 
 
-@pytest.mark.parametrize("rule", ["randomss", "edge,selector=ss-live", "greedy", "deadline-greedy"])
+@pytest.mark.parametrize(
+    "rule", ["randomss", "edge,selector=ss-live", "greedy", "deadline-greedy", PRETRAINED]
+)
 @pytest.mark.parametrize(
     ("name", "arrivals"),
     [("three-tier", "poisson"), ("city", "staggered"), ("combined", "periodic")],
@@ -29,3 +32,8 @@ def test_the_pace_changes_no_outcome(rule, name, arrivals):
 @pytest.mark.parametrize("changes", [{}, {"arrivals": "poisson", "slotted": True}])
 def test_tasks_that_come_together_are_decided_together(changes):
     assert AgentSpec("greedy").make(load_scenario("three-tier", changes)).interface.pace is None
+
+
+def test_a_network_that_reads_a_tasks_turn_keeps_all_rows():
+    scenario = load_scenario("three-tier", {"arrivals": "poisson"})
+    assert AgentSpec(str(DATA / "first-weights/three-tier")).make(scenario).interface.pace is None

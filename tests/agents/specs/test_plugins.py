@@ -143,3 +143,23 @@ def test_examples_beat_randomss(example):
         for text in (ROOT / "examples" / example, "randomss")
     )
     assert ours > random + 0.02
+
+
+@pytest.mark.parametrize("name", ["Typed,tier=1", "typed"])
+def test_annotations_may_name_what_only_a_type_checker_imports(name, tmp_path):
+    (tmp_path / "typed.py").write_text(
+        """
+import numpy as np
+
+def typed(obs: NotImported, info: NotImported):
+    return np.ones(obs.shape[:2], int)
+
+class Typed:
+    def __init__(self, scenario: NotImported, tier: NotImported):
+        self.tier = tier
+
+    def act(self, obs, info):
+        return self.tier * typed(obs, info)
+"""
+    )
+    assert_same(outcomes(f"{tmp_path}/typed.py:{name}"), outcomes("edge"))

@@ -96,7 +96,7 @@ def test_vector_env_equals_gymnasiums_own_over_single_envs(pace):
     for _ in range(40):
         actions = ours.action_space.sample()
         (*got, info), (*wanted, their_info) = ours.step(actions), theirs.step(actions)
-        assert all(map(np.array_equal, got, wanted))
+        assert all(map(np.array_equal, got, wanted, strict=True))
         assert np.array_equal(info["action_mask"], their_info["action_mask"])
         for index in np.flatnonzero(got[3]):
             endings += 1

@@ -35,7 +35,7 @@ def test_each_autoreset_mode_equals_gymnasiums_own(mode, reward):
         for step in range(50):
             actions = ours.action_space.sample()
             (*got, info), (*wanted, their_info) = ours.step(actions), their.step(actions)
-            assert all(map(np.array_equal, got, wanted))
+            assert all(map(np.array_equal, got, wanted, strict=True))
             assert np.array_equal(info["action_mask"], their_info["action_mask"])
             ended_apart += got[3].sum() == 1
             if mode == AutoresetMode.DISABLED and got[3].any():

@@ -259,7 +259,7 @@ def test_what_a_step_gave_stays_as_it_was(reward):
         for _ in range(8):
             given += arrays(*env.step([[Tier.EDGE]]))
             copies += [array.copy() for array in given[len(copies) :]]
-    assert all(map(np.array_equal, given, copies))
+    assert all(map(np.array_equal, given, copies, strict=True))
 
 
 def test_a_users_function_may_keep_the_states_and_may_be_compiled():

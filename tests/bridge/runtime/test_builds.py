@@ -100,7 +100,7 @@ def test_a_changed_interface_is_named_in_one_line(edgecloudsim, tmp_path):
     build = copy_of(edgecloudsim.build, tmp_path)
     file = build.class_file("utils.SimLogger")
     file.write_bytes(file.read_bytes().replace(b"taskExecuted", b"taskComputed"))
-    with pytest.raises(HostError, match=r"differs from v4\.0 and v5\.0") as refusal:
+    with pytest.raises(HostError, match=r"differs from v4\.0 to v5\.1") as refusal:
         host_on(build).extension_class_path()
     assert re.fullmatch(r".*SimLogger has no method taskExecuted\(int\)\.", str(refusal.value))
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from math import ceil
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,6 @@ from offramp_experiments.report.styles import Style
 from offramp_experiments.report.view import ExperimentView
 from offramp_experiments.report.words import distinct, tidy, wrapped
 
-T = TypeVar("T")
 Direction = Literal["x", "y"]
 MOST_BARS = 30
 _POINTS_PER_INCH = 72
@@ -105,7 +104,7 @@ class Canvas:
     def lines_in(self, lines: float) -> float:
         return 1.2 * lines * self.style.font_pt / _POINTS_PER_INCH
 
-    def some(self, every: Sequence[T], most: int, what: str, spread: bool = True) -> list[T]:
+    def some[T](self, every: Sequence[T], most: int, what: str, spread: bool = True) -> list[T]:
         """At most `most`: evenly spread, or the first. The figure will say so."""
         if len(every) <= most:
             return list(every)

@@ -34,7 +34,7 @@ class Look:
     hollow: bool = False
 
     @classmethod
-    def number(cls, number: int) -> "Look":
+    def number(cls, number: int) -> Look:
         return cls(*(each[number % len(each)] for each in (_COLOURS, _MARKERS, _DASHES, _HATCHES)))  # type: ignore[arg-type]
 
     @property
@@ -51,7 +51,7 @@ class Look:
     def bar(self) -> dict[str, Any]:
         return {"facecolor": self.colour, "edgecolor": "white", "hatch": self.hatch, "lw": 0}
 
-    def shade(self, number: int, count: int) -> "Look":
+    def shade(self, number: int, count: int) -> Look:
         """For one of an agent's several lines: its marker, and its colour from light to dark."""
         darkness = np.linspace(-0.25, 0.7, count)[number]
         colour = np.array(to_rgb(self.colour)) * (1 - abs(darkness)) + max(-darkness, 0)

@@ -24,6 +24,9 @@ final class ConfigFiles {
       "location_check_interval", "wlan_bandwidth", "attractiveness_L1_mean_waiting_time",
       "attractiveness_L2_mean_waiting_time", "attractiveness_L3_mean_waiting_time"};
 
+  /** In the table of applications. The download and the length follow it. */
+  private static final int UPLOAD_COLUMN = 5;
+
   private ConfigFiles() {}
 
   static String scenarioName(Scenario scenario) {
@@ -46,6 +49,7 @@ final class ConfigFiles {
       Files.writeString(files[2], applications(scenario));
       StockState.loadSettings(files[0], files[1], files[2]);
       setRates(scenario);
+      setZeros(scenario);
     } finally {
       for (Path file : files) {
         Files.deleteIfExists(file);
@@ -60,9 +64,28 @@ final class ConfigFiles {
     Map<String, Double> ratesBps =
         Map.of("WLAN", wlanBps, "MAN", scenario.man.rateBps(), "WAN", scenario.wan.rateBps());
     for (Map.Entry<String, Double> link : ratesBps.entrySet()) {
-      StockState.field(SimSettings.class, "BANDWITH_" + link.getKey())
-          .setInt(SimSettings.getInstance(), (int) Math.rint(link.getValue() / 1000));
+      set("BANDWITH_" + link.getKey(), (int) Math.rint(link.getValue() / 1000));
     }
+  }
+
+  /** v5.1 refuses files with no cloud or with a size of 0, so those have a 1 in these places. */
+  private static void setZeros(Scenario scenario) throws ReflectiveOperationException {
+    set("MIPS_FOR_CLOUD_VM", (int) mips(scenario.cloud));
+    if (scenario.cloud == null) {
+      set("NUM_OF_HOST_ON_CLOUD_DATACENTER", 0);
+      set("NUM_OF_VM_ON_CLOUD_HOST", 0);
+    }
+    double[][] table = SimSettings.getInstance().getTaskLookUpTable();
+    for (int index = 0; index < table.length; index++) {
+      TaskType type = scenario.taskTypes.get(index);
+      table[index][UPLOAD_COLUMN] = type.inputKb().mean();
+      table[index][UPLOAD_COLUMN + 1] = type.outputKb().mean();
+      table[index][UPLOAD_COLUMN + 2] = type.lengthGi().mean() * 1000;
+    }
+  }
+
+  private static void set(String field, int value) throws ReflectiveOperationException {
+    StockState.field(SimSettings.class, field).setInt(SimSettings.getInstance(), value);
   }
 
   private static double rangeM(Scenario scenario) {
@@ -94,9 +117,10 @@ final class ConfigFiles {
     values.put("wlan_range", (int) Math.rint(rangeM(scenario)));
     values.put("wan_propagation_delay", scenario.wan.latencyS());
     values.put("lan_internal_delay", scenario.man.latencyS());
-    values.put("number_of_host_on_cloud_datacenter", scenario.cloud == null ? 0 : 1);
-    values.put("number_of_vm_on_cloud_host", scenario.cloud == null ? 0 : scenario.cloud.vms());
+    values.put("number_of_host_on_cloud_datacenter", 1);
+    values.put("number_of_vm_on_cloud_host", scenario.cloud == null ? 1 : scenario.cloud.vms());
     describe(values, "cloud", scenario.cloud);
+    values.put("mips_for_cloud_vm", 1);
     describe(values, "mobile", scenario.local == null ? scenario.service : scenario.local);
     Area area = scenario.area;
     values.put("western_bound", area.leftM());
@@ -157,9 +181,7 @@ final class ConfigFiles {
           .append(tag("prob_cloud_selection", 0) + tag("required_core", 1))
           .append(tag("poisson_interarrival", type.intervalS()))
           .append(tag("active_period", scenario.slotStartS(scenario.slots)) + tag("idle_period", 0))
-          .append(tag("data_upload", type.inputKb().mean()))
-          .append(tag("data_download", type.outputKb().mean()))
-          .append(tag("task_length", type.lengthGi().mean() * 1000))
+          .append(tag("data_upload", 1) + tag("data_download", 1) + tag("task_length", 1))
           .append(tag("vm_utilization_on_cloud", sharePct[Tier.CLOUD.ordinal()]))
           .append(tag("vm_utilization_on_edge", sharePct[Tier.EDGE.ordinal()]))
           .append(tag("vm_utilization_on_mobile", sharePct[Tier.VEHICLE.ordinal()]))

@@ -6,6 +6,7 @@ import edu.boun.edgecloudsim.utils.SimUtils;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,11 @@ public final class StockState {
           "completedTaskOnCloud", "completedTaskOnEdge", "completedTaskOnMobile",
           "failedTaskDueToVmCapacity", "failedTaskDuetoMobility", "refectedTaskDuetoWlanRange");
 
+  /** The private fields that v5.1 renamed, by their names in v4.0 and v5.0. */
+  private static final Map<String, String> RENAMED =
+      Map.of("BANDWITH_WLAN", "bandwidthWlan", "BANDWITH_MAN", "bandwidthMan", "BANDWITH_WAN",
+          "bandwidthWan", "refectedTaskDuetoWlanRange", "rejectedTaskDueToWlanRange");
+
   private StockState() {}
 
   /** The seed is scrambled, because {@code Random} starts alike for neighbouring seeds. */
@@ -31,7 +37,10 @@ public final class StockState {
   }
 
   public static Field field(Class<?> owner, String name) throws NoSuchFieldException {
-    Field field = owner.getDeclaredField(name);
+    String renamed = RENAMED.get(name);
+    boolean isRenamed =
+        Arrays.stream(owner.getDeclaredFields()).anyMatch(one -> one.getName().equals(renamed));
+    Field field = owner.getDeclaredField(isRenamed ? renamed : name);
     field.setAccessible(true);
     return field;
   }
@@ -42,7 +51,9 @@ public final class StockState {
     field(SimSettings.class, "instance").set(null, null);
     if (!SimSettings.getInstance().initialize(
             properties.toString(), edgeDevices.toString(), applications.toString())) {
-      throw new IllegalArgumentException("EdgeCloudSim could not read " + properties);
+      throw new IllegalArgumentException("EdgeCloudSim refused its settings. Check that its three "
+          + "files are whole, that their values are in range, that the applications' usage adds up "
+          + "to 100, and that the warm-up is shorter than the simulation");
     }
   }
 

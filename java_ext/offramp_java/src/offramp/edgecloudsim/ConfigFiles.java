@@ -103,14 +103,20 @@ final class ConfigFiles {
     values.put("storage_for_" + tier + "_vm", 1);
   }
 
+  /** With this one entry, which v5.1 refuses if it is empty. An orchestrator gets the true name. */
+  private static String asList(String name) {
+    String entry = name.replace(',', ' ');
+    return entry.isBlank() ? "UNNAMED" : entry;
+  }
+
   private static Properties properties(Scenario scenario) {
     Map<String, Object> values = new HashMap<>();
     for (String key : ZERO) {
       values.put(key, 0);
     }
     values.put("simulation_time", Timeline.endOf(scenario) / 60);
-    values.put("simulation_scenarios", scenarioName(scenario));
-    values.put("orchestrator_policies", policyName(scenario));
+    values.put("simulation_scenarios", asList(scenarioName(scenario)));
+    values.put("orchestrator_policies", asList(policyName(scenario)));
     values.put("min_number_of_mobile_devices", scenario.vehicles);
     values.put("max_number_of_mobile_devices", scenario.vehicles);
     values.put("mobile_device_counter_size", 1);

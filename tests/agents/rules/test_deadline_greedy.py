@@ -91,4 +91,5 @@ def test_bundled_studies_set_candidate_ppo_beside_its_rule(study):
     for experiment in read_yaml(study)["experiments"]:
         agents = experiment["agents"]
         rule = "link-budget" if experiment["scenario"].startswith("app:") else RULE
+        rule = "local-search" if experiment["scenario"] == "highway" else rule
         assert rule in agents or not any(one.startswith("candidate-ppo") for one in agents)

@@ -13,6 +13,10 @@ _THROWABLE = re.compile(
 _FRAME = re.compile(r"\tat (?!java\.base|java\.xml|jdk\.|py4j\.)(\S+\(.*\))")
 _MISFIT = "offramp.episode.Misfit"
 _ABSENT = ("java.lang.ClassNotFoundException", "java.lang.NoClassDefFoundError")
+_CAUSE_IS_PRINTED = (
+    "Simulation terminated because of the preceding error",  # v5.1's, in place of System.exit.
+    "EdgeCloudSim refused its settings",
+)
 _OTHER_API = (
     "NoSuchMethodError",
     "NoSuchFieldError",
@@ -37,12 +41,23 @@ def _described(found: re.Match[str]) -> str:
     return f"{text} (at {frame[1]})" if frame else text
 
 
-def thrown(trace: str) -> OfframpError:
-    """The error for a Java exception, given Py4J's text of it."""
+def _after(log: str) -> str:
+    """The last thing that the JVM printed."""
+    last = log.strip().rpartition("\n")[2]
+    if last.startswith("\t") and (found := _last_throwable(log)):
+        return f"after {_described(found)}"
+    return f"after printing {last.lstrip('.0123456789')[-300:]!r}"
+
+
+def thrown(trace: str, log: str) -> OfframpError:
+    """The error for a Java exception, given Py4J's text of it and the end of the JVM's log."""
     if not (found := _last_throwable(trace)):
         return SimulatorError(f"The simulator failed: {trace}")
     if found["type"] == _MISFIT:
         return SettingError(found["message"])
+    if found["message"] in _CAUSE_IS_PRINTED:
+        printed = re.sub(rf"(?m)^.*{found['message']}\n(\t.*\n?)*", "", log)
+        return SimulatorError(f"EdgeCloudSim stopped, {_after(printed)}.")
     return SimulatorError(f"The simulator failed: {_described(found)}.")
 
 
@@ -52,10 +67,7 @@ def exit_cause(log: str, status: int) -> str:
     if not called:
         return ""
     text = f"The JVM ended with exit status {status}: System.exit was called by {caller.strip()}"
-    last = before.strip().rpartition("\n")[2]
-    if last.startswith("\t") and (found := _last_throwable(before)):
-        return f"{text}, after {_described(found)}."
-    return f"{text}, after printing {last.lstrip('.0123456789')[-300:]!r}."
+    return f"{text}, {_after(before)}."
 
 
 def compile_failure(output: str) -> str:

@@ -154,7 +154,7 @@ class Jvm:
         try:
             return method(*arguments)
         except Py4JJavaError as error:
-            raise thrown(str(error)) from None
+            raise thrown(str(error), self._log_end()) from None
         except Py4JError as error:
             if not self._users:
                 raise SimulatorError("The environment is closed.") from None

@@ -314,7 +314,7 @@ def test_an_exit_names_its_cause(kiosk, policy, cause):
         ({"overrides.gsm_bandwidth": 1}, SettingError, "never calls getGsmBandwidth"),
         ({"overrides.min_number_of_mobile_devices": 1}, SettingError, "has no effect"),
         ({"overrides.file_log_enabled": "true"}, SettingError, "writes no log files"),
-        ({"overrides.wan_bandwidth": 1.5}, SimulatorError, r'^.*NumberFormat.*"1\.5".*$'),
+        ({"overrides.wan_bandwidth": 1.5}, SimulatorError, r'^.*For input string: "1\.5".*$'),
     ],
 )
 def test_a_wrong_description_names_its_cause(kiosk, changes, error, message):

@@ -51,9 +51,7 @@ public final class StockState {
     field(SimSettings.class, "instance").set(null, null);
     if (!SimSettings.getInstance().initialize(
             properties.toString(), edgeDevices.toString(), applications.toString())) {
-      throw new IllegalArgumentException("EdgeCloudSim refused its settings. Check that its three "
-          + "files are whole, that their values are in range, that the applications' usage adds up "
-          + "to 100, and that the warm-up is shorter than the simulation");
+      throw new IllegalArgumentException("EdgeCloudSim refused its settings");
     }
   }
 

@@ -1,3 +1,6 @@
+import gc
+from contextlib import nullcontext
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -15,6 +18,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_unconfigure():
+    """The command line freezes what is loaded, which torch's libraries would report as leaked."""
+    gc.unfreeze()
 
 
 def _linked():
@@ -58,9 +66,14 @@ def kiosk(edgecloudsim, tmp_path_factory):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
-    """A build of one application lacks the classes of the others."""
+    """A build of one application lacks the classes of the others.
+
+    A test may end the shared JVM. A later one must not then start a JVM for each environment.
+    """
+    host = item.funcargs.get("edgecloudsim")
     try:
-        return (yield)
+        with Jvm.lease(host) if host else nullcontext():
+            return (yield)
     except NotLinkedError as error:
         if "edgecloudsim" not in item.fixturenames:
             raise

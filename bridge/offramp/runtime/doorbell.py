@@ -8,6 +8,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from functools import cached_property
 
+from offramp.runtime.cores import change_core
 from offramp.state import Array, Block, Column
 
 PATIENCE_NS = 400_000
@@ -49,4 +50,7 @@ class Doorbell(Block):
 
     def ring(self, request: int) -> int:
         """The request's result, or `UNANSWERED`. It waits for at most a few times the patience."""
-        return self._ring(self.words, request, self._patience_ns)
+        result = self._ring(self.words, request, self._patience_ns)
+        if result == UNANSWERED and not self.watched:
+            change_core()  # Linux may keep the watcher on this core for good, beside an idle one.
+        return result

@@ -1,4 +1,4 @@
-"""Stops `make` before a long installation if Python is too old or no JDK fits.
+"""Stops `make` before a long installation if Python or the JDK does not fit.
 
 It runs before anything is installed, so it uses only the standard library and offramp_java.
 """
@@ -7,14 +7,14 @@ import platform
 import sys
 from pathlib import Path
 
-OLDEST_PYTHON = (3, 14)
+PYTHON = (3, 14)
 
 
 def main() -> None:
-    if sys.version_info < OLDEST_PYTHON:
+    if sys.version_info[:2] != PYTHON:
         sys.exit(
-            f"offramp needs Python 3.14 or newer; found {platform.python_version()}. "
-            "Name a newer one, as in: make PYTHON=python3.14"
+            f"offramp needs Python 3.14; found {platform.python_version()}. "
+            "Install it and name it, as in: make PYTHON=python3.14"
         )
     sys.path.insert(0, str(Path(__file__).parents[1] / "java_ext"))
     from offramp_java import JavaError

@@ -17,7 +17,6 @@ sys.path.insert(0, "java_ext")
 import offramp_java.jdk
 offramp_java.jdk._INSTALL_FOLDERS = ()
 """
-OLD_PYTHON = "import sys; sys.version_info = (3, 13, 0)"
 
 
 @pytest.fixture
@@ -62,7 +61,8 @@ def test_it_installs_only_with_a_jdk_that_is_new_enough(make, tmp_path, version,
     assert (f"found {version}" in said) != installs
 
 
-def test_with_an_old_python_it_says_how_to_name_another(make):
-    said = make("install", OLD_PYTHON).stderr
+@pytest.mark.parametrize("minor", [13, 15])
+def test_with_another_python_it_says_how_to_name_the_right_one(make, minor):
+    said = make("install", f"import sys; sys.version_info = (3, {minor}, 0)").stderr
     assert "make PYTHON=python3.14" in said
     assert "began to install" not in said

@@ -9,8 +9,6 @@ from pathlib import Path
 
 import pytest
 
-pytest.importorskip("ray", reason="Ray is not installed; it has no build for Python 3.15 yet")
-
 from offramp import HostError, SettingError, load_scenario
 from offramp_experiments.execution.cluster import connected
 from offramp_experiments.execution.cluster_worker import Worker, portable_software

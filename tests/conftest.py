@@ -1,5 +1,4 @@
 import gc
-from contextlib import nullcontext
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -66,14 +65,9 @@ def kiosk(edgecloudsim, tmp_path_factory):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
-    """A build of one application lacks the classes of the others.
-
-    A test may end the shared JVM. A later one must not then start a JVM for each environment.
-    """
-    host = item.funcargs.get("edgecloudsim")
+    """A build of one application lacks the classes of the others."""
     try:
-        with Jvm.lease(host) if host else nullcontext():
-            return (yield)
+        return (yield)
     except NotLinkedError as error:
         if "edgecloudsim" not in item.fixturenames:
             raise

@@ -125,7 +125,8 @@ def test_it_trains_with_one_target_and_beside_an_application_with_more(kiosk):
         ("best", ["edge", "cloud"], SimulatorError, "trial of stock:QUIT; set `teacher`"),
     ],
 )
-def test_a_teacher_that_cannot_teach_is_named(kiosk, teacher, targets, error, message):
+def test_a_teacher_that_cannot_teach_is_named(monkeypatch, kiosk, teacher, targets, error, message):
+    monkeypatch.setattr("offramp.runtime.jvm._running", {})  # QUIT must not end the shared JVM.
     application = load_application(kiosk, {"targets": targets}).linked()
     with pytest.raises(error, match=message):
         trained(f"rounds=1,teacher={teacher}", application)
